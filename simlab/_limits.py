@@ -1,0 +1,33 @@
+"""Limits on input, set well above real use. docs/limits.md lists them."""
+
+from dataclasses import dataclass
+
+from simlab._errors import StudyError
+
+
+@dataclass(frozen=True)
+class Limit:
+    most: int
+    of: str
+    remedy: str
+
+    def check(self, amount: float) -> None:
+        if amount > self.most:
+            shown = f"{int(amount):,}" if amount < 1e24 else "that"
+            raise StudyError(f"{shown} is over the limit of {self.most:,} {self.of}; {self.remedy}")
+
+
+TOML_BYTES = Limit(1_000_000, "bytes in a TOML file", "move long tables to a sheet")
+SHEET_BYTES = Limit(10_000_000, "bytes in a sheet's file", "save the one table that simlab needs on its own")
+UNPACKED_BYTES = Limit(50_000_000, "bytes in an unpacked workbook", "save the one table on its own")
+SHEET_CELLS = Limit(2_000_000, "cells in a sheet", "delete the rows and columns beyond the table")
+INCLUDED_FILES = Limit(100, "included files", "merge some of them")
+DIE_SIDES = Limit(10_000, "sides on a die", "use a smaller die")
+DICE_COUNT = Limit(100, "dice in one roll", "roll fewer dice")
+SWEEP_ROWS = Limit(1_000_000, "rows in a sweep", "drop an axis, or split the study")
+FIGHTERS = Limit(20, "fighters on a side", "lower a count, or split the fight")
+TRIALS = Limit(100_000_000_000, "trials", "use fewer, or the exact engine")
+TURNS = Limit(100_000, "turns", "lower max_turns")
+JOBS = Limit(256, "jobs", "use fewer, or a Dask cluster")
+NUMBER = Limit(1_000_000, "for the size of a number", "scale the game's numbers down")
+NAME_LENGTH = Limit(200, "characters in a name", "shorten it")
