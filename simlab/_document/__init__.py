@@ -1,0 +1,1 @@
+"""One report model and its renderings: HTML, PDF, Markdown and XLSX. Knows no game."""

@@ -1,0 +1,144 @@
+"""What a report says, apart from how any format shows it. Every string is plain text, never markup."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, TypeAlias
+
+from simlab._output.columns import NumberFormat
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True)
+class Heading:
+    """A heading within a section."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """An item of a list. `lead` is set in bold, and `text` runs on from it. Either may be empty."""
+
+    lead: str
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Findings:
+    items: Sequence[Finding]
+    numbered: bool = False
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+    warning: bool = False
+
+
+@dataclass(frozen=True)
+class Code:
+    """Preformatted text."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class PageBreak:
+    pass
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A DataFrame's columns; the index is not shown. NAME_low and NAME_high are folded into NAME.
+
+    `name` names the CSV file and the worksheet, and defaults to the caption. `formats` and `labels` override,
+    by column, what the column's name suggests. The `heat` columns are shaded on one shared scale. With
+    `intervals` off, an interval still limits the digits but is not printed. A `data_only` table goes to CSV,
+    XLSX and a collapsed block of the HTML, but not to print.
+    """
+
+    frame: pd.DataFrame
+    caption: str
+    name: str = ""
+    formats: Mapping[str, NumberFormat] = field(default_factory=dict)
+    labels: Mapping[str, str] = field(default_factory=dict)
+    heat: Sequence[str] = ()
+    intervals: bool = True
+    data_only: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """The whole figure that `ax` is in. `name` names its files, and defaults to the caption."""
+
+    ax: Axes
+    caption: str
+    alt: str
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A rulebook insert of a few tables, on one page of its own."""
+
+    title: str
+    tables: Sequence[Table]
+    subtitle: str = ""
+    footnote: str = ""
+
+
+@dataclass(frozen=True)
+class Card:
+    """A stat card: (label, value) pairs over a small figure, drawn on `simlab.plot._style.card_axes()`."""
+
+    title: str
+    stats: Sequence[tuple[str, str]]
+    figure: Figure | None = None
+    subtitle: str = ""
+    footnote: str = ""
+
+
+@dataclass(frozen=True)
+class Cards:
+    """Stat cards, several to a page."""
+
+    cards: Sequence[Card]
+
+
+Block: TypeAlias = Heading | Paragraph | Findings | Note | Code | PageBreak | Table | Figure | Sheet | Cards
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Document:
+    """The first section shares the title's page, and the contents follow it."""
+
+    title: str
+    subtitle: str
+    sections: Sequence[Section]
+
+    def exhibits(self) -> Iterator[Table | Figure]:
+        """Every table and figure in order, those on sheets and cards included."""
+        for section in self.sections:
+            for block in section.blocks:
+                if isinstance(block, Table | Figure):
+                    yield block
+                elif isinstance(block, Sheet):
+                    yield from block.tables
+                elif isinstance(block, Cards):
+                    yield from (card.figure for card in block.cards if card.figure)

@@ -1,0 +1,1 @@
+"""Numbers, tables, files and progress, as people see them. Knows no game."""

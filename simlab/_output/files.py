@@ -1,0 +1,174 @@
+"""Write files so that a failure loses nothing, and so that nobody else's file is ever replaced."""
+
+import hashlib
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path, PurePosixPath
+
+from simlab._errors import StudyError
+
+MANIFEST = ".simlab-manifest.json"
+_STAGING = ".simlab-staging-"
+
+# For each group of files, each file's path and the hashes that it may have.
+_Manifest = dict[str, dict[str, list[str]]]
+
+
+def write_file(path: Path, content: bytes) -> None:
+    """Replace `path` in one step, making its folder if need be. A failure leaves the earlier file whole."""
+    with _writing(path):
+        if path.is_dir():
+            raise StudyError(f"{path}: this is a folder; give the name of a file")
+        if path.exists() and not path.is_file():  # a pipe or a device cannot be swapped for another
+            path.write_bytes(content)
+            return
+        target = Path(os.path.realpath(path))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=_STAGING, dir=target.parent) as staging:
+            draft = Path(staging, "draft")
+            draft.write_bytes(content)
+            if target.exists():
+                shutil.copymode(target, draft)
+            os.replace(draft, target)
+
+
+def publish_files(folder: Path, groups: Mapping[str, Mapping[str, bytes]]) -> None:
+    """Put files in `folder`: all of them or, after a failure, none.
+
+    `groups` maps a group's name (a format, say) to its files by relative path. Each group replaces what was
+    last published under that name, and other groups stay. Groups may share a file. Only files that simlab
+    wrote, and that have not been edited since, are ever replaced or removed.
+    """
+    files = {name: content for group in groups.values() for name, content in group.items()}
+    hashes = {name: _digest(content) for name, content in files.items()}
+    with _writing(folder):
+        before = _read_manifest(folder)
+        _refuse_others_files(folder, hashes, before)
+        after = {
+            group: {name: [hashes[name]] if name in hashes else known for name, known in listed.items()}
+            for group, listed in before.items()
+        } | {group: {name: [hashes[name]] for name in listed} for group, listed in groups.items()}
+        stale = sorted(name for name in _names(before) - _names(after) if _is_ours(folder, name, before))
+        changed = {
+            name: content for name, content in files.items() if _hash_of(folder / name) != hashes[name]
+        }
+        folder.mkdir(parents=True, exist_ok=True)
+        _swap_in(folder, changed, stale, _merged(before, after), after)
+
+
+def _swap_in(
+    folder: Path, files: Mapping[str, bytes], stale: list[str], during: _Manifest, after: _Manifest
+) -> None:
+    # The first manifest knows both versions of each file, so the next run recovers even from a power cut.
+    steps: list[tuple[str, bytes | None]] = [(MANIFEST, _encoded(during)), *files.items()]
+    steps += [*((name, None) for name in stale), (MANIFEST, _encoded(after))]
+    with tempfile.TemporaryDirectory(prefix=_STAGING, dir=folder) as staging, ExitStack() as undo:
+        for number, (_, content) in enumerate(steps):
+            if content is not None:
+                Path(staging, f"new{number}").write_bytes(content)
+        for number, (name, content) in enumerate(steps):
+            undo.callback(_restorer(folder, name, Path(staging, f"old{number}")))
+            if content is None:
+                _remove(folder, name)
+            else:
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                os.replace(Path(staging, f"new{number}"), folder / name)
+        undo.pop_all()
+
+
+def _restorer(folder: Path, name: str, backup: Path) -> Callable[[], None]:
+    """Back a file up, and return the function that puts things back as they are now."""
+    target = folder / name
+    if not target.exists():
+        return lambda: _remove(folder, name)
+    shutil.copy2(target, backup)
+
+    def restore() -> None:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        os.replace(backup, target)
+
+    return restore
+
+
+def _remove(folder: Path, name: str) -> None:
+    (folder / name).unlink(missing_ok=True)
+    with suppress(OSError):  # a folder that still holds something stays
+        for parent in PurePosixPath(name).parents[:-1]:
+            (folder / parent).rmdir()
+
+
+def _refuse_others_files(folder: Path, hashes: Mapping[str, str], manifest: _Manifest) -> None:
+    for name, digest in hashes.items():
+        path = folder / name
+        for parent in PurePosixPath(name).parents:
+            if os.path.lexists(folder / parent) and not (folder / parent).is_dir():
+                raise StudyError(
+                    f"{folder / parent}: this is not a folder; move it, or choose another folder"
+                )
+        if os.path.lexists(path) and not _is_ours(folder, name, manifest):
+            # An identical file needs no writing, as when a report was copied without its manifest.
+            if _hash_of(path) == digest:
+                continue
+            why = (
+                "has been edited since simlab wrote it"
+                if name in _names(manifest)
+                else "was not written by simlab"
+            )
+            raise StudyError(f"{path}: this {why}, so nothing was written; move it, or choose another folder")
+
+
+def _is_ours(folder: Path, name: str, manifest: _Manifest) -> bool:
+    inside = (folder / name).parent.resolve().is_relative_to(folder.resolve())
+    digest = _hash_of(folder / name) if inside else None
+    return any(digest in listed.get(name, ()) for listed in manifest.values())
+
+
+def _read_manifest(folder: Path) -> _Manifest:
+    path = folder / MANIFEST
+    if not path.exists():
+        return {}
+    try:
+        return {
+            group: {name: [str(digest) for digest in known] for name, known in listed.items()}
+            for group, listed in json.loads(path.read_bytes()).items()
+        }
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        raise StudyError(f"{path}: simlab's list of its files is damaged; choose another folder") from None
+
+
+def _merged(before: _Manifest, after: _Manifest) -> _Manifest:
+    return {
+        group: listed | {name: known + listed.get(name, []) for name, known in before.get(group, {}).items()}
+        for group, listed in after.items()
+    }
+
+
+def _names(manifest: _Manifest) -> set[str]:
+    return {name for listed in manifest.values() for name in listed}
+
+
+def _encoded(manifest: _Manifest) -> bytes:
+    return json.dumps(manifest, indent=1, sort_keys=True).encode() + b"\n"
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _hash_of(path: Path) -> str | None:
+    return _digest(path.read_bytes()) if path.is_file() and not path.is_symlink() else None
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = (
+            "part of the path is a file" if isinstance(error, FileExistsError) else error.strerror or error
+        )
+        raise StudyError(f"{path}: cannot write here ({cause}); choose another place") from None

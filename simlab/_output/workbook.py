@@ -1,0 +1,96 @@
+"""XLSX workbooks: real numbers, no formulas, and the same bytes each time."""
+
+import io
+import math
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from simlab._errors import StudyError
+from simlab._output.cells import is_missing, is_number
+from simlab._output.columns import AnyTable, NumberFormat, marked_rates, number_formats, plain_columns
+
+_CREATED = datetime(2000, 1, 1)
+_NAME_LENGTH = 31
+_MOST_ROWS = 1_048_575
+_MOST_COLUMNS = 16_384
+_WIDEST_COLUMN = 90
+_DISPLAYS = {
+    "rate": "0.0%",
+    "percent": "0.0%",
+    "mean": "0.00",
+    "difference": "+0.00;-0.00;0",
+    "rate_difference": "+0.0%;-0.0%;0%",
+}
+
+
+@dataclass(frozen=True)
+class Worksheet:
+    name: str
+    table: AnyTable
+    rates: Collection[str] = ()
+    formats: Mapping[str, NumberFormat] | None = None
+
+
+def workbook_bytes(sheets: Iterable[Worksheet]) -> bytes:
+    """A workbook with one table to a sheet, each under a frozen header row."""
+    import xlsxwriter
+
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
+        book.set_properties({"created": _CREATED})
+        taken = {"history"}  # Excel keeps this name for itself
+        for sheet in sheets:
+            _fill(book, book.add_worksheet(_sheet_name(sheet.name, taken)), sheet)
+    return buffer.getvalue()
+
+
+def _sheet_name(wanted: str, taken: set[str]) -> str:
+    stem = re.sub(r"[\[\]:*?/\\'\x00-\x1f]", " ", wanted).strip() or "Table"
+    name, copy = stem[:_NAME_LENGTH], 1
+    while name.lower() in taken:
+        copy += 1
+        name = f"{stem[: _NAME_LENGTH - len(str(copy)) - 1]} {copy}"
+    taken.add(name.lower())
+    return name
+
+
+def _fill(book: Any, page: Any, sheet: Worksheet) -> None:
+    columns = plain_columns(sheet.table)
+    if len(columns) > _MOST_COLUMNS or any(len(values) > _MOST_ROWS for values in columns.values()):
+        raise StudyError(f"{sheet.name}: the table is too large for a workbook; write it as CSV")
+    kinds = number_formats(columns, {*sheet.rates, *marked_rates(sheet.table)}, sheet.formats)
+    heading = book.add_format({"bold": True, "bottom": 1})
+    wrapped = book.add_format({"text_wrap": True, "valign": "top"})
+    near_certain = book.add_format({"num_format": '">99.9%"'})
+    near_zero = book.add_format({"num_format": '"<0.1%"'})
+    page.freeze_panes(1, 0)
+    for index, (name, values) in enumerate(columns.items()):
+        kind = kinds.get(name) or kinds[name.rpartition("_")[0]]
+        longest = max([len(name), 8, *(len(value) for value in values if isinstance(value, str))])
+        style = book.add_format({"num_format": _DISPLAYS.get(kind, "General")})
+        page.set_column(index, index, min(longest + 2, _WIDEST_COLUMN))
+        _write_text(page, 0, index, name, heading)
+        for row, value in enumerate(values, 1):
+            if is_missing(value):
+                continue
+            if isinstance(value, bool):
+                page.write_boolean(row, index, value)
+            elif is_number(value) and math.isfinite(value):
+                close = kind in ("rate", "percent") and 0 < min(value, 1 - value) <= 0.0005
+                page.write_number(
+                    row, index, value, (near_certain if value > 0.5 else near_zero) if close else style
+                )
+            else:
+                text = ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)
+                _write_text(page, row, index, text, wrapped if len(text) > _WIDEST_COLUMN else None)
+
+
+def _write_text(page: Any, row: int, column: int, text: str, style: Any) -> None:
+    # xlsxwriter takes a string of this shape for ready-made XML; in pieces, it is escaped like any other.
+    if text.startswith("<r>") and text.endswith("</r>"):
+        page.write_rich_string(row, column, text[:1], text[1:2], text[2:])
+    else:
+        page.write_string(row, column, text, style)
