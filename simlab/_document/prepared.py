@@ -1,0 +1,106 @@
+"""The work that formats share, done once: file names, numbering, rendered figures and formatted tables."""
+
+import io
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure as Canvas
+
+from simlab._document.grid import Grid, grid_of
+from simlab._document.model import Document, Figure, Table
+
+_DPI = 300
+_STEM_LENGTH = 60
+_DEVICE_NAMES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")  # no file may have these names on Windows
+_SAVING: dict[Any, Any] = {"svg.hashsalt": "simlab", "svg.fonttype": "path", "savefig.bbox": None}
+
+
+@dataclass
+class Prepared:
+    document: Document
+
+    def __post_init__(self) -> None:
+        self.stems = _stems(self.document)
+        self._numbers = _numbers(self.document)
+        self._svgs: dict[Figure, bytes] = {}
+        self._grids: dict[Table, Grid] = {}
+
+    def number(self, exhibit: Table | Figure) -> str:
+        """Such as "Table 3". What is on an insert, or is data only, has no number."""
+        return self._numbers.get(exhibit, "")
+
+    def grid(self, table: Table) -> Grid:
+        if table not in self._grids:
+            self._grids[table] = grid_of(table)
+        return self._grids[table]
+
+    def svg(self, figure: Figure) -> bytes:
+        if figure not in self._svgs:
+            saved = _saved(figure, format="svg", metadata={"Date": None, "Creator": None})
+            self._svgs[figure] = re.sub(rb"\s*\n\s*", b"\n", saved)
+        return self._svgs[figure]
+
+    def png(self, figure: Figure) -> bytes:
+        return _saved(figure, format="png", dpi=_DPI, metadata={"Software": None})
+
+    def svg_files(self) -> dict[str, bytes]:
+        return {
+            f"{stem}.svg": self.svg(item) for item, stem in self.stems.items() if isinstance(item, Figure)
+        }
+
+
+def inches(figure: Figure) -> tuple[float, float]:
+    width, height = _canvas(figure).get_size_inches()
+    return float(width), float(height)
+
+
+def _canvas(figure: Figure) -> Canvas:
+    return figure.ax.figure.figure
+
+
+def _saved(figure: Figure, **options: Any) -> bytes:
+    canvas = _canvas(figure)
+    if canvas.get_layout_engine() is not None:
+        # A layout engine moves things a little on every draw, so it gets one turn only.
+        canvas.draw_without_rendering()
+        canvas.set_layout_engine("none")
+        canvas.set_layout_engine(None)
+    buffer = io.BytesIO()
+    with matplotlib.rc_context(_SAVING):
+        canvas.savefig(buffer, **options)
+    return buffer.getvalue()
+
+
+def _stems(document: Document) -> dict[Table | Figure, str]:
+    """A distinct, portable path for each exhibit's files, less the suffix."""
+    stems: dict[Table | Figure, str] = {}
+    for exhibit in dict.fromkeys(document.exhibits()):
+        kind = type(exhibit).__name__.lower()
+        letters = (
+            unicodedata.normalize("NFKD", exhibit.name or exhibit.caption).encode("ascii", "ignore").decode()
+        )
+        slug = "-".join(re.findall("[a-z0-9]+", letters.lower()))[:_STEM_LENGTH].rstrip("-") or kind
+        wanted = f"{kind}s/{slug}-{kind}" if _DEVICE_NAMES.fullmatch(slug) else f"{kind}s/{slug}"
+        stem, copy = wanted, 1
+        while stem in stems.values():
+            copy += 1
+            stem = f"{wanted}-{copy}"
+        stems[exhibit] = stem
+    return stems
+
+
+def _numbers(document: Document) -> dict[Table | Figure, str]:
+    counts: Counter[str] = Counter()
+    numbers: dict[Table | Figure, str] = {}
+    for block in (block for section in document.sections for block in section.blocks):
+        if (
+            isinstance(block, Figure) or (isinstance(block, Table) and not block.data_only)
+        ) and block not in numbers:
+            kind = type(block).__name__
+            counts[kind] += 1
+            numbers[block] = f"{kind} {counts[kind]}"
+    return numbers

@@ -1,0 +1,209 @@
+#let report = json("report.json")
+#let small-paper = report.paper == "a5"
+#let (ink, muted, accent, rule) = ("#22262b", "#5b626b", "#14507e", "#d9dde2").map(rgb)
+#let body-size = if small-paper { 9.5pt } else { 11pt }
+#let margin = if small-paper { (x: 13mm, top: 15mm, bottom: 18mm) } else { (x: 25mm, top: 23mm, bottom: 26mm) }
+
+#set document(title: report.title, date: none)
+#set text(font: "Libertinus Serif", size: body-size, fill: ink, lang: "en", region: "gb")
+#set par(leading: 0.6em, spacing: 0.95em)
+#set page(paper: report.paper, margin: margin, footer: context {
+  set text(size: 0.8em, fill: muted)
+  grid(columns: (1fr, auto), gutter: 1em, smallcaps(report.title), counter(page).display())
+})
+#set heading(numbering: (..levels) => if levels.pos().len() == 1 { text(accent, str(levels.at(0))) + h(0.3em) })
+#show heading.where(level: 1): set text(size: 1.15em)
+#show heading.where(level: 1): set block(above: 1.7em, below: 0.8em)
+#show heading.where(level: 2): set heading(numbering: none)
+#show heading.where(level: 2): set block(above: 1.5em, below: 0.7em)
+// A hash or a very long name may break anywhere, rather than run off the page.
+#show regex("[^\s\u{200b}]{26,}"): run => run.text.clusters().join(sym.zws)
+
+#let caption(item) = text(size: 0.9em, {
+  if item.number == "" { strong(item.caption) } else {
+    text(accent, strong(item.number)) + h(0.6em) + item.caption
+  }
+})
+
+// Tables
+
+#let padding = 0.45em
+
+// The least width that a column can do with, and the width at which nothing in it wraps.
+#let widths(column) = {
+  let widest(texts, style) = calc.max(0pt, ..texts.dedup().sorted(key: t => -t.len()).slice(0, calc.min(12, texts.dedup().len())).map(t => measure(style(t)).width))
+  let heading = widest(column.heading.split(" "), strong)
+  let cells = widest(column.cells, text)
+  let wraps = not column.numeric and cells > 11em.to-absolute()
+  let least = calc.max(calc.min(heading, 11em.to-absolute()), if wraps { 11em.to-absolute() } else { cells })
+  let extra = (2 * padding).to-absolute() + 0.5pt
+  (least: least + extra, full: calc.max(cells, measure(strong(column.heading)).width) + extra)
+}
+
+// Groups of columns that each fit in `room`, of about equal width, each led by the key columns.
+#let split(sizes, keys, room) = {
+  let total(group) = group.map(at => sizes.at(at).least).sum(default: 0pt)
+  if total(range(sizes.len())) <= room { return (range(sizes.len()),) }
+  while keys > 0 and total(range(keys)) > 0.6 * room { keys -= 1 }
+  let (lead, rest) = (range(keys), range(keys, sizes.len()))
+  let target = total(rest) / calc.ceil(total(rest) / (room - total(lead)))
+  let groups = ((),)
+  for at in rest {
+    let group = groups.last()
+    if group != () and (total(lead + group + (at,)) > room or total(group) >= target) { groups.push(()) }
+    groups.last().push(at)
+  }
+  groups.map(group => lead + group)
+}
+
+#let ruled(columns, sizes, room, stretch) = {
+  let (least, full) = (sizes.map(size => size.least).sum(), sizes.map(size => size.full).sum())
+  let tracks = if full > room {
+    sizes.map(size => size.least + (size.full - size.least) * ((room - least) / calc.max(full - least, 1pt)))
+  } else {
+    let wanted = if stretch or full > 0.7 * room { room } else { calc.min(1.3 * full, room) }
+    sizes.map(size => size.full + (wanted - full) / sizes.len())
+  }
+  let rows = range(columns.first().cells.len())
+  table(
+    columns: tracks,
+    inset: (x: padding, y: 0.4em),
+    align: (x, y) => (if columns.at(x).numeric { right } else { left }) + (if y == 0 { bottom } else { top }),
+    stroke: (x, y) => if y > 1 { (top: 0.3pt + rule) },
+    fill: (x, y) => if y > 0 and columns.at(x).fills.at(y - 1) != "" { rgb(columns.at(x).fills.at(y - 1)) },
+    table.header(
+      table.hline(stroke: 0.8pt + ink),
+      ..columns.map(column => strong(column.heading)),
+      table.hline(stroke: 0.4pt + ink),
+    ),
+    ..rows.map(row => columns.map(column => table.cell(breakable: false, column.cells.at(row)))).flatten(),
+    table.hline(stroke: 0.8pt + ink),
+  )
+}
+
+// A table that is a little too wide shrinks; one that is much too wide continues below.
+#let fitted-table(item, room, stretch: false) = if item.columns != () {
+  set text(size: 0.86em, number-width: "tabular")
+  set par(leading: 0.45em)
+  context {
+    let sizes = item.columns.map(widths)
+    let fit = room / sizes.map(size => size.least).sum()
+    let shrink = if fit >= 1 { 1 } else if fit >= 0.8 { fit * 0.995 } else { 0.9 }
+    let sizes = sizes.map(size => (least: size.least * shrink, full: size.full * shrink))
+    for (part, group) in split(sizes, item.keys, room).enumerate() {
+      block(above: 1.7em, below: 1.7em, breakable: item.columns.first().cells.len() > 12, {
+        block(sticky: true, below: 0.7em, text(size: 1.16em, {
+          caption(item)
+          if part > 0 { text(size: 0.9em, emph[ (continued)]) }
+        }))
+        set text(size: shrink * 1em)
+        ruled(group.map(at => item.columns.at(at)), group.map(at => sizes.at(at)), room, stretch)
+      })
+    }
+  }
+}
+
+// Figures and inserts
+
+#let picture(item, width, height) = {
+  let (wide, tall) = item.inches
+  image(item.path, alt: item.alt, width: calc.min(width, 1.1in * wide, height * wide / tall))
+}
+
+#let insert(item, size, body) = {
+  block(below: 0.6em, text(size: size, strong(item.title)))
+  if item.subtitle != "" { block(above: 0.6em, text(muted, emph(item.subtitle))) }
+  body
+  if item.footnote != "" { block(above: 0.7em, text(size: 0.85em, muted, item.footnote)) }
+}
+
+#let frame = (top: 2.5pt + accent, rest: 0.5pt + rgb("#aab1b9"))
+
+// A sheet is scaled down until it fits on one page, under its section's heading if it comes first.
+#let sheet(item, area) = context {
+  let drawn(zoom) = block(width: area.width / zoom, stroke: frame, inset: 1.2em, insert(item, 1.6em, {
+    for each in item.tables { fitted-table(each, area.width / zoom - 2.4 * body-size, stretch: true) }
+  }))
+  let zoom = 1
+  while zoom > 0.4 and measure(drawn(zoom)).height * zoom > 0.92 * area.height { zoom -= 0.05 }
+  block(breakable: false, scale(zoom * 100%, reflow: true, origin: top + left, box(drawn(zoom))))
+}
+
+#let card(item, width, height) = block(width: width, height: height, stroke: frame, inset: 0.8em, insert(item, 1.35em, {
+  block(above: 0.9em, below: 0.6em, par(leading: 0.7em, item.stats.map(((name, value)) => {
+    box(stack(spacing: 0.45em, text(size: 0.85em, muted, name), strong(value)))
+  }).join(h(1.2em, weak: true))))
+  if item.figure != none { picture(item.figure, width - 1.6em.to-absolute(), width) }
+}))
+
+#let cards(item, area) = {
+  set text(size: 0.85em)
+  context {
+    let (across, gap) = (2, 3mm)
+    let width = (area.width - (across - 1) * gap) / across
+    for row in item.cards.chunks(across) {
+      let height = calc.max(..row.map(each => measure(card(each, width, auto)).height))
+      block(breakable: false, spacing: gap + 1pt, stack(dir: ltr, spacing: gap, ..row.map(each => card(each, width, height))))
+    }
+  }
+}
+
+#let show-block(item, area) = {
+  if item.kind == "Heading" {
+    heading(level: 2, item.text)
+  } else if item.kind == "Paragraph" {
+    par(justify: true, item.text)
+  } else if item.kind == "Findings" {
+    let entries = item.items.map(entry => if entry.lead == "" [#entry.text] else [#strong(entry.lead) #entry.text])
+    if item.numbered {
+      enum(spacing: 0.9em, body-indent: 0.7em, numbering: at => text(accent, strong[#at.]), ..entries)
+    } else {
+      list(spacing: 0.9em, body-indent: 0.7em, marker: text(accent, sym.bullet), ..entries)
+    }
+  } else if item.kind == "Note" {
+    let (lead, color) = if item.warning { ("Warning.", rgb("#c4520a")) } else { ("Note.", accent) }
+    block(width: 100%, inset: 0.75em, fill: color.lighten(94%), stroke: (left: 2pt + color))[#strong(lead) #item.text]
+  } else if item.kind == "Code" {
+    block(width: 100%, inset: 0.75em, fill: rgb("#f4f5f7"), text(size: 0.92em, raw(item.text, block: true)))
+  } else if item.kind == "PageBreak" {
+    pagebreak(weak: true)
+  } else if item.kind == "Table" {
+    fitted-table(item, area.width)
+  } else if item.kind == "Figure" {
+    block(breakable: false, width: 100%, spacing: 1.5em, {
+      align(center, picture(item, area.width, 0.82 * area.height))
+      block(above: 0.5em, caption(item))
+    })
+  } else if item.kind == "Sheet" {
+    sheet(item, area)
+  } else if item.kind == "Cards" {
+    cards(item, area)
+  }
+}
+
+#block(width: 100%, below: 1.4em, inset: (bottom: 1em), stroke: (bottom: 2pt + accent), {
+  block(below: 0.9em, text(size: 2.3em, par(leading: 0.35em, strong(report.title))))
+  if report.subtitle != "" { text(size: 1.1em, muted, emph(report.subtitle)) }
+})
+
+#context {
+  let area = (width: page.width - 2 * margin.x, height: page.height - margin.top - margin.bottom)
+  for (number, section) in report.sections.enumerate() {
+    let kinds = section.blocks.map(item => item.kind)
+    if kinds != () and kinds.first() in ("Sheet", "Cards") { pagebreak(weak: true) }
+    heading(level: 1, section.title)
+    for (at, item) in section.blocks.enumerate() {
+      let alone = item.kind == "Sheet"
+      // A heading goes to the new page with its sheet.
+      let leads-sheet = item.kind == "Heading" and kinds.at(at + 1, default: none) == "Sheet"
+      if at > 0 and (leads-sheet or (alone and kinds.at(at - 1) != "Heading")) { pagebreak(weak: true) }
+      show-block(item, area)
+      if alone { pagebreak(weak: true) }
+    }
+    if number == 0 and report.sections.len() > 1 {
+      pagebreak(weak: true)
+      show outline.entry: set block(above: 0.8em)
+      outline(title: "Contents", depth: 1)
+    }
+  }
+}
