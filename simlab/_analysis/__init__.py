@@ -1,0 +1,1 @@
+"""Running a study and shaping its results."""

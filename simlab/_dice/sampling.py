@@ -1,0 +1,70 @@
+"""Unbiased die rolls cut from raw random words, four to a word."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from simlab._dice.die import Die
+
+DRAW_RANGE = 1 << 16
+_GUIDE_BITS = 12
+
+
+def _draws(bits: np.random.BitGenerator, count: int) -> NDArray[np.uint16]:
+    return bits.random_raw((count + 3) // 4).view(np.uint16)[:count]
+
+
+def uniform_below(bits: np.random.BitGenerator, bound: int, count: int) -> NDArray[np.uint16]:
+    """`count` fair whole numbers from 0 to `bound` - 1, for a bound from 2 to DRAW_RANGE."""
+    numbers = _draws(bits, count)
+    numbers //= DRAW_RANGE // bound
+    if DRAW_RANGE % bound:
+        # The remainder of the range would favour some numbers, so it is drawn again.
+        (uneven,) = (numbers >= bound).nonzero()
+        if len(uneven):
+            numbers[uneven] = uniform_below(bits, bound, len(uneven))
+    return numbers
+
+
+def roll(bits: np.random.BitGenerator, die: Die, count: int, dtype: DTypeLike) -> NDArray[Any]:
+    """`count` results of `die`."""
+    if die.lowest == die.highest:
+        return np.full(count, die.lowest, dtype)
+    if die.ways == len(die.values) == die.highest - die.lowest + 1:
+        results = uniform_below(bits, die.ways, count).astype(dtype)
+        results += die.lowest
+        return results
+    guide, straddles = _guide(die)
+    cells = (_draws(bits, count) >> (16 - _GUIDE_BITS)).astype(np.intp)
+    results = guide.take(cells)
+    (unsettled,) = straddles.take(cells).nonzero()
+    within = unit_interval(bits.random_raw(len(unsettled)), 53 - _GUIDE_BITS)
+    results[unsettled] = quantile(die, (cells[unsettled] + within) / len(guide))
+    return results.astype(dtype)
+
+
+def unit_interval(words: NDArray[np.uint64], precision: int = 53) -> NDArray[np.float64]:
+    """Random words as numbers in [0, 1) with `precision` bits."""
+    return np.multiply(words >> np.uint64(64 - precision), 2.0**-precision)
+
+
+def quantile(die: Die, levels: NDArray[np.float64]) -> NDArray[np.int64]:
+    """The result at each level of the cumulative distribution: a higher level never rolls lower."""
+    values, edges = _cumulative(die)
+    return values.take(np.searchsorted(edges, levels, side="right"))
+
+
+@lru_cache(maxsize=1024)
+def _cumulative(die: Die) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    edges = [float(1 - die.chance_above(value)) for value in die.values[:-1]]
+    return np.array(die.values, np.int64), np.array(edges, np.float64)
+
+
+@lru_cache(maxsize=1024)
+def _guide(die: Die) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+    """The result in each equal slice of [0, 1), and which slices hold more than one result."""
+    edges = np.linspace(0, 1, (1 << _GUIDE_BITS) + 1)
+    first, last = quantile(die, edges[:-1]), quantile(die, np.nextafter(edges[1:], 0))
+    return first, first != last

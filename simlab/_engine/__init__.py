@@ -1,0 +1,1 @@
+"""The exact and Monte Carlo engines. They know no game."""

@@ -1,0 +1,165 @@
+"""Choosing an engine for each case, cutting the work into tasks, and gathering the results."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from simlab._engine import estimates, montecarlo
+from simlab._engine.draws import chunk_count
+from simlab._engine.montecarlo import TURNS, Sampling, Tally
+from simlab._engine.tasks import Cases, ExactTask, Runner, SampleTask
+from simlab._errors import StudyError
+from simlab._output.progress import progress
+from simlab._protocol.model import Clock
+from simlab._protocol.stages import Choice
+
+DEFAULT_TRIALS = 100_000
+DEFAULT_TRIAL_CAP = 100_000_000
+
+# Task sizes are fixed, so that saved work fits a later run with any number of workers.
+_EXACT_CASES = 4096
+_EXACT_CHAINS = 512
+_COUNTED_CASES, _COUNTED_CHUNKS = 256, 1024
+_PLAYED_CHUNKS = 8
+# With a precision, a row is looked at after 1, 2, 3 ... chunks, and later each time it has grown by this.
+_GROWTH = 1.25
+
+
+@dataclass(frozen=True)
+class Method:
+    """How to answer. With a `precision`, `trials` is the cap."""
+
+    engine: str = "auto"
+    trials: int | None = None
+    seed: int = 0
+    max_turns: int | None = None
+    precision: float | None = None
+    common: bool = False
+
+    @property
+    def most_trials(self) -> int:
+        return self.trials or (DEFAULT_TRIAL_CAP if self.precision else DEFAULT_TRIALS)
+
+
+@dataclass
+class Answers:
+    exact: list[tuple[Any, Any]] = field(default_factory=list)
+    """Pairs of case numbers and their figures (or one case's distribution)."""
+    sampled: dict[int, tuple[Cases, Tally]] = field(default_factory=dict)
+    imprecise: int = 0
+    """How many cases reached the cap on trials before the precision."""
+
+
+def evaluate(
+    groups: Sequence[Cases], method: Method, runner: Runner, distribution: str | None = None
+) -> Answers:
+    answers = Answers()
+    solvable, left = [], []
+    for group in groups:
+        _check_engine(group, method.engine)
+        sampled = method.engine == "montecarlo" or group.model.sampled_only
+        (left if sampled else solvable).append(group)
+    if solvable:
+        left += _solve(solvable, method, runner, distribution, answers)
+    if left:
+        _sample(left, method, runner, distribution, answers)
+    return answers
+
+
+def _chooses(group: Cases) -> bool:
+    return any(isinstance(step, Choice) for step in group.model.stages)
+
+
+def _check_engine(group: Cases, engine: str) -> None:
+    if engine == "exact" and group.model.sampled_only:
+        raise StudyError('the exact engine cannot solve this analysis; use engine = "auto" or "montecarlo"')
+    if engine == "montecarlo" and _chooses(group):
+        raise StudyError('an "optimal" policy needs the exact engine; use engine = "exact" or "auto"')
+
+
+def _solve(
+    groups: Sequence[Cases], method: Method, runner: Runner, distribution: str | None, answers: Answers
+) -> list[Cases]:
+    """Solve what the budget allows, and return the rest."""
+
+    def tasks() -> Iterator[ExactTask]:
+        for group in groups:
+            together = {None: _EXACT_CASES, Clock.TIME_TO_KILL: _EXACT_CHAINS}.get(group.model.clock, 1)
+            alone = distribution or (group.model.until and not group.model.clock)
+            insisting = method.engine == "exact" or _chooses(group)
+            for cases in group.in_parts(1 if alone else together):
+                yield ExactTask(cases, group.turn_limit(method.max_turns), insisting, distribution)
+
+    too_big = []
+    with progress("Solving", sum(len(group.numbers) for group in groups)) as advance:
+        for task, parts in runner(tasks()):
+            assert isinstance(task, ExactTask)
+            for part in parts:
+                if part["figures"] is not None:
+                    answers.exact.append((task.cases.numbers[part["positions"]], part["figures"]))
+                elif task.insisting:
+                    raise StudyError(
+                        "a row has too many states for the exact engine; use smaller dice or fewer wound "
+                        'levels or points to spend, or (with no "optimal" policy) engine = "auto"'
+                    )
+                else:
+                    too_big.append(task.cases.some(part["positions"]))
+            advance(len(task.cases.numbers))
+    return too_big
+
+
+def _sample(
+    groups: Sequence[Cases], method: Method, runner: Runner, distribution: str | None, answers: Answers
+) -> None:
+    for group in groups:
+        for position, number in enumerate(group.numbers.tolist()):
+            answers.sampled[number] = group.some([position]), defaultdict(Counter)
+    last = chunk_count(method.most_trials)
+    done = 0
+    with progress("Sampling", len(answers.sampled) * last) as advance:
+        while groups and done < last:
+            chunks = range(done, min(last, max(done + 1, math.floor(done * _GROWTH))) if method.precision else last)
+            for task, tallies in runner(_sample_tasks(groups, method, distribution, chunks)):
+                assert isinstance(task, SampleTask)
+                for number, tally in zip(task.cases.numbers.tolist(), tallies, strict=True):
+                    for name, pairs in tally.items():
+                        answers.sampled[number][1][name].update(dict(pairs))
+                advance(len(tallies) * len(task.chunks))
+            done = chunks.stop
+            if method.precision:
+                running = sum(len(group.numbers) for group in groups)
+                groups = [rest for group in groups if len((rest := _imprecise(group, method, answers)).numbers)]
+                answers.imprecise = sum(len(group.numbers) for group in groups)
+                advance((running - answers.imprecise) * (last - done))
+
+
+def _sample_tasks(
+    groups: Sequence[Cases], method: Method, distribution: str | None, chunks: range
+) -> Iterator[SampleTask]:
+    for group in groups:
+        turns = group.turn_limit(method.max_turns)
+        sampling = Sampling(method.most_trials, method.seed, turns, method.common, distribution)
+        counted = montecarlo.counted_combinations(group.model, sampling)
+        together, length = (_COUNTED_CASES, _COUNTED_CHUNKS) if counted else (1, _PLAYED_CHUNKS)
+        for cases in group.in_parts(together):
+            for begin in range(0, len(chunks), length):
+                yield SampleTask(cases, sampling, chunks[begin : begin + length])
+
+
+def _imprecise(group: Cases, method: Method, answers: Answers) -> Cases:
+    assert method.precision is not None
+    kinds, turns = estimates.metric_kinds(group.model), group.turn_limit(method.max_turns)
+    unmet = []
+    for number in group.numbers.tolist():
+        case, tally = answers.sampled[number]
+        found = estimates.estimates(group.model, case.starts, tally, turns)
+        unmet.append(not estimates.is_precise(found, kinds, method.precision))
+    return group.some(np.flatnonzero(unmet))
+
+
+def trials_in(tally: Tally) -> int:
+    return tally[TURNS].total()

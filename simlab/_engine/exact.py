@@ -1,0 +1,105 @@
+"""The exact engine: metrics, distributions and best choices. Each raises TooBig past its budget."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simlab import _limits as limits
+from simlab._engine.absorption import time_to_kill
+from simlab._engine.branching import Brancher
+from simlab._engine.chain import explore
+from simlab._engine.horizon import follow
+from simlab._engine.states import States
+from simlab._engine.transitions import Budget, Transition, totals
+from simlab._protocol.model import Clock, Mean, Model, Rate
+from simlab._protocol.stages import Choice
+
+# A remainder below this is rounding error, and gets no row in a distribution.
+_UNLISTED = 1e-15
+
+
+def budget_for(insisting: bool) -> Budget:
+    """A few seconds' worth for `auto`; a minute or so, and a few GB, when the user asks for exact."""
+    return Budget(600_000_000, 40_000_000) if insisting else Budget(25_000_000, 10_000_000)
+
+
+def solve(model: Model, starts: States, turns: int, budget: Budget) -> dict[str, NDArray[np.float64]]:
+    """Each metric, for each start. A fight takes one start at a time."""
+    if model.until is None:
+        return _metrics(model, *Brancher(model.dtype, budget).through(model.stages, starts))
+    if model.clock is Clock.TIME_TO_KILL:
+        return time_to_kill(model, starts, budget)
+    chain = explore(model, starts, budget, turns)
+    course = follow(model, chain, turns)
+    figures = _metrics(model, _from_one_start(course.final), chain.states)
+    if model.clock is Clock.FIGHT:
+        ended = course.ended_on.sum()
+        mean = course.ended_on @ np.arange(len(course.ended_on)) / ended if ended else np.nan
+        figures["unfinished"] = _chance(_from_one_start(course.final), ~chain.ended, np.ones_like(chain.ended))
+        figures["turns_mean"] = np.array([mean])
+    return figures
+
+
+def _from_one_start(chances: NDArray[np.float64]) -> Transition:
+    (possible,) = chances.nonzero()
+    return Transition(np.zeros(len(possible), np.intp), possible, chances[possible], 1)
+
+
+def _metrics(model: Model, flow: Transition, final: States) -> dict[str, NDArray[np.float64]]:
+    figures = {}
+    for metric in model.metrics:
+        if isinstance(metric, Rate | Mean):
+            given = final.holds(metric.given) if metric.given else np.ones(final.size, bool)
+            if isinstance(metric, Rate):
+                figures[metric.name] = _chance(flow, final.holds(metric.value), given)
+            else:
+                figures[metric.name] = _ratio(flow.pull(final.measure(metric.value) * given), flow.pull(given))
+    return figures
+
+
+def _chance(flow: Transition, event: NDArray[Any], given: NDArray[Any]) -> NDArray[np.float64]:
+    """Exactly 1 only where nothing else can happen."""
+    yes, no = flow.pull(event & given), flow.pull(~event & given)
+    return np.minimum(_ratio(yes, yes + no), np.where(no > 0, np.nextafter(1, 0), 1))
+
+
+def _ratio(top: NDArray[np.float64], bottom: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.divide(top, bottom, out=np.full(len(top), np.nan), where=bottom > 0)
+
+
+def distribution(model: Model, start: States, name: str, turns: int, budget: Budget) -> dict[float, float]:
+    """The chance of each value. Among turns, infinity is "never" and NaN is "cut off"."""
+    if model.until is None:
+        flow, final = Brancher(model.dtype, budget).through(model.stages, start)
+        return _histogram(final.measure(model.distributions[name]).take(flow.target), flow.chance)
+    endless = model.clock is Clock.TIME_TO_KILL
+    chain = explore(model, start, budget, None if endless else turns)
+    course = follow(model, chain, limits.TURNS.most if endless else turns)
+    if name in model.distributions:
+        return _histogram(chain.states.measure(model.distributions[name]), course.final)
+    doomed = chain.doomed() if endless else np.zeros_like(chain.ended)
+    rest = {np.inf: course.final[doomed].sum(), np.nan: course.final[~doomed & ~chain.ended].sum()}
+    listed = _histogram(np.arange(len(course.ended_on)), course.ended_on)
+    return listed | {value: float(chance) for value, chance in rest.items() if chance > _UNLISTED}
+
+
+def _histogram(values: NDArray[Any], chances: NDArray[np.float64]) -> dict[float, float]:
+    different, position = np.unique(values.astype(np.int64), return_inverse=True)
+    summed = totals(position, chances, len(different))
+    return dict(zip(different[summed > 0].tolist(), summed[summed > 0].tolist(), strict=True))
+
+
+def decisions(model: Model, start: States, turns: int, budget: Budget) -> Iterator[dict[str, Any]]:
+    """For each Choice, the open states that best play meets: their description, and expected answers."""
+    chain = explore(model, start, budget, turns)
+    for position, answers in follow(model, chain, turns).answered.items():
+        layer = chain.layers[position]
+        choice = layer.segment.head
+        assert isinstance(choice, Choice)
+        (met,) = (layer.states.holds(choice.open) & (answers.sum(-1) > 0)).nonzero() if len(answers) else ([],)
+        if len(met):
+            described = choice.describe(layer.states.take(met).columns)
+            columns = {name: np.broadcast_to(column, len(met)) for name, column in described.items()}
+            yield {"decision": choice.name, **columns, "no": answers[met, 0], "yes": answers[met, 1]}

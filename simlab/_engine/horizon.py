@@ -1,0 +1,81 @@
+"""Following a chain turn by turn up to a limit, and making its choices by dynamic programming."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simlab._engine.chain import Chain
+from simlab._engine.transitions import totals
+from simlab._errors import StudyError
+from simlab._protocol.model import Model
+from simlab._protocol.stages import Choice
+
+# Mass that is still moving is followed until there is less of it than this.
+_SETTLED = 1e-16
+# A smaller gain is rounding error, and no reason to say yes.
+_WORTHWHILE = 1e-13
+
+Answers: TypeAlias = dict[int, NDArray[np.bool_]]
+"""For each layer that holds a choice, the answer in each of its states."""
+
+
+@dataclass(frozen=True)
+class Course:
+    final: NDArray[np.float64]
+    """The chance of each state at the end, or at the cut-off."""
+    ended_on: NDArray[np.float64]
+    """The chance of ending on turn 0, 1, 2 and so on."""
+    answered: dict[int, NDArray[np.float64]]
+    """For each layer that holds a choice, the expected number of (no, yes) answers in each state."""
+
+
+def follow(model: Model, chain: Chain, turns: int) -> Course:
+    plan = _best_answers(model, chain, turns)
+    answered = {position: np.zeros((len(answers), 2)) for position, answers in plan[0].items()}
+    final = totals(chain.starts, np.ones(1), chain.states.size)
+    ended_on = [final[chain.ended].sum()]
+    mass, final = final * ~chain.ended, final * chain.ended
+    for turns_left in range(turns, 0, -1):
+        answers = plan[min(turns_left, len(plan)) - 1]
+        before = mass
+        for position, layer in enumerate(chain.layers):
+            if position in answers:
+                split = np.stack([mass * ~answers[position], mass * answers[position]], axis=-1)
+                answered[position] += split
+                mass = totals(layer.moves.target, split.ravel(), chain.size_after(position))
+            else:
+                mass = layer.moves.push(mass, chain.size_after(position))
+        final += mass * chain.ended
+        ended_on.append(mass[chain.ended].sum())
+        mass *= ~chain.ended
+        if mass.sum() < _SETTLED or (not ended_on[-1] and np.abs(mass - before).max() < _SETTLED):
+            break
+    return Course(final + mass, np.array(ended_on), answered)
+
+
+def _best_answers(model: Model, chain: Chain, turns: int) -> list[Answers]:
+    """The answers with 1, 2, ... turns left. The last entry serves for any more, since values have settled."""
+    if not any(isinstance(layer.segment.head, Choice) for layer in chain.layers):
+        return [{}]
+    if model.goal is None:
+        raise StudyError("a ruleset's model that has a Choice needs a goal")
+    reward = chain.states.measure(model.goal).astype(float)
+    worth = reward
+    plan: list[Answers] = []
+    for _ in range(turns):
+        answers: Answers = {}
+        values = worth
+        for position, layer in reversed(list(enumerate(chain.layers))):
+            if isinstance(layer.segment.head, Choice):
+                no, yes = values.take(layer.moves.target).reshape(-1, 2).T
+                answers[position] = yes > no + _WORTHWHILE
+                values = np.where(answers[position], yes, no)
+            else:
+                values = layer.moves.pull(values)
+        plan.append(answers)
+        previous, worth = worth, np.where(chain.ended, reward, values)
+        if np.abs(worth - previous).max() < 10 * _SETTLED:
+            break
+    return plan

@@ -1,0 +1,138 @@
+"""The Monte Carlo engine. It keeps counts of values, never trials, so memory is flat."""
+
+from collections import Counter, defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simlab._dice.sampling import DRAW_RANGE, uniform_below
+from simlab._engine.chain import explore
+from simlab._engine.draws import (
+    Addressed,
+    Draws,
+    Enumerated,
+    Streamed,
+    chunk_sizes,
+    combinations,
+    stream,
+)
+from simlab._engine.playing import Ending, Player
+from simlab._engine.states import States, joined
+from simlab._engine.transitions import Budget, TooBig
+from simlab._errors import StudyError
+from simlab._protocol.model import Clock, Mean, Measure, Model, Rate
+
+Tally: TypeAlias = dict[str, Counter[int]]
+"""For each metric, and for TURNS, how often each value came up."""
+
+TURNS = "turns"
+
+
+@dataclass(frozen=True)
+class Sampling:
+    trials: int
+    seed: int
+    max_turns: int
+    common: bool = False
+    """Use common random numbers: slower, but different cases then differ by their rules, not their luck."""
+    distribution: str | None = None
+    """A distribution to count as well as the metrics."""
+
+
+def tally(model: Model, starts: States, sampling: Sampling, chunks: range) -> list[Tally]:
+    """Sample some chunks of each case's trials."""
+    ways = counted_combinations(model, sampling)
+    weights = _count_combinations(ways, sampling, chunks) if ways else None
+    tallies: list[Tally] = []
+    for case in range(starts.size):
+        start = starts.one(case)
+        player = Player(model, sampling.max_turns, stuck_test(model, start))
+        counts: Tally = defaultdict(Counter)
+        sources: list[Draws] = [Enumerated(ways)] if ways else []
+        for draws in sources or (_draws(sampling, *chunk) for chunk in chunk_sizes(sampling.trials, chunks)):
+            for ending in player.play(start, draws):
+                _count(counts, model, ending, sampling.distribution, weights)
+        tallies.append(dict(counts))
+    return tallies
+
+
+def counted_combinations(model: Model, sampling: Sampling) -> int | None:
+    """The number of face combinations, if one 16-bit draw can roll all of a trial's dice.
+
+    Trials that roll the same faces end the same, so such trials are counted per combination and the
+    rules run once for each.
+    """
+    ways = None if model.until or sampling.common else combinations(model.stages)
+    return ways if ways and 1 < ways <= DRAW_RANGE else None
+
+
+def _count_combinations(ways: int, sampling: Sampling, chunks: range) -> NDArray[np.int64]:
+    counts = np.zeros(ways, np.int64)
+    for chunk, size in chunk_sizes(sampling.trials, chunks):
+        counts += np.bincount(uniform_below(stream(sampling.seed, chunk), ways, size), minlength=ways)
+    return counts
+
+
+def _draws(sampling: Sampling, chunk: int, size: int) -> Draws:
+    if sampling.common:
+        return Addressed.for_chunk(sampling.seed, chunk, size)
+    return Streamed(stream(sampling.seed, chunk), size)
+
+
+def _count(
+    counts: Tally, model: Model, ending: Ending, distribution: str | None, weights: NDArray[Any] | None
+) -> None:
+    final = ending.final
+    counts[TURNS][ending.turns] += final.size if weights is None else int(weights.sum())
+    measured = [metric for metric in model.metrics if isinstance(metric, Rate | Mean)]
+    if distribution in model.distributions:
+        measured.append(Mean(distribution_key(distribution), model.distributions[distribution]))
+    for metric in measured:
+        values = final.holds(metric.value) if isinstance(metric, Rate) else final.measure(metric.value)
+        counted = weights
+        if metric.given:
+            (given,) = final.holds(metric.given).nonzero()
+            values, counted = values.take(given), None if weights is None else weights.take(given)
+        counts[metric.name].update(_histogram(values, counted))
+
+
+def distribution_key(name: str) -> str:
+    return f"distribution of {name}"
+
+
+def _histogram(values: NDArray[Any], weights: NDArray[Any] | None) -> dict[int, int]:
+    if not len(values):
+        return {}
+    if values.dtype == bool and weights is None:
+        true = int(np.count_nonzero(values))
+        return {0: len(values) - true, 1: true}
+    if values.dtype.kind == "f":
+        raise StudyError("a ruleset's Mean must measure whole numbers")
+    low, high = int(values.min()), int(values.max())
+    if high - low < 4 * len(values):
+        different, position = np.arange(low, high + 1), np.subtract(values, low, dtype=np.intp)
+    else:
+        different, position = np.unique(values.astype(np.int64), return_inverse=True)
+    counts = np.bincount(position, weights).astype(np.int64)
+    return dict(zip(different[counts > 0].tolist(), counts[counts > 0].tolist(), strict=True))
+
+
+def stuck_test(model: Model, start: States) -> Measure | None:
+    """Where a kill has become impossible. No sample can show that, so it comes from the chain's edges."""
+    if model.stuck or model.clock is not Clock.TIME_TO_KILL:
+        return model.stuck
+    with suppress(TooBig):
+        chain = explore(model, start, Budget(work=6_000_000, held=2_000_000))
+        (doomed,) = chain.doomed().nonzero()
+        if len(doomed):
+            return lambda state: _is_among(state, chain.states.take(doomed))
+    return None
+
+
+def _is_among(state: Any, known: States) -> NDArray[np.bool_]:
+    size = max((np.shape(column)[-1] for column in state.values() if np.ndim(column)), default=1)
+    _, position = joined([known, States(state, size)]).distinct()
+    return np.isin(position[known.size :], position[: known.size])

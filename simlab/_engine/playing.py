@@ -1,0 +1,143 @@
+"""Playing a model on a chunk of trials at once."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simlab._dice import sampling
+from simlab._engine.branching import die_for
+from simlab._engine.draws import Addressed, Draws
+from simlab._engine.states import Index, States, is_constant, picked, spread_out
+from simlab._errors import StudyError
+from simlab._protocol.model import Event, Measure, Model
+from simlab._protocol.stages import Choice, Column, DieFor, Roll, Routine, Several, State, Step
+
+CUT_OFF = -1
+NEVER = -2
+
+_STUCK_CHECK_TURNS = 8
+_MOST_REPEATS = 100_000
+
+
+@dataclass(frozen=True)
+class Ending:
+    """Trials that stop together: after `turns` turns, or because they are CUT_OFF or can NEVER end."""
+
+    final: States
+    draws: Draws
+    turns: int
+
+
+class _Selection(State):
+    """Some trials of a state. Metrics read few columns, so each is selected only when read."""
+
+    def __init__(self, state: State, index: Index) -> None:
+        self._state, self._index = state, index
+        self._read: dict[str, Column] = {}
+
+    def __getitem__(self, name: str) -> Column:
+        if name not in self._read:
+            self._read[name] = picked(self._state[name], self._index)
+        return self._read[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._state)
+
+    def __len__(self) -> int:
+        return len(self._state)
+
+
+@dataclass
+class Player:
+    model: Model
+    max_turns: int
+    stuck: Measure | None = None
+    record: Callable[[Event], None] | None = None
+    _turn: int = 1
+
+    def play(self, start: States, draws: Draws) -> Iterator[Ending]:
+        """Every trial, in groups as they stop. Those that have stopped cost nothing more."""
+        model, state = self.model, start.columns
+        if model.until is None:
+            yield Ending(States(self._advance(model.stages, state, draws), draws.size), draws, 1)
+            return
+        for turn in range(self.max_turns + 1):
+            if turn:
+                self._turn = turn
+                state = self._advance(model.stages, state, draws)
+            stops = [(model.until, turn)]
+            if self.stuck and (turn % _STUCK_CHECK_TURNS == 0 or turn == self.max_turns):
+                stops.append((self.stuck, NEVER))
+            for condition, turns in stops:
+                live = States(state, draws.size)
+                stopping = live.holds(condition)
+                (stopped,) = stopping.nonzero()
+                if len(stopped):
+                    yield Ending(States(_Selection(state, stopped), len(stopped)), draws.among(stopped), turns)
+                    if len(stopped) == draws.size:
+                        return
+                    (going,) = (~stopping).nonzero()
+                    state, draws = live.take(going).columns, draws.among(going)
+        yield Ending(States(state, draws.size), draws, CUT_OFF)
+
+    def _advance(self, steps: Sequence[Step], state: State, draws: Draws) -> State:
+        for step in steps:
+            if isinstance(step, Choice):
+                raise StudyError('best play is worked out by the exact engine only; use engine = "exact"')
+            if isinstance(step, Routine):
+                state = step.after(state, self._routine(step, {n: state[n] for n in step.reads}, draws))
+                continue
+            faces = {
+                name: self._roll(f"{self._turn}/{step.name}/{name}", roll, state, draws)
+                for name, roll in step.dice.items()
+            }
+            before, state = state, step.after(state, faces)
+            if self.record:
+                self.record(Event(self._turn, step.name, before, faces, state))
+        return state
+
+    def _routine(self, routine: Routine, state: State, draws: Draws) -> State:
+        if routine.repeat_while is None:
+            return self._advance(routine.stages, state, draws)
+        for _ in range(_MOST_REPEATS):
+            whole = States(state, draws.size)
+            (again,) = whole.holds(routine.repeat_while).nonzero()
+            if not len(again):
+                return state
+            result = self._advance(routine.stages, whole.take(again).columns, draws.among(again))
+            state = {name: _replaced(state[name], again, result[name], draws.size) for name in routine.reads}
+        raise StudyError(f"{routine.name!r} is still repeating after {_MOST_REPEATS:,} rounds")
+
+    def _roll(self, purpose: str, roll: Roll, state: State, draws: Draws) -> NDArray[Any]:
+        dtype = self.model.dtype
+        if isinstance(roll, Several):
+            return draws.roll(purpose, roll.die, roll.count, dtype)
+        faces: NDArray[Any]
+        if not isinstance(roll, DieFor):
+            faces = draws.roll(purpose, roll, 1, dtype)[0]
+            return faces
+        keys, group = States(state, draws.size).only(roll.columns).distinct()
+        # One address serves all the groups, so that a trial's luck does not depend on which pool it rolls.
+        levels = draws.levels(purpose, 1)[0] if isinstance(draws, Addressed) else None
+        faces = np.empty(draws.size, dtype)
+        for number in range(keys.size):
+            die, (members,) = die_for(roll, keys.one(number)), (group == number).nonzero()
+            if levels is None:
+                faces[members] = draws.among(members).roll(purpose, die, 1, dtype)[0]
+            else:
+                faces[members] = sampling.quantile(die, levels[members])
+        return faces
+
+
+def _replaced(column: Column, index: Index, values: Column, size: int) -> Column:
+    if values is column and is_constant(column):
+        return column
+    if len(index) == size:
+        return values
+    leading = np.broadcast_shapes(np.shape(column)[:-1], np.shape(values)[:-1])
+    whole = np.broadcast_to(spread_out(column, size), (*leading, size)).astype(np.result_type(column, values))
+    whole[..., index] = values
+    return whole

@@ -1,0 +1,95 @@
+"""Units of work. Each gives the same plain, JSON-ready result wherever and whenever it runs."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from simlab._engine import exact, montecarlo
+from simlab._engine.montecarlo import Sampling
+from simlab._engine.states import States, starting
+from simlab._engine.transitions import TooBig
+from simlab._protocol.model import Clock, Model
+
+_DEFAULT_FIGHT_TURNS = 100
+_DEFAULT_TTK_TURNS = 10_000
+
+
+@dataclass(frozen=True)
+class Cases:
+    """Cases that share a model. `numbers` are their places among all the cases of a run."""
+
+    model: Model
+    setup: Any
+    """What the model was built from."""
+    own_columns: States
+    numbers: np.ndarray[Any, np.dtype[np.intp]]
+
+    @property
+    def starts(self) -> States:
+        return starting(self.model, self.own_columns)
+
+    def some(self, index: Any) -> "Cases":
+        chosen = np.asarray(index, np.intp)
+        return Cases(self.model, self.setup, self.own_columns.take(chosen), self.numbers[chosen])
+
+    def in_parts(self, most: int) -> Iterator["Cases"]:
+        count = len(self.numbers)
+        for begin in range(0, count, most):
+            yield self if count <= most else self.some(np.arange(begin, min(begin + most, count)))
+
+    def turn_limit(self, max_turns: int | None) -> int:
+        default = _DEFAULT_TTK_TURNS if self.model.clock is Clock.TIME_TO_KILL else _DEFAULT_FIGHT_TURNS
+        return self.model.max_turns or max_turns or default
+
+
+@dataclass(frozen=True)
+class ExactTask:
+    cases: Cases
+    max_turns: int
+    insisting: bool
+    distribution: str | None = None
+
+    def __call__(self) -> list[dict[str, Any]]:
+        """Parts, each with the `positions` of some cases and their `figures`: None if they are too big."""
+        return list(self._parts(np.arange(len(self.cases.numbers))))
+
+    def _parts(self, positions: Any) -> Iterator[dict[str, Any]]:
+        model, starts = self.cases.model, self.cases.starts.take(positions)
+        budget = exact.budget_for(self.insisting)
+        figures: Any = None
+        try:
+            if self.distribution:
+                figures = list(exact.distribution(model, starts, self.distribution, self.max_turns, budget).items())
+            else:
+                solved = exact.solve(model, starts, self.max_turns, budget)
+                figures = {name: values.tolist() for name, values in solved.items()}
+        except TooBig:
+            # Only a case that is too big alone counts as such, so `auto` chooses row by row.
+            if len(positions) > 1:
+                for half in np.array_split(positions, 2):
+                    yield from self._parts(half)
+                return
+        yield {"positions": positions.tolist(), "figures": figures}
+
+
+@dataclass(frozen=True)
+class SampleTask:
+    cases: Cases
+    sampling: Sampling
+    chunks: range
+
+    def __call__(self) -> list[dict[str, list[tuple[int, int]]]]:
+        """Each case's tally, as pairs of value and count."""
+        tallies = montecarlo.tally(self.cases.model, self.cases.starts, self.sampling, self.chunks)
+        return [{name: list(counts.items()) for name, counts in tally.items()} for tally in tallies]
+
+
+Task: TypeAlias = ExactTask | SampleTask
+Runner: TypeAlias = Callable[[Iterable[Task]], Iterator[tuple[Task, Any]]]
+"""Runs tasks, taking them lazily, and yields each with its result, in any order."""
+
+
+def run_here(tasks: Iterable[Task]) -> Iterator[tuple[Task, Any]]:
+    return ((task, task()) for task in tasks)

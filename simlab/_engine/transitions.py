@@ -1,0 +1,140 @@
+"""Sparse transition matrices, and the budget that bounds the work on them.
+
+These use NumPy alone: importing scipy.sparse would take longer than most answers do.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simlab._engine.states import Index, ranks
+
+_BLOCK = 1 << 19
+
+
+class TooBig(Exception):
+    """The exact engine's budget would be overrun."""
+
+
+@dataclass
+class Budget:
+    """Counted in rows, not seconds, so that `auto` chooses alike on every machine."""
+
+    work: int
+    held: int
+
+    def spend(self, rows: int) -> None:
+        self.work -= rows
+        if self.work < 0:
+            raise TooBig
+
+    def hold(self, rows: int) -> None:
+        if rows > self.held:
+            raise TooBig
+
+
+@dataclass(frozen=True)
+class Transition:
+    """Edges from `sources` states to others, sorted by source."""
+
+    source: Index
+    target: Index
+    chance: NDArray[np.float64]
+    sources: int
+
+    @classmethod
+    def certain(cls, target: Index) -> "Transition":
+        return cls(np.arange(len(target)), target, np.ones(len(target)), len(target))
+
+    @classmethod
+    def stacked(cls, parts: Sequence["Transition"], sources: int) -> "Transition":
+        return cls(
+            np.concatenate([part.source for part in parts]),
+            np.concatenate([part.target for part in parts]),
+            np.concatenate([part.chance for part in parts]),
+            sources,
+        )
+
+    @cached_property
+    def _first_edge(self) -> Index:
+        return np.searchsorted(self.source, np.arange(self.sources + 1))
+
+    def renamed(self, sources: Index | None = None, targets: Index | None = None) -> "Transition":
+        return Transition(
+            self.source if sources is None else sources.take(self.source),
+            self.target if targets is None else targets.take(self.target),
+            self.chance,
+            self.sources,
+        )
+
+    def merged(self) -> "Transition":
+        """One edge for each pair of states."""
+        if not len(self.source):
+            return self
+        first, targets = int(self.source.min()), int(self.target.max()) + 1
+        span = (int(self.source.max()) - first + 1) * targets
+        pair, count = ranks((self.source - first) * targets + self.target, span)
+        example = np.empty(count, np.intp)
+        example[pair] = np.arange(len(pair))
+        chance = totals(pair, self.chance, count)
+        return Transition(self.source.take(example), self.target.take(example), chance, self.sources)
+
+    def edges_from(self, chosen: Index, budget: Budget, cost: float = 1) -> Iterator[tuple[Index, Index]]:
+        """In blocks of bounded size: the edges that leave each chosen state, and its place in `chosen`."""
+        first = self._first_edge.take(chosen)
+        counts = self._first_edge.take(chosen + 1) - first
+        ends = counts.cumsum()
+        budget.spend(int(counts.sum() * cost))
+        begin = 0
+        while begin < len(chosen):
+            done = ends[begin] - counts[begin]
+            end = max(begin + 1, int(np.searchsorted(ends, done + _BLOCK, side="right")))
+            block = slice(begin, end)
+            shift = (first[block] - ends[block] + counts[block]).repeat(counts[block])
+            yield np.arange(done, ends[end - 1]) + shift, np.arange(begin, end).repeat(counts[block])
+            begin = end
+
+    def then(self, following: "Transition", budget: Budget) -> "Transition":
+        """This step and then the following one: a matrix product."""
+        if not len(self.source):
+            return self
+        parts = []
+        # Each source is merged whole, so that its sums do not depend on where a block ends.
+        for mine in self._source_blocks(following):
+            pieces = [
+                Transition(
+                    self.source[mine].take(owner),
+                    following.target.take(edge),
+                    self.chance[mine].take(owner) * following.chance.take(edge),
+                    self.sources,
+                )
+                for edge, owner in following.edges_from(self.target[mine], budget, cost=0.25)
+            ]
+            parts.append(Transition.stacked(pieces, self.sources).merged())
+            budget.hold(sum(len(part.source) for part in parts))
+        return Transition.stacked(parts, self.sources)
+
+    def _source_blocks(self, following: "Transition") -> Iterator[slice]:
+        fan_out = np.diff(following._first_edge).take(self.target)
+        before = np.concatenate([[0], fan_out.cumsum()]).take(self._first_edge)
+        begin = 0
+        while begin < self.sources:
+            end = max(begin + 1, int(np.searchsorted(before, before[begin] + _BLOCK, side="right")) - 1)
+            if self._first_edge[begin] < self._first_edge[end]:
+                yield slice(self._first_edge[begin], self._first_edge[end])
+            begin = end
+
+    def push(self, mass: NDArray[np.float64], targets: int) -> NDArray[np.float64]:
+        """Where probability mass on the sources goes."""
+        return totals(self.target, mass.take(self.source) * self.chance, targets)
+
+    def pull(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Each source's expectation of `values` on the targets."""
+        return totals(self.source, values.take(self.target) * self.chance, self.sources)
+
+
+def totals(bins: Index, weights: NDArray[np.float64], count: int) -> NDArray[np.float64]:
+    return np.bincount(bins, weights, minlength=count).astype(np.float64, copy=False)

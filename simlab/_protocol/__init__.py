@@ -1,0 +1,1 @@
+"""What a ruleset is made of. `simlab.plugin` is its public face."""

@@ -1,0 +1,99 @@
+"""A model: where one case starts, its stages, when it ends, and what is measured."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from enum import Enum
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from simlab._protocol.stages import Column, State, Step
+
+Measure: TypeAlias = Callable[[State], Column]
+
+
+@dataclass(frozen=True)
+class Rate:
+    """The chance that `value` holds in the final state, among those where `given` holds."""
+
+    name: str
+    value: Measure
+    given: Measure | None = None
+
+
+@dataclass(frozen=True)
+class Mean:
+    """The mean of a whole-number `value` of the final state, among those where `given` holds.
+
+    `bounds` gives the least and the most that it could be, from the start state. They size the interval
+    of a sample that shows no spread.
+    """
+
+    name: str
+    value: Measure
+    given: Measure | None = None
+    bounds: Callable[[State], tuple[Column, Column]] | None = None
+
+
+@dataclass(frozen=True)
+class Flag:
+    """A true-or-false fact of the start state, such as `usable`."""
+
+    name: str
+    value: Measure
+
+
+class Clock(Enum):
+    """The metrics that the engines take from a model's count of turns."""
+
+    FIGHT = ("unfinished", "turns_mean")
+    TIME_TO_KILL = ("ttk_mean", "ttk_median", "ttk_p90", "never_killed", "unfinished")
+
+
+Metric: TypeAlias = Rate | Mean | Flag | Clock
+
+
+@dataclass(frozen=True)
+class Event:
+    """One stage of a replay, with one trial's values. `faces` is empty if nothing was rolled."""
+
+    turn: int
+    stage: str
+    before: State
+    faces: State
+    after: State
+
+
+@dataclass(frozen=True)
+class Model:
+    """Without `until`, the stages run once. With it, they are one turn, repeated until it holds.
+
+    A turn must end with the same columns that it began with.
+    """
+
+    stages: Sequence[Step]
+    metrics: Sequence[Metric]
+    start: State = field(default_factory=dict)
+    _: KW_ONLY
+    until: Measure | None = None
+    stuck: Measure | None = None
+    """Where the end can no longer come and no metric can change, so that sampling may stop."""
+    max_turns: int | None = None
+    """Set by a model that counts its own time, in place of the study's."""
+    distributions: Mapping[str, Measure] = field(default_factory=dict)
+    goal: Measure | None = None
+    """The outcome whose chance every `Choice` maximises."""
+    dtype: type[np.signedinteger[Any]] = np.int64
+    """The type of faces and start columns. Narrow is faster, and must hold every value the stages make."""
+    sampled_only: bool = False
+    narrate: Callable[[Sequence[Event]], Iterable[str]] | None = None
+
+    @property
+    def clock(self) -> Clock | None:
+        return next((metric for metric in self.metrics if isinstance(metric, Clock)), None)
+
+
+def narrowest(largest: int) -> type[np.signedinteger[Any]]:
+    """The smallest integer type that holds every number from -`largest` to `largest`."""
+    kinds: tuple[type[np.signedinteger[Any]], ...] = (np.int8, np.int16, np.int32, np.int64)
+    return next(kind for kind in kinds if largest <= np.iinfo(kind).max)

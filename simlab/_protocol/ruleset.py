@@ -1,0 +1,89 @@
+"""A ruleset: its settings, its tables and its analyses."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simlab._protocol.fields import Field
+from simlab._protocol.model import Model
+from simlab._protocol.record import Record
+
+API_VERSION = 1
+
+
+class Columns(Protocol):
+    """A whole sweep. Each column has one axis per sweep axis, of length 1 where it does not vary."""
+
+    def __getitem__(self, key: str) -> NDArray[Any]:
+        """One dotted key: whole numbers and booleans as such, anything else as objects."""
+
+    def record(self, prefix: str = "") -> NDArray[np.object_]:
+        """Every key under `prefix`, as nested records."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    """A sweep as the engines take it. Rows with equal, hashable `setup` share one model.
+
+    `start` holds the whole-number and boolean columns that each row adds to that model's start state.
+    """
+
+    setup: NDArray[np.object_]
+    start: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """One question that a ruleset answers.
+
+    `model` gets a record of one row's settings: the `scenario` keys, `rules`, and `max_turns`. An
+    analysis that wants large sweeps solved together gives `batch`; `model` then gets each `Batch.setup`.
+    """
+
+    scenario: Mapping[str, Field]
+    model: Callable[[Any], Model]
+    _: KW_ONLY
+    about: str = ""
+    batch: Callable[[Columns], Batch] | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    """Named rows, such as weapons, that a study or a sheet can change or add to."""
+
+    fields: Mapping[str, Field]
+    entries: Mapping[str, Mapping[str, Any]]
+    _: KW_ONLY
+    noun: str = "weapon"
+    synonyms: Mapping[str, str] = field(default_factory=dict)
+    standings: Mapping[str, str] = field(default_factory=dict)
+    """The standing of built-in figures that are not "stated", by "ENTRY.FIELD" ("*" for any)."""
+    finish: Callable[[dict[str, Any], Callable[[str], Record]], dict[str, Any]] | None = None
+    """Checks the values given for one row and may add to them, before defaults. It can look up others."""
+
+
+@dataclass(frozen=True)
+class Ruleset:
+    name: str
+    analyses: Mapping[str, Analysis]
+    _: KW_ONLY
+    about: str = ""
+    rules: Mapping[str, Field] = field(default_factory=dict)
+    tables: Mapping[str, Table] = field(default_factory=dict)
+    roles: Mapping[str, str] = field(default_factory=dict)
+    """The scenario keys behind "weapon", "range", "cover" and "die", for tools that know no game."""
+    folder: Path | None = None
+    """Where the ruleset keeps its default `report.toml` and `audit.toml`, if it has them."""
+    api_version: int = API_VERSION
+
+
+def each(function: Callable[..., Any], *columns: Any) -> NDArray[np.object_]:
+    """Call a plain function once for each combination of the columns' values."""
+    arrays = [np.asarray(column) for column in columns]
+    shape = np.broadcast_shapes(*(array.shape for array in arrays))
+    flat = [np.broadcast_to(array, shape).ravel().tolist() for array in arrays]
+    return np.fromiter(map(function, *flat), object, count=len(flat[0])).reshape(shape)

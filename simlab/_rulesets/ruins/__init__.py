@@ -1,0 +1,1 @@
+"""A rules-light game of soldiers in a bombed-out city."""

@@ -1,0 +1,1 @@
+"""Reading and checking studies, and expanding them into columns."""
