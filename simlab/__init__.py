@@ -1,6 +1,44 @@
-"""Balance analysis for tabletop games. The names in `__all__` are the public interface."""
+"""Balance analysis for tabletop game designers."""
 
-from simlab._errors import StudyError
-from simlab._version import __version__
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["StudyError", "__version__"]
+from simlab._errors import StudyError as StudyError
+from simlab._version import __version__ as __version__
+
+if TYPE_CHECKING:
+    from simlab import plot as plot
+    from simlab import plugin as plugin
+    from simlab._analysis.api import distribution as distribution
+    from simlab._analysis.api import run as run
+    from simlab._analysis.replay import replay as replay
+    from simlab._balance.ladder import convert_tn as convert_tn
+    from simlab._balance.ladder import target_numbers as target_numbers
+    from simlab._rulesets.registry import load_plugin as load_plugin
+    from simlab._study.loading import Study as Study
+
+# Each name is imported on first use, so that a quick command loads only what it needs.
+_HOMES = {
+    "Study": "_study.loading",
+    "convert_tn": "_balance.ladder",
+    "distribution": "_analysis.api",
+    "load_plugin": "_rulesets.registry",
+    "replay": "_analysis.replay",
+    "run": "_analysis.api",
+    "target_numbers": "_balance.ladder",
+}
+_MODULES = ("plot", "plugin", "tactics")
+
+__all__ = ["StudyError", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return _import_module(f"simlab.{name}")
+    if name in _HOMES:
+        return getattr(_import_module(f"simlab.{_HOMES[name]}"), name)
+    raise AttributeError(f"module 'simlab' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted([*__all__, *_MODULES, "__version__"])

@@ -1,1 +1,1 @@
-"""Running a study and shaping its results."""
+"""Running a study: from its rows to the engines' cases, and from their answers to tables."""

@@ -74,7 +74,7 @@ class Die:
 @lru_cache(maxsize=1024)
 def _sum_of(die: Die, count: int) -> Die:
     # Each weight gets its own digits of one big integer, so that a power is an exact convolution.
-    width = (die.ways**max(count, 1)).bit_length() // 8 + 1
+    width = (die.ways ** max(count, 1)).bit_length() // 8 + 1
     weight_of = dict(zip(die.values, die.weights, strict=True))
     digits = (weight_of.get(v, 0).to_bytes(width, "little") for v in range(die.lowest, die.highest + 1))
     results = count * (die.highest - die.lowest) + 1

@@ -47,7 +47,8 @@ def roll(bits: np.random.BitGenerator, die: Die, count: int, dtype: DTypeLike) -
 
 def unit_interval(words: NDArray[np.uint64], precision: int = 53) -> NDArray[np.float64]:
     """Random words as numbers in [0, 1) with `precision` bits."""
-    return np.multiply(words >> np.uint64(64 - precision), 2.0**-precision)
+    levels: NDArray[np.float64] = np.multiply(words >> np.uint64(64 - precision), 2.0**-precision)
+    return levels
 
 
 def quantile(die: Die, levels: NDArray[np.float64]) -> NDArray[np.int64]:

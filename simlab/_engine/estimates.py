@@ -17,7 +17,7 @@ _CLOCK_KINDS = {"unfinished": "rate", "never_killed": "rate", "turns_mean": "mea
 
 def metric_kinds(model: Model) -> dict[str, str]:
     """Each metric in order, as "rate", "mean", "quantile" or "flag". Rates and means have intervals."""
-    kinds = {}
+    kinds: dict[str, str] = {}
     for metric in model.metrics:
         if isinstance(metric, Clock):
             kinds |= {name: _CLOCK_KINDS.get(name, "quantile") for name in metric.value}

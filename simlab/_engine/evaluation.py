@@ -58,7 +58,8 @@ def evaluate(
     groups: Sequence[Cases], method: Method, runner: Runner, distribution: str | None = None
 ) -> Answers:
     answers = Answers()
-    solvable, left = [], []
+    solvable: list[Cases] = []
+    left: list[Cases] = []
     for group in groups:
         _check_engine(group, method.engine)
         sampled = method.engine == "montecarlo" or group.model.sampled_only
@@ -122,7 +123,9 @@ def _sample(
     done = 0
     with progress("Sampling", len(answers.sampled) * last) as advance:
         while groups and done < last:
-            chunks = range(done, min(last, max(done + 1, math.floor(done * _GROWTH))) if method.precision else last)
+            chunks = range(
+                done, min(last, max(done + 1, math.floor(done * _GROWTH))) if method.precision else last
+            )
             for task, tallies in runner(_sample_tasks(groups, method, distribution, chunks)):
                 assert isinstance(task, SampleTask)
                 for number, tally in zip(task.cases.numbers.tolist(), tallies, strict=True):
@@ -132,7 +135,9 @@ def _sample(
             done = chunks.stop
             if method.precision:
                 running = sum(len(group.numbers) for group in groups)
-                groups = [rest for group in groups if len((rest := _imprecise(group, method, answers)).numbers)]
+                groups = [
+                    rest for group in groups if len((rest := _imprecise(group, method, answers)).numbers)
+                ]
                 answers.imprecise = sum(len(group.numbers) for group in groups)
                 advance((running - answers.imprecise) * (last - done))
 

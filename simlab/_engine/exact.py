@@ -37,7 +37,9 @@ def solve(model: Model, starts: States, turns: int, budget: Budget) -> dict[str,
     if model.clock is Clock.FIGHT:
         ended = course.ended_on.sum()
         mean = course.ended_on @ np.arange(len(course.ended_on)) / ended if ended else np.nan
-        figures["unfinished"] = _chance(_from_one_start(course.final), ~chain.ended, np.ones_like(chain.ended))
+        figures["unfinished"] = _chance(
+            _from_one_start(course.final), ~chain.ended, np.ones_like(chain.ended)
+        )
         figures["turns_mean"] = np.array([mean])
     return figures
 
@@ -55,7 +57,9 @@ def _metrics(model: Model, flow: Transition, final: States) -> dict[str, NDArray
             if isinstance(metric, Rate):
                 figures[metric.name] = _chance(flow, final.holds(metric.value), given)
             else:
-                figures[metric.name] = _ratio(flow.pull(final.measure(metric.value) * given), flow.pull(given))
+                figures[metric.name] = _ratio(
+                    flow.pull(final.measure(metric.value) * given), flow.pull(given)
+                )
     return figures
 
 
@@ -66,7 +70,9 @@ def _chance(flow: Transition, event: NDArray[Any], given: NDArray[Any]) -> NDArr
 
 
 def _ratio(top: NDArray[np.float64], bottom: NDArray[np.float64]) -> NDArray[np.float64]:
-    return np.divide(top, bottom, out=np.full(len(top), np.nan), where=bottom > 0)
+    ratio = np.full(len(top), np.nan)
+    np.divide(top, bottom, out=ratio, where=bottom > 0)
+    return ratio
 
 
 def distribution(model: Model, start: States, name: str, turns: int, budget: Budget) -> dict[float, float]:
@@ -98,7 +104,9 @@ def decisions(model: Model, start: States, turns: int, budget: Budget) -> Iterat
         layer = chain.layers[position]
         choice = layer.segment.head
         assert isinstance(choice, Choice)
-        (met,) = (layer.states.holds(choice.open) & (answers.sum(-1) > 0)).nonzero() if len(answers) else ([],)
+        if not len(answers):
+            continue
+        (met,) = (layer.states.holds(choice.open) & (answers.sum(-1) > 0)).nonzero()
         if len(met):
             described = choice.describe(layer.states.take(met).columns)
             columns = {name: np.broadcast_to(column, len(met)) for name, column in described.items()}

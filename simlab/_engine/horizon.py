@@ -56,7 +56,7 @@ def follow(model: Model, chain: Chain, turns: int) -> Course:
 
 
 def _best_answers(model: Model, chain: Chain, turns: int) -> list[Answers]:
-    """The answers with 1, 2, ... turns left. The last entry serves for any more, since values have settled."""
+    """The answers with 1, 2, ... turns left. The last serves for any more, since values have settled."""
     if not any(isinstance(layer.segment.head, Choice) for layer in chain.layers):
         return [{}]
     if model.goal is None:
@@ -66,10 +66,10 @@ def _best_answers(model: Model, chain: Chain, turns: int) -> list[Answers]:
     plan: list[Answers] = []
     for _ in range(turns):
         answers: Answers = {}
-        values = worth
+        values: NDArray[np.float64] = worth
         for position, layer in reversed(list(enumerate(chain.layers))):
             if isinstance(layer.segment.head, Choice):
-                no, yes = values.take(layer.moves.target).reshape(-1, 2).T
+                no, yes = values.take(layer.moves.target[::2]), values.take(layer.moves.target[1::2])
                 answers[position] = yes > no + _WORTHWHILE
                 values = np.where(answers[position], yes, no)
             else:

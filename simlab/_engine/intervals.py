@@ -36,7 +36,9 @@ def mean_interval(counts: Mapping[int, int], bounds: tuple[float, float] | None 
     if not trials:
         return NO_ESTIMATE
     mean = sum(value * count for value, count in counts.items()) / trials
-    second, third = (math.fsum(n * (value - mean) ** power for value, n in counts.items()) for power in (2, 3))
+    second, third = (
+        math.fsum(n * (value - mean) ** power for value, n in counts.items()) for power in (2, 3)
+    )
     if not second:
         reach = max(abs(mean), 1)
         least, most = bounds or (mean - reach if mean else 0, mean + reach)

@@ -88,7 +88,7 @@ def _count(
     final = ending.final
     counts[TURNS][ending.turns] += final.size if weights is None else int(weights.sum())
     measured = [metric for metric in model.metrics if isinstance(metric, Rate | Mean)]
-    if distribution in model.distributions:
+    if distribution and distribution in model.distributions:
         measured.append(Mean(distribution_key(distribution), model.distributions[distribution]))
     for metric in measured:
         values = final.holds(metric.value) if isinstance(metric, Rate) else final.measure(metric.value)

@@ -76,7 +76,9 @@ class Player:
                 stopping = live.holds(condition)
                 (stopped,) = stopping.nonzero()
                 if len(stopped):
-                    yield Ending(States(_Selection(state, stopped), len(stopped)), draws.among(stopped), turns)
+                    yield Ending(
+                        States(_Selection(state, stopped), len(stopped)), draws.among(stopped), turns
+                    )
                     if len(stopped) == draws.size:
                         return
                     (going,) = (~stopping).nonzero()
@@ -115,10 +117,8 @@ class Player:
         dtype = self.model.dtype
         if isinstance(roll, Several):
             return draws.roll(purpose, roll.die, roll.count, dtype)
-        faces: NDArray[Any]
         if not isinstance(roll, DieFor):
-            faces = draws.roll(purpose, roll, 1, dtype)[0]
-            return faces
+            return draws.roll(purpose, roll, 1, dtype).reshape(-1)
         keys, group = States(state, draws.size).only(roll.columns).distinct()
         # One address serves all the groups, so that a trial's luck does not depend on which pool it rolls.
         levels = draws.levels(purpose, 1)[0] if isinstance(draws, Addressed) else None

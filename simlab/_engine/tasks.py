@@ -61,7 +61,9 @@ class ExactTask:
         figures: Any = None
         try:
             if self.distribution:
-                figures = list(exact.distribution(model, starts, self.distribution, self.max_turns, budget).items())
+                figures = list(
+                    exact.distribution(model, starts, self.distribution, self.max_turns, budget).items()
+                )
             else:
                 solved = exact.solve(model, starts, self.max_turns, budget)
                 figures = {name: values.tolist() for name, values in solved.items()}

@@ -6,6 +6,7 @@ These use NumPy alone: importing scipy.sparse would take longer than most answer
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -131,7 +132,7 @@ class Transition:
         """Where probability mass on the sources goes."""
         return totals(self.target, mass.take(self.source) * self.chance, targets)
 
-    def pull(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+    def pull(self, values: NDArray[Any]) -> NDArray[np.float64]:
         """Each source's expectation of `values` on the targets."""
         return totals(self.source, values.take(self.target) * self.chance, self.sources)
 

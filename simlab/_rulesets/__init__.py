@@ -1,1 +1,1 @@
-"""The built-in games, and the registry that finds plug-ins."""
+"""The built-in games, and the registry that finds them and plug-ins."""

@@ -1,1 +1,1 @@
-"""Reading and checking studies, and expanding them into columns."""
+"""From a study file or dict to checked settings, and from those to the rows of a sweep."""

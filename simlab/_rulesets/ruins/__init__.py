@@ -1,1 +1,1 @@
-"""A rules-light game of soldiers in a bombed-out city."""
+"""A rules-light game of soldiers in a bombed-out city. docs/ruins.md describes it."""

@@ -1,0 +1,48 @@
+"""`simlab.run` and `simlab.distribution`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from simlab._analysis.results import distribution_of, results_of
+from simlab._engine.scheduling import scheduled
+from simlab._study.loading import Source, load
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def run(
+    study: Source,
+    engine: str | None = None,
+    trials: int | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    *,
+    precision: float | None = None,
+    scheduler: str | None = None,
+) -> pd.DataFrame:
+    """Answer a study (a TOML file's path, a dict or a Study), with one row for each combination of its sweep.
+
+    The options override the study's [run] table. `attrs["notes"]` holds any caveats about the figures.
+    """
+    spec = load(study).with_options(engine=engine, trials=trials, seed=seed, precision=precision)
+    with scheduled(jobs, scheduler):
+        return results_of(spec).frame()
+
+
+def distribution(
+    study: Source,
+    of: str,
+    engine: str | None = None,
+    trials: int | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+) -> pd.DataFrame:
+    """The `probability` of each `value` of a quantity, such as "wounds" or "turns", for each row of a study.
+
+    Among turns, the value infinity is "never", and NaN is "cut off by max_turns".
+    """
+    spec = load(study).with_options(engine=engine, trials=trials, seed=seed)
+    with scheduled(jobs):
+        return distribution_of(spec, of).frame()

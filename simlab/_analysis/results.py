@@ -1,0 +1,155 @@
+"""A study's answers as columns of arrays. Only `frame` needs pandas."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simlab._analysis.cases import Prepared, prepare
+from simlab._dice.die import Die
+from simlab._engine.estimates import estimates, metric_kinds, sampled_distribution
+from simlab._engine.evaluation import Answers, evaluate, trials_in
+from simlab._engine.intervals import Estimate
+from simlab._engine.scheduling import current_runner
+from simlab._errors import located, unknown
+from simlab._protocol.fields import Dice
+from simlab._protocol.model import Flag
+from simlab._study.rows import Rows
+from simlab._study.spec import Spec
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+TURNS = "turns"
+
+
+@dataclass(frozen=True)
+class Results:
+    columns: dict[str, NDArray[Any]]
+    axes: list[str]
+    kinds: dict[str, str]
+    """Each metric's kind: "rate", "mean", "quantile" or "flag"."""
+    notes: list[str] = field(default_factory=list)
+    """What a reader should be told about these figures."""
+
+    @property
+    def rates(self) -> list[str]:
+        return [name for name, kind in self.kinds.items() if kind == "rate"]
+
+    def frame(self) -> pd.DataFrame:
+        import pandas as pd
+
+        frame = pd.DataFrame(self.columns, copy=False)
+        frame.attrs = {"axes": self.axes, "rates": self.rates, "notes": self.notes}
+        return frame
+
+
+def results_of(spec: Spec) -> Results:
+    """Every metric of every row."""
+    with located(spec.path):
+        prepared = prepare(spec)
+        answers = evaluate(prepared.groups, spec.method, current_runner())
+    kinds = kinds_in(prepared)
+    swept = swept_columns(prepared.rows)
+    by_case = _metric_columns(prepared, kinds, answers) | _method_columns(prepared, answers)
+    columns = swept | {name: column.take(prepared.case_of_row) for name, column in by_case.items()}
+    return Results(columns, list(swept), kinds, _notes(prepared.rows, answers))
+
+
+def distribution_of(spec: Spec, name: str) -> Results:
+    """The chance of each value of one quantity, in long form."""
+    with located(spec.path):
+        prepared = prepare(spec)
+        for model in (group.model for group in prepared.groups):
+            offered = [*model.distributions, *([TURNS] if model.until else [])]
+            if name not in offered:
+                raise unknown(f"{spec.schema.analysis} distribution", name, offered)
+        answers = evaluate(prepared.groups, spec.method, current_runner(), name)
+    found: dict[int, list[tuple[float, ...]]] = {}
+    for (number,), chances in answers.exact:
+        found[number] = [(value, chance, chance, chance) for value, chance in chances]
+    for number, (case, tally) in answers.sampled.items():
+        found[number] = [
+            (value, *share) for value, share in sampled_distribution(case.model, tally, name).items()
+        ]
+    tables = [np.array(found[number], float) for number in range(prepared.case_count)]
+    row = np.arange(prepared.rows.size).repeat([len(tables[case]) for case in prepared.case_of_row])
+    values, *chances = np.concatenate([tables[case] for case in prepared.case_of_row]).T
+    swept = swept_columns(prepared.rows)
+    columns = {key: column.take(row) for key, column in swept.items()}
+    columns["value"] = values.astype(np.int64) if np.isfinite(values).all() else values
+    columns |= dict(zip(_with_interval("probability"), chances, strict=True))
+    columns |= {
+        key: column[prepared.case_of_row[row]] for key, column in _method_columns(prepared, answers).items()
+    }
+    return Results(columns, list(swept), {"probability": "rate"}, _notes(prepared.rows, answers))
+
+
+def kinds_in(prepared: Prepared) -> dict[str, str]:
+    return {name: kind for group in prepared.groups for name, kind in metric_kinds(group.model).items()}
+
+
+def swept_columns(rows: Rows) -> dict[str, NDArray[Any]]:
+    keys = [key for axis in rows.spec.axes for key in axis.keys]
+    return {key.written: np.require(rows.flat(_typed(rows.shown(key))), requirements="W") for key in keys}
+
+
+def _typed(column: NDArray[np.object_]) -> NDArray[Any]:
+    types = set(map(type, column.flat))
+    for kind, allowed in ((bool, {bool}), (np.int64, {int}), (np.float64, {int, float})):
+        if types <= allowed:
+            return column.astype(kind)
+    return column
+
+
+def _with_interval(name: str) -> tuple[str, str, str]:
+    return name, f"{name}_low", f"{name}_high"
+
+
+def _metric_columns(prepared: Prepared, kinds: dict[str, str], answers: Answers) -> dict[str, NDArray[Any]]:
+    count = prepared.case_count
+    figures = {name: np.full((len(Estimate._fields), count), np.nan) for name in kinds}
+    for numbers, solved in answers.exact:
+        for name, values in solved.items():
+            figures[name][:, numbers] = values
+    max_turns = prepared.rows.spec.method.max_turns
+    for number, (case, tally) in answers.sampled.items():
+        for name, estimate in estimates(case.model, case.starts, tally, case.turn_limit(max_turns)).items():
+            figures[name][:, number] = estimate
+    for group in prepared.groups:
+        for flag in (metric for metric in group.model.metrics if isinstance(metric, Flag)):
+            figures[flag.name][:, group.numbers] = group.starts.holds(flag.value)
+    columns: dict[str, NDArray[Any]] = {}
+    for name, kind in kinds.items():
+        if kind in ("rate", "mean"):
+            columns |= dict(zip(_with_interval(name), figures[name], strict=True))
+        else:
+            columns[name] = figures[name][0] == 1 if kind == "flag" else figures[name][0]
+    return columns
+
+
+def _method_columns(prepared: Prepared, answers: Answers) -> dict[str, NDArray[Any]]:
+    trials = np.zeros(prepared.case_count, np.int64)
+    for number, (_, tally) in answers.sampled.items():
+        trials[number] = trials_in(tally)
+    return {"engine": np.array(["exact", "montecarlo"], object)[(trials > 0).astype(int)], "trials": trials}
+
+
+def _notes(rows: Rows, answers: Answers) -> list[str]:
+    dice = (
+        die
+        for name, setting in rows.spec.schema.settings.items()
+        if isinstance(setting, Dice)
+        for die in rows[name].flat
+    )
+    notes = list(dict.fromkeys(die.note for die in dice if isinstance(die, Die) and die.note))
+    if answers.imprecise:
+        method = rows.spec.method
+        notes.append(
+            f"Some rows reached the cap of {method.most_trials:,} trials before the precision of "
+            f"{method.precision}; their intervals show what they did reach. Raise trials to go further."
+        )
+    return notes

@@ -1,0 +1,1 @@
+"""Balancing tools. They know no game, and work through the rulesets' analyses."""

@@ -1,0 +1,162 @@
+"""The axes of [sweep] and [tune]."""
+
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from simlab import _limits as limits
+from simlab._errors import StudyError, located, quoted
+from simlab._protocol.fields import (
+    Boolean,
+    Entry,
+    Field,
+    Number,
+    OneOf,
+    SomeOf,
+    Squad,
+    Wholes,
+    parse_settings,
+)
+from simlab._study.parts import EVERY
+from simlab._study.schema import Key, Schema, assignments, leaves, parse_value
+
+_BOUND = Number(low=-limits.NUMBER.most)
+_SPAN_FIELDS = {"from": _BOUND, "to": _BOUND, "step": _BOUND}
+WHOLE_ROW = "scenario"
+"""Heads a linked axis whose steps set any keys. A second one is named like "scenario_2"."""
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Each step sets one key or, on a linked axis, several together."""
+
+    keys: tuple[Key, ...]
+    steps: tuple[Mapping[Key, Any], ...]
+
+    @classmethod
+    def of(cls, key: Key, values: Sequence[Any]) -> "Axis":
+        return cls((key,), tuple({key: value} for value in values))
+
+    @classmethod
+    def linked(cls, steps: Sequence[Mapping[Key, Any]]) -> "Axis":
+        return cls(tuple(dict.fromkeys(key for step in steps for key in step)), tuple(steps))
+
+
+def parse_axes(
+    schema: Schema,
+    table: Mapping[Any, Any],
+    folder: Path,
+    entry_names: Callable[[str], list[str]],
+    position: Callable[[tuple[str, ...]], int] | None = None,
+    *,
+    crossed: bool = True,
+) -> tuple[Axis, ...]:
+    """`position` says where a path stood in the file. `crossed` axes must fit the limit on rows together."""
+    written = list(leaves(table, reserved=frozenset(_SPAN_FIELDS)))
+    if position and len(written) > 1:
+        written.sort(key=lambda leaf: position(leaf[0]))
+    listed = []
+    for path, values in written:
+        with located(".".join(path)):
+            listed.append(_listed(values))
+    lengths = [len(values) for values in listed]
+    limits.SWEEP_ROWS.check(math.prod(lengths) if crossed else sum(lengths))
+    axes = tuple(
+        _axis(schema, path, values, folder, entry_names)
+        for (path, _), values in zip(written, listed, strict=True)
+    )
+    check_axes(axes, crossed=crossed)
+    return axes
+
+
+def check_axes(axes: Sequence[Axis], *, crossed: bool = True) -> None:
+    seen = set()
+    for key in (key for axis in axes for key in axis.keys):
+        if key in seen:
+            raise StudyError(f"{key.written} is swept twice; keep one of them")
+        seen.add(key)
+    if crossed:
+        limits.SWEEP_ROWS.check(math.prod(len(axis.steps) for axis in axes))
+
+
+def _listed(values: Any) -> Sequence[Any]:
+    if isinstance(values, Mapping) and values:
+        values = _span(values)
+    elif hasattr(values, "tolist"):
+        values = values.tolist()
+    if not isinstance(values, list | tuple | range | _Span | Mapping):
+        return [values]
+    if isinstance(values, range):
+        limits.SWEEP_ROWS.check((values.stop - values.start) // values.step)
+    if isinstance(values, Mapping) or not len(values):
+        raise StudyError("this axis is empty; give it at least one value")
+    return values
+
+
+@dataclass(frozen=True)
+class _Span(Sequence[Any]):
+    """Evenly spaced numbers, made only once the sweep's size has been checked."""
+
+    first: Fraction
+    step: Fraction
+    length: int
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, position: Any) -> Any:
+        number = self.first + self.step * range(self.length)[position]
+        return int(number) if number.denominator == 1 else float(number)
+
+
+def _span(written: Mapping[Any, Any]) -> Sequence[Any]:
+    span = parse_settings(written, _SPAN_FIELDS)
+    if "from" not in span or "to" not in span:
+        raise StudyError("a span needs both ends, as in { from = 0, to = 5 }")
+    # Through text, so that ten steps of 0.1 reach 1.
+    first, last, step = (Fraction(str(span.get(key, 1))) for key in _SPAN_FIELDS)
+    if not step or (last - first) * step < 0:
+        raise StudyError(f"steps of {span.get('step', 1)} do not lead from {span['from']} to {span['to']}")
+    length = (last - first) // step + 1
+    limits.SWEEP_ROWS.check(length)
+    if first.denominator == step.denominator == 1:
+        return range(int(first), int(first + length * step), int(step))
+    return _Span(first, step, length)
+
+
+def _axis(
+    schema: Schema,
+    path: tuple[str, ...],
+    values: Sequence[Any],
+    folder: Path,
+    entry_names: Callable[[str], list[str]],
+) -> Axis:
+    written = ".".join(path)
+    whole_row = re.fullmatch(rf"{WHOLE_ROW}(_\w+)?", written)
+    if (whole_row or schema.is_group(written)) and all(isinstance(value, Mapping) for value in values):
+        prefix = () if whole_row else path
+        return Axis.linked([assignments(schema, step, folder, prefix) for step in values])
+    key = schema.key(written.removeprefix(f"{WHOLE_ROW}."))
+    if len(values) == 1 and isinstance(values[0], str) and values[0] == EVERY:
+        values = _every(key.field, entry_names) or values
+    if isinstance(key.field, SomeOf | Wholes | Squad):
+        for value in values:
+            if not isinstance(value, list | tuple) and not (
+                isinstance(key.field, Squad) and type(value) is str
+            ):
+                raise StudyError(
+                    f"{written} holds a list, so sweep it over a list of lists, not {quoted(value)}"
+                )
+    return Axis.of(key, [parse_value(key, value, folder) for value in values])
+
+
+def _every(setting: Field, entry_names: Callable[[str], list[str]]) -> Sequence[Any]:
+    if isinstance(setting, Entry):
+        return entry_names(setting.table)
+    if isinstance(setting, Boolean):
+        return [False, True]
+    return setting.options if isinstance(setting, OneOf) else ()

@@ -1,0 +1,77 @@
+"""The [[goals]] of a study."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from simlab import _limits as limits
+from simlab._errors import StudyError, located, quoted
+from simlab._protocol.fields import Field, Number, Text, parse_settings
+from simlab._study.schema import Key, Schema, as_table, leaves, parse_value
+
+_FIGURE = Number(low=-limits.NUMBER.most)
+_FIELDS: dict[str, Field] = {"metric": Text(), "name": Text(), "near": _FIGURE, "within": Number()}
+
+
+@dataclass(frozen=True)
+class Goal:
+    """`metric` should lie from `low` to `high` on every row whose keys have one of the values in `where`."""
+
+    metric: str
+    where: Mapping[Key, tuple[Any, ...]]
+    low: float
+    high: float
+    name: str | None
+    written: Mapping[str, Any]
+
+
+def parse_goals(schema: Schema, written: Any, folder: Path) -> tuple[Goal, ...]:
+    if not isinstance(written, list | tuple):
+        raise StudyError("goals must be a list of tables; head each with [[goals]]")
+    goals = []
+    for number, goal in enumerate(written, 1):
+        with located(f"goal {number}"):
+            goals.append(_goal(schema, as_table(goal, "a goal"), folder))
+    return tuple(goals)
+
+
+@dataclass(frozen=True)
+class _Band(Field):
+    def parse(self, value: Any) -> tuple[float, float]:
+        if not isinstance(value, list | tuple) or len(value) != 2:
+            raise StudyError(f"{quoted(value)} is not two numbers, like [0.2, 0.3]")
+        low, high = map(_FIGURE.parse, value)
+        if low > high:
+            raise StudyError(f"{quoted(value)} is out of order; put the lower number first")
+        return low, high
+
+
+@dataclass(frozen=True)
+class _Table(Field):
+    def parse(self, value: Any) -> Any:
+        return as_table(value, "this")
+
+
+def _goal(schema: Schema, written: Mapping[str, Any], folder: Path) -> Goal:
+    given = parse_settings(written, {**_FIELDS, "between": _Band(), "where": _Table()})
+    if "metric" not in given:
+        raise StudyError('name its metric, as in metric = "kill_rate"')
+    if given.keys() & {"between", "near", "within"} not in ({"between"}, {"near", "within"}):
+        raise StudyError("give either between = [LOW, HIGH], or near = VALUE with within = DISTANCE")
+    low, high = given.get("between") or (given["near"] - given["within"], given["near"] + given["within"])
+    where = {}
+    with located("where"):
+        for path, value in leaves(given.get("where", {})):
+            key = schema.key(".".join(path))
+            where[key] = _wanted(key, value, folder)
+    return Goal(given["metric"], where, low, high, given.get("name"), written)
+
+
+def _wanted(key: Key, value: Any, folder: Path) -> tuple[Any, ...]:
+    """A list means any of its values, unless the key itself holds such a list."""
+    holds_lists = isinstance(key.field.default, list | tuple)
+    several = isinstance(value, list | tuple) and (
+        not holds_lists or (bool(value) and all(isinstance(item, list | tuple) for item in value))
+    )
+    return tuple(parse_value(key, item, folder) for item in (value if several else [value]))

@@ -1,0 +1,146 @@
+"""The keys that a study of one analysis may set, and how their written forms are read."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from simlab._errors import StudyError, located, quoted, unknown
+from simlab._protocol.fields import Field, Squad, Text, Wholes, under
+from simlab._protocol.names import folded
+from simlab._protocol.ruleset import Ruleset
+
+LIKE = "like"
+_DEEPEST_KEY = 8
+
+
+@dataclass(frozen=True)
+class Key:
+    """A setting or a table, and the `part` of it that is meant.
+
+    That is nothing, (position,) in a list, (member, key) in a squad, or (entry, key) in a table.
+    """
+
+    setting: str
+    part: tuple[Any, ...]
+    field: Field = dataclasses.field(compare=False)
+    written: str = dataclasses.field(compare=False)
+
+
+@dataclass(frozen=True)
+class Schema:
+    ruleset: Ruleset
+    analysis: str
+
+    @cached_property
+    def settings(self) -> dict[str, Field]:
+        return {**self.ruleset.analyses[self.analysis].scenario, **under("rules", self.ruleset.rules)}
+
+    @cached_property
+    def _by_folded(self) -> dict[str, str]:
+        return {folded(name): name for name in self.settings}
+
+    def table_fields(self, table: str) -> dict[str, Field]:
+        return {**self.ruleset.tables[table].fields, LIKE: Text(about="the entry to start from")}
+
+    def key(self, written: str) -> Key:
+        whole = folded(written)
+        if whole in self._by_folded:
+            return Key(self._by_folded[whole], (), self.settings[self._by_folded[whole]], written)
+        before, _, last = written.rpartition(".")
+        setting = self._by_folded.get(folded(before))
+        if setting and isinstance(listed := self.settings[setting], Wholes):
+            positions = [str(position) for position in range(len(listed.default))]
+            if last not in positions:
+                raise unknown("key", written, (f"{setting}.{position}" for position in positions))
+            return Key(setting, (int(last),), listed.item, written)
+        first, _, name = before.partition(".")
+        setting = self._by_folded.get(folded(first))
+        if name and setting and isinstance(squad := self.settings[setting], Squad):
+            return _part_key(setting, name, last, squad.member_fields, written)
+        for table in self.ruleset.tables:
+            if name and folded(first) == folded(table):
+                return _part_key(table, name, last, self.table_fields(table), written)
+        raise self._unknown(written)
+
+    def _unknown(self, written: str) -> StudyError:
+        inside = [name for name in self.settings if folded(name).startswith(folded(written) + ".")]
+        if inside:
+            return StudyError(f"{written} is a table of keys; set one such as {inside[0]}")
+        for table in self.ruleset.tables:
+            if folded(written.partition(".")[0]) == folded(table):
+                return StudyError(f"{quoted(written)} is not a whole key; write {table}.NAME.KEY")
+        for misplaced in (f"rules.{written}", written.removeprefix("rules.")):
+            if folded(misplaced) in self._by_folded:
+                return StudyError(f"unknown key {quoted(written)}; did you mean {misplaced!r}?")
+        return unknown("key", written, self.settings)
+
+    def is_group(self, written: str) -> bool:
+        """Whether keys may stand under this one."""
+        prefix = folded(written) + "."
+        tables = (folded(table) + "." for table in self.ruleset.tables)
+        return prefix.startswith(("rules.", *tables)) or any(n.startswith(prefix) for n in self._by_folded)
+
+
+def _part_key(setting: str, name: str, last: str, fields: Mapping[str, Field], written: str) -> Key:
+    for key, kind in fields.items():
+        if folded(key) == folded(last):
+            return Key(setting, (folded(name), key), kind, written)
+    with located(written.rpartition(".")[0]):
+        raise unknown("key", last, fields)
+
+
+def parse_value(key: Key, value: Any, folder: Path) -> Any:
+    """`folder` is where a squad's roster is looked for."""
+    with located(key.written):
+        if isinstance(key.field, Squad) and isinstance(value, str):
+            from simlab._study.sheets import read_roster
+
+            value = read_roster(beside(folder, value), key.field)
+        return key.field.parse(value)
+
+
+def beside(folder: Path, name: object) -> Path:
+    """A file that a study names. Either slash will do, so that studies move between systems."""
+    if not isinstance(name, str | Path) or not str(name).strip():
+        raise StudyError(f"{quoted(name)} is not a file name; write one in quotes")
+    return folder / str(name).replace("\\", "/")
+
+
+def as_table(value: Any, name: str) -> Mapping[Any, Any]:
+    if not isinstance(value, Mapping):
+        raise StudyError(f"{name} must be a table of keys, not {quoted(value)}")
+    return value
+
+
+def leaves(
+    table: Mapping[Any, Any], path: tuple[str, ...] = (), reserved: frozenset[str] = frozenset()
+) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """Each value of nested tables, with its path. An empty table, or one with a `reserved` key, is a value."""
+    if len(path) > _DEEPEST_KEY:
+        raise StudyError(f"{'.'.join(path)[:100]}: no key is nested this deeply")
+    for name, value in table.items():
+        if not isinstance(name, str):
+            raise StudyError(f"a key must be text, not {quoted(name)}")
+        if isinstance(value, Mapping) and value and reserved.isdisjoint(value):
+            yield from leaves(value, (*path, name), reserved)
+        else:
+            yield (*path, name), value
+
+
+def assignments(
+    schema: Schema, table: Mapping[Any, Any], folder: Path, path: tuple[str, ...] = ()
+) -> dict[Key, Any]:
+    """The checked values of nested or dotted keys."""
+    found: dict[Key, Any] = {}
+    for parts, value in leaves(table, path):
+        written = ".".join(parts)
+        if isinstance(value, Mapping) and schema.is_group(written):
+            continue
+        key = schema.key(written)
+        if key in found:
+            raise StudyError(f"{written} is given twice")
+        found[key] = parse_value(key, value, folder)
+    return found

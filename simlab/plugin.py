@@ -1,0 +1,48 @@
+"""The pieces that a ruleset is built from. docs/plugins.md is their manual."""
+
+from simlab._dice.die import Die
+from simlab._dice.notation import parse_die
+from simlab._protocol.fields import (
+    Boolean,
+    Dice,
+    Distance,
+    Entry,
+    Number,
+    OneOf,
+    SomeOf,
+    Squad,
+    Whole,
+    Wholes,
+    under,
+)
+from simlab._protocol.model import Clock, Flag, Mean, Model, Rate
+from simlab._protocol.ruleset import API_VERSION, Analysis, Ruleset, Table
+from simlab._protocol.stages import DieFor, Several, Stage
+
+__all__ = [
+    "API_VERSION",
+    "Analysis",
+    "Boolean",
+    "Clock",
+    "Dice",
+    "Die",
+    "DieFor",
+    "Distance",
+    "Entry",
+    "Flag",
+    "Mean",
+    "Model",
+    "Number",
+    "OneOf",
+    "Rate",
+    "Ruleset",
+    "Several",
+    "SomeOf",
+    "Squad",
+    "Stage",
+    "Table",
+    "Whole",
+    "Wholes",
+    "parse_die",
+    "under",
+]
