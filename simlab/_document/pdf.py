@@ -4,10 +4,13 @@ import json
 import re
 import tempfile
 from dataclasses import asdict
+from heapq import nlargest
 from importlib import resources
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+
+from rich.cells import cell_len
 
 from simlab._document import model
 from simlab._document.prepared import Prepared, inches
@@ -16,6 +19,8 @@ from simlab._output.cells import printable
 from simlab._output.terminal import key_count
 
 PAPERS = {"a4": "a4", "letter": "us-letter", "a5": "a5"}
+_MEASURED_CELLS = 20
+_SHORT_TABLE = 900  # letters; a table with more may be too tall to keep on one page
 # Anything but Latin, Greek, Cyrillic and the usual signs, which Typst's own fonts cover.
 _OTHER_SCRIPTS = re.compile("[^\x00-\u052f\u1e00-\u22ff]")
 
@@ -62,7 +67,13 @@ def _fields(block: model.Block | model.Card, prepared: Prepared) -> dict[str, An
         case model.Table():
             grid = prepared.grid(block)
             columns = [
-                {"heading": heading, "numeric": column.numeric, "cells": column.cells, "fills": fills}
+                {
+                    "heading": heading,
+                    "numeric": column.numeric,
+                    "cells": column.cells,
+                    "fills": fills,
+                    "longest": nlargest(_MEASURED_CELLS, dict.fromkeys(column.cells), key=cell_len),
+                }
                 for heading, column, fills in zip(grid.headings, grid.columns, grid.fills, strict=True)
             ]
             keys = min(key_count(grid.columns), 3)
@@ -71,6 +82,7 @@ def _fields(block: model.Block | model.Card, prepared: Prepared) -> dict[str, An
                 "caption": block.caption,
                 "columns": columns,
                 "keys": keys,
+                "wordy": sum(len(cell) for column in grid.columns for cell in column.cells) > _SHORT_TABLE,
             }
         case model.Figure():
             return {

@@ -12,14 +12,14 @@ def render(prepared: Prepared) -> bytes:
     tables = [table for table in prepared.stems if isinstance(table, model.Table)]
     # The number keeps names distinct when a sheet's short name cuts them.
     names = {table: f"{at} {prepared.stems[table].partition('/')[2]}" for at, table in enumerate(tables, 1)}
-    rows = [("", document.subtitle)]
+    rows = [("", text) for text in (document.title, document.subtitle) if text]
     rows += [
         (section.title, text)
         for section in document.sections
         for block in section.blocks
         for text in _words(block)
     ]
-    words = {"Section": [title for title, _ in rows], document.title or "Text": [text for _, text in rows]}
+    words = {"Section": [title for title, _ in rows], "Text": [text for _, text in rows]}
     index = {"Sheet": list(range(1, len(tables) + 1)), "Table": [table.caption for table in tables]}
     sheets = [Worksheet("Report", words), Worksheet("Tables", index)]
     sheets += [Worksheet(names[table], table.frame, formats=table.formats) for table in tables]
@@ -34,6 +34,8 @@ def _words(block: model.Block) -> Iterator[str]:
             yield from block.text.splitlines()
         case model.Findings():
             yield from (f"{item.lead} {item.text}".strip() for item in block.items)
+        case model.Sheet():
+            yield from filter(None, (block.title, block.subtitle, block.footnote))
         case model.Cards():
             for card in block.cards:
                 yield f"{card.title}: " + "; ".join(f"{name} {value}" for name, value in card.stats)

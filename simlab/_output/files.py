@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import shutil
-import tempfile
+import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PurePosixPath
@@ -28,7 +28,7 @@ def write_file(path: Path, content: bytes) -> None:
             return
         target = Path(os.path.realpath(path))
         target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=_STAGING, dir=target.parent) as staging:
+        with _staging(target.parent) as staging:
             draft = Path(staging, "draft")
             draft.write_bytes(content)
             if target.exists():
@@ -66,7 +66,7 @@ def _swap_in(
     # The first manifest knows both versions of each file, so the next run recovers even from a power cut.
     steps: list[tuple[str, bytes | None]] = [(MANIFEST, _encoded(during)), *files.items()]
     steps += [*((name, None) for name in stale), (MANIFEST, _encoded(after))]
-    with tempfile.TemporaryDirectory(prefix=_STAGING, dir=folder) as staging, ExitStack() as undo:
+    with _staging(folder) as staging, ExitStack() as undo:
         for number, (_, content) in enumerate(steps):
             if content is not None:
                 Path(staging, f"new{number}").write_bytes(content)
@@ -161,6 +161,17 @@ def _digest(content: bytes) -> str:
 
 def _hash_of(path: Path) -> str | None:
     return _digest(path.read_bytes()) if path.is_file() and not path.is_symlink() else None
+
+
+@contextmanager
+def _staging(parent: Path) -> Iterator[Path]:
+    """A scratch folder. One from tempfile is private, and on Windows the files moved out of it stay so."""
+    folder = parent / f"{_STAGING}{uuid.uuid4().hex[:12]}"
+    folder.mkdir()
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager

@@ -129,7 +129,10 @@ def _margin(value: float, low: float | None, high: float | None) -> float:
 
 def _places(margin: float, most: int) -> int:
     """Decimals down to the margin's first significant digit."""
-    return min(most, max(0, -math.floor(math.log10(min(margin, 1))))) if margin > 0 else most
+    if not margin > 0:
+        return most
+    # The nudge keeps a margin that float noise has put just under a power of ten from earning a digit.
+    return min(most, max(0, -math.floor(math.log10(min(margin, 1)) + 1e-9)))
 
 
 def _rounded(value: float, places: int, rounding: str = ROUND_HALF_UP) -> Decimal:

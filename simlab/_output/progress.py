@@ -1,5 +1,6 @@
 """A progress bar on standard error, for work that turns out to be slow."""
 
+import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -56,11 +57,13 @@ class _Bar:
         self._due = now + _REDRAW_SECONDS
         share = min(self._done / self._total, 1) if self._total > 0 else 0
         bar = ("#" * int(share * _BAR_WIDTH)).ljust(_BAR_WIDTH, ".")
-        line = f"{self._description} [{bar}] {int(100 * share)}%"
+        line = f" [{bar}] {int(100 * share)}%"
         if share:
             minutes, seconds = divmod(round((now - self._started) * (1 - share) / share), 60)
             line += f", {minutes}:{seconds:02} left"
-        self._draw(line)
+        # A line that wrapped could not be drawn over.
+        room = shutil.get_terminal_size().columns - 1
+        self._draw((self._description[: max(room - len(line), 0)] + line)[-room:])
 
     def wipe(self) -> None:
         if self._width:

@@ -1,6 +1,6 @@
 """The one scale that shades cells, in tables and heat maps. It darkens steadily, so greyscale keeps it."""
 
-LIGHT_TEXT_FROM = 0.72
+LIGHT_TEXT_FROM = 0.755  # where white text starts to stand out more than black
 _LIGHTEST = (0.96, 0.975, 0.985)
 _MIDDLE = (0.56, 0.73, 0.85)
 _DARKEST = (0.05, 0.24, 0.42)

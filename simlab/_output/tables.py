@@ -46,7 +46,7 @@ def write_table(
             return
         text = markdown_text(columns) if format == "md" else terminal_text(columns)
     if out is None:
-        sys.stdout.write(text)
+        _print_utf8(text)
     else:
         write_file(out, csv_bytes(text) if format == "csv" else text.encode())
 
@@ -97,6 +97,17 @@ def markdown_text(columns: Sequence[TextColumn], headings: Sequence[str] | None 
         *zip(*(map(markdown_inline, column.cells) for column in columns), strict=True),
     ]
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def _print_utf8(text: str) -> None:
+    """Windows gives a redirected standard output a legacy code page, which cannot hold every name."""
+    content = text.encode(errors="backslashreplace")
+    if text.isascii() or not isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.write(content.decode())
+        return
+    sys.stdout.flush()
+    sys.stdout.buffer.write(content)
+    sys.stdout.buffer.flush()
 
 
 def _csv_cell(value: Any) -> Any:

@@ -75,7 +75,7 @@ def tornado(
     return _bars(
         ax,
         [f"{keys[at]}: {changes[at]}" for at in order],
-        np.arange(len(order)) + gaps,
+        np.arange(len(order), dtype=np.float64) + gaps,
         estimates[:, order],
         [
             numbers.format_difference(*estimates[:, at].tolist(), rate=rate).removesuffix(" pts")
@@ -108,6 +108,8 @@ def _bars(
         )
     names = [wrapped(name, _LABEL_ROOM, 1) for name in names]
     rows = places[-1] + 1.4
+    if ax is None and np.any(estimates[2] > estimates[1]):
+        xlabel += "\nSampled: lines show 95% intervals."
     [ax] = panels_for(ax, [""], Layout(1, rows * _ROW_HEIGHT, max(map(width_of, names))), xlabel, "")
     size = min(SIZE, 0.85 * POINTS * size_of(ax)[1] / rows)
     value = np.where(np.isfinite(estimates[0]), estimates[0], 0)
@@ -120,9 +122,15 @@ def _bars(
     for place, amount, start, end, text in zip(places, value, low, high, texts, strict=True):
         tip, offset, side = (start, -3, "right") if amount < 0 else (end, 3, "left")
         ax.annotate(
-            text, (tip, place), (offset, 0), textcoords="offset points", ha=side, va="center", **font(size)
+            text,
+            (tip, place),
+            (offset, 0),
+            textcoords="offset points",
+            ha=side,
+            va="center",
+            **font(text, size),
         )
-    ax.set_yticks(places, names, **font(size))
+    ax.set_yticks(places, names, **font(names, size))
     ax.set_ylim(places[-1] + 0.7, -0.7)
     _set_scale(ax, min(low.min(), 0), max(high.max(), 0), max(map(width_of, texts)) + 0.08, unit)
     return ax
@@ -136,5 +144,6 @@ def _set_scale(ax: Axes, low: float, high: float, text_room: float, unit: str) -
     start, end = low - pad if low < 0 else 0, high + pad
     ticks = round_ticks(low, high, math.floor(width / 0.65))
     ticks = [tick for tick in ticks if start <= tick <= end - pad / 3]
-    ax.set_xticks(ticks, [tick_text(tick, unit) for tick in ticks], **font(7, MUTED))
+    names = [tick_text(tick, unit) for tick in ticks]
+    ax.set_xticks(ticks, names, **font(names, 7, MUTED))
     ax.set_xlim(start, end)

@@ -73,7 +73,7 @@ def lethality(
 def fight_length(
     frame: pd.DataFrame, ax: Axes | None = None, *, turns: int | None = None, panels: Names = None
 ) -> Axes:
-    """The chance that a fight ends on each turn. Given a `simlab.run` frame, ranks its rows by mean length."""
+    """The chance that a fight ends on each turn. Given a `simlab.run` frame, ranks its mean lengths."""
     _frames.require(frame)
     if "turns_mean" in frame.columns:
         return ranking(frame, ax, value="turns_mean", xlabel="Mean turns, in fights that end")

@@ -68,8 +68,9 @@ def groups(frame: pd.DataFrame, keys: Sequence[str]) -> dict[str, list[int]]:
     if not keys:
         return {"": list(range(len(frame)))}
     found: dict[str, list[int]] = {}
+    joint = " against " if list(keys) == ["attacker.weapon", "defender.weapon"] else ", "
     for position, parts in enumerate(zip(*(_named(frame, key, keys) for key in keys), strict=True)):
-        found.setdefault(", ".join(parts), []).append(position)
+        found.setdefault(joint.join(parts), []).append(position)
     return found
 
 

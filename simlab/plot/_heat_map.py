@@ -12,8 +12,9 @@ from simlab._output.numbers import format_difference, format_mean, format_rate, 
 from simlab._output.shading import LIGHT_TEXT_FROM, shade
 from simlab.plot import _frames
 from simlab.plot._frames import Floats, Names
+from simlab.plot._numerals import Numerals
 from simlab.plot._style import WIDTH, Layout, panels_for, size_of
-from simlab.plot._text import INK, LINE, MUTED, POINTS, SIZE, font, width_of, wrapped
+from simlab.plot._text import INK, LINE, MUTED, POINTS, SIZE, font, level_names, width_of, wrapped
 
 _SMALLEST_TEXT = 4.0
 _LABEL_ROOM = 1.45
@@ -50,7 +51,9 @@ def heat_map(
     layout = _layout(len(members), row_names, column_names)
     xlabel = label(columns, [rows]) if xlabel is None else xlabel
     ylabel = label(rows, [columns]) if ylabel is None else ylabel
-    axes = panels_for(ax, list(members), layout, f"{xlabel}\n{_key(value, estimates, rate)}", ylabel)
+    unusable = "usable" in frame.columns and not frame["usable"].all()
+    key = _key(value, estimates, rate, unusable)
+    axes = panels_for(ax, list(members), layout, f"{xlabel}\n{key}", ylabel)
     for number, (panel, positions) in enumerate(zip(axes, members.values(), strict=True)):
         _frames.refuse_repeats([places[at] for at in positions], f"{rows} and {columns}")
         grid = np.full((len(row_names), len(column_names), 3), np.nan)
@@ -69,9 +72,11 @@ def _amount(value: float, low: float, high: float) -> str:
     return "∞" if value == math.inf else format_mean(value, low, high, decimals=1 if abs(value) < 100 else 0)
 
 
-def _key(value: str, estimates: Floats, rate: bool) -> str:
+def _key(value: str, estimates: Floats, rate: bool, unusable: bool) -> str:
     """What the cells mean, and how far sampling may have moved them."""
     key = f"{label(value)}{' in percent' if rate else ''}; darker is higher."
+    if unusable:
+        key += " A dash: cannot be used."
     margins = np.abs(estimates[1:, np.isfinite(estimates[0])] - estimates[0, np.isfinite(estimates[0])])
     widest = float(margins[np.isfinite(margins)].max(initial=0))
     if not widest:
@@ -85,42 +90,43 @@ def _layout(count: int, row_names: list[str], column_names: list[str]) -> Layout
     most = max(1, int((WIDTH - 0.3 - left) / (0.235 * len(column_names) + 0.12)))
     columns = math.ceil(count / math.ceil(count / min(most, 4)))
     cell = Layout(columns, 0, left, gap=0.12).panel_width() / len(column_names)
-    height = len(row_names) * min(max(0.85 * cell, 0.11), 0.3 if count == 1 and len(row_names) < 12 else 0.18)
-    below = (
-        0.2 if _fit_level(column_names, cell) else min(max(map(width_of, column_names)), _LABEL_ROOM) + 0.1
-    )
+    tallest = 0.3 if count == 1 and len(row_names) < 12 else 0.18 if count <= 12 else 0.145
+    height = len(row_names) * min(max(0.85 * cell, LINE), tallest)
+    if level := level_names(column_names, 0.95 * cell):
+        below = 0.07 + LINE * max(len(name.splitlines()) for name in level)
+    else:
+        below = min(max(map(width_of, column_names)), _LABEL_ROOM) + 0.1
     return Layout(columns, height, left, below, 0.12)
-
-
-def _fit_level(names: list[str], cell: float) -> bool:
-    return max(map(width_of, names)) <= cell
 
 
 def _draw_cells(ax: Axes, grid: Floats, scale: Normalize, text: Callable[[float, float, float], str]) -> None:
     shares = np.clip(np.ma.filled(scale(grid[..., 0]), np.nan), 0, 1)
     colors = np.array([[(1, 1, 1) if np.isnan(share) else shade(share) for share in row] for row in shares])
-    ax.pcolormesh(colors.astype(float), edgecolors="white", linewidth=0.5)
+    ax.pcolormesh(colors.astype(float), edgecolors="white", linewidth=0.5, clip_on=False)
     ax.set(xlim=(0, grid.shape[1]), ylim=(grid.shape[0], 0))
     cells = {at: "–" if np.isnan(shares[at]) else text(*grid[at].tolist()) for at in np.ndindex(shares.shape)}
     width, height = size_of(ax)
     widest = max(map(width_of, set(cells.values())))
-    size = min(SIZE, SIZE * 0.98 * width / grid.shape[1] / widest, 0.8 * POINTS * height / grid.shape[0])
+    size = min(SIZE, SIZE * 0.9 * width / grid.shape[1] / widest, 0.8 * POINTS * height / grid.shape[0])
     if size < _SMALLEST_TEXT:
         return
+    places: dict[tuple[str, str], list[tuple[float, float]]] = {}
     for (row, column), cell in cells.items():
-        color = "white" if shares[row, column] >= LIGHT_TEXT_FROM else INK
-        ax.text(column + 0.5, row + 0.5, cell, ha="center", va="center_baseline", **font(size, color))
+        color = "white" if shares[row, column] >= LIGHT_TEXT_FROM else "black"
+        places.setdefault((cell, color), []).append((column + 0.5, row + 0.5))
+    ax.add_artist(Numerals(places, size))
 
 
 def _name_cells(ax: Axes, row_names: list[str], column_names: list[str]) -> None:
     width, height = size_of(ax)
     cell = width / len(column_names)
-    level = _fit_level(column_names, cell)
+    level = level_names(column_names, 0.95 * cell)
     stride = 1 if level else math.ceil(0.85 * LINE / cell)
-    names = [name if level else wrapped(name, _LABEL_ROOM, 1) for name in column_names[::stride]]
+    names = level or [wrapped(name, _LABEL_ROOM, 1) for name in column_names[::stride]]
     ticks = np.arange(0, len(column_names), stride) + 0.5
-    ax.set_xticks(ticks, names, rotation=0 if level else 90, **font(color=MUTED if level else INK))
+    ax.set_xticks(ticks, names, rotation=0 if level else 90, **font(names, color=MUTED if level else INK))
     stride = max(1, math.ceil(0.85 * LINE * len(row_names) / height))
-    ax.set_yticks(np.arange(0, len(row_names), stride) + 0.5, row_names[::stride], **font())
+    ax.set_yticks(np.arange(0, len(row_names), stride) + 0.5, row_names[::stride], **font(row_names))
+    ax.yaxis.set_visible(bool(row_names))
     ax.spines["bottom"].set_visible(False)
-    ax.tick_params(length=0, pad=3)
+    ax.tick_params(bottom=False, length=0, pad=3)

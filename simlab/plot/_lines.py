@@ -1,19 +1,16 @@
-"""Drawing one line with its interval, and naming lines at their ends."""
+"""Drawing one line with its interval."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from matplotlib.axes import Axes
-from scipy.optimize import isotonic_regression
 
 from simlab.plot._frames import Floats
-from simlab.plot._style import COLORS, DASHES, size_of
-from simlab.plot._text import POINTS, SIZE, font
+from simlab.plot._style import COLORS, DASHES
 
 Steps: TypeAlias = Literal["pre", "mid", "post"] | None
-LABEL_GAP = 0.13
 _MOST_MARKERS = 24
 
 
@@ -27,6 +24,11 @@ class Line:
     @property
     def color(self) -> str:
         return COLORS[self.style % len(COLORS)]
+
+    def pen(self) -> dict[str, Any]:
+        # Dashes shift by one on each pass through the colours, so that 36 lines all differ.
+        dashes = DASHES[(self.style + self.style // len(COLORS)) % len(DASHES)]
+        return {"color": self.color, "linestyle": (0, dashes) if dashes else "-", "clip_on": False}
 
     def path(self, steps: Steps) -> tuple[Floats, Floats]:
         """The corners of the line, with a gap wherever there is no finite value."""
@@ -49,52 +51,24 @@ def draw_line(ax: Axes, line: Line, steps: Steps, *, small: bool) -> None:
     # A value with no extent, as for a weapon that works at one range only, needs a dot to be seen.
     dotted = len(set(x[shown])) == 1 or (steps is None and len(x) <= _MOST_MARKERS and not small)
     alone = shown & ~np.r_[False, shown[:-1]] & ~np.r_[shown[1:], False]
-    # Dashes shift by one on each pass through the colours, so that 36 lines all differ.
-    dashes = DASHES[(line.style + line.style // len(COLORS)) % len(DASHES)]
     ax.plot(
         x,
         value,
         label=line.name,
-        color=line.color,
-        linestyle=(0, dashes) if dashes else "-",
         linewidth=1.2 if small else 1.4,
         marker="o" if dotted or alone.any() else "",
         markevery=None if dotted else list(alone),
         markersize=2.4,
-        clip_on=False,
         zorder=3,
+        **line.pen(),
     )
 
 
-def label_ends(ax: Axes, lines: Sequence[Line], steps: Steps, right: float) -> None:
-    """Name each line in the margin past `right`, level with its end or as near as the others allow."""
-    width, height = size_of(ax)
-    to_share = (ax.transData + ax.transAxes.inverted()).transform
-    ends = []
-    for line in lines:
-        x, (value, _, _) = line.path(steps)
-        shown = np.flatnonzero(np.isfinite(value))
-        ends.append(to_share((x[shown[-1]], value[shown[-1]]) if len(shown) else (right, ax.get_ylim()[0])))
-    order = sorted(
-        range(len(lines)), key=lambda at: (round(ends[at][1], 3), np.nansum(lines[at].estimates[0]))
-    )
-    rows = np.array([lines[at].name.count("\n") + 1 for at in order])
-    size = min(SIZE, height * POINTS / (1.25 * rows.sum()))
-    places = _spread(np.array([ends[at][1] for at in order]), rows * 1.25 * size / POINTS / height)
-    margin = to_share((right, 0))[0]
-    for at, place in zip(order, places, strict=True):
-        line, (x, y) = lines[at], ends[at]
-        start = margin + LABEL_GAP / width
-        ax.text(start, place, line.name, transform=ax.transAxes, va="center", **font(size, line.color))
-        if np.isfinite(line.estimates[0]).any():
-            leader = [x, max(x, margin + 0.02 / width), start - 0.025 / width], [y, y, place]
-            ax.plot(
-                *leader, transform=ax.transAxes, color=line.color, linewidth=0.4, alpha=0.45, clip_on=False
-            )
-
-
-def _spread(wanted: Floats, heights: Floats) -> Floats:
-    """The nearest centres to `wanted`, in the same order, at which no two labels overlap."""
-    stacked = np.cumsum(heights) - heights / 2
-    slack = max(1 - heights.sum(), 0) + heights.min() / 3
-    return np.clip(isotonic_regression(wanted - stacked).x, -heights.min() / 3, slack) + stacked
+def outline(lines: Sequence[Line], steps: Steps) -> Floats:
+    """All the lines as one broken line with no needless corner, since every small panel repeats it."""
+    pieces = {}
+    for x, (y, _, _) in (line.path(steps) for line in lines):
+        on_flat = np.r_[False, (y[:-2] == y[1:-1]) & (y[1:-1] == y[2:]), False][: len(y)]
+        corners = np.column_stack([np.r_[x[~on_flat], np.nan], np.r_[y[~on_flat], np.nan]])
+        pieces[corners.tobytes()] = corners
+    return np.concatenate(list(pieces.values()))

@@ -4,9 +4,9 @@ Margins come from measured text, not from a layout engine, which would take long
 """
 
 import io
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -15,7 +15,7 @@ from matplotlib.ticker import MaxNLocator
 
 from simlab._errors import StudyError
 from simlab._output.numbers import format_number
-from simlab.plot._text import LINE, MUTED, POINTS, SIZE, font, wrapped
+from simlab.plot._text import LINE, MUTED, POINTS, SIZE, font, is_bundled, width_of, wrapped
 
 WIDTH = 5.8
 GRID = "#e1e4e8"
@@ -24,8 +24,9 @@ RULE = "#8d949c"
 COLORS = ("#14507e", "#c4520a", "#22262b", "#00805f", "#a8487f", "#8f6b00")
 DASHES = ((), (4, 1.3), (1, 1.2), (6, 1.3, 1, 1.3), (2.3, 1.3), (4, 1.2, 1, 1.2, 1, 1.2))
 MOST_PANELS = 48
+SMALL_PANEL = 2.4
 _EDGE = 0.08
-_TITLE_GAP = 0.05
+_TITLE_GAP = 0.06
 
 
 class _Figure(Figure):
@@ -38,7 +39,7 @@ class _Figure(Figure):
 
 @dataclass(frozen=True)
 class Layout:
-    """A grid of panels. `left` and `below` are the room for tick labels."""
+    """A grid of panels. `left` and `below` are room for tick labels; the last row has `foot` more."""
 
     columns: int
     height: float
@@ -46,6 +47,7 @@ class Layout:
     below: float = 0.22
     gap: float = 0.2
     right: float = 0.16
+    foot: float = 0.0
 
     def panel_width(self) -> float:
         margins = _EDGE + 1.4 * LINE + self.left + self.right
@@ -60,8 +62,9 @@ def panels_for(
         if len(titles) > 1:
             raise StudyError(f"one Axes cannot hold {len(titles)} panels; leave out ax, or filter the frame")
         width, height = size_of(ax)
-        ax.set_xlabel(wrapped(xlabel, width, 3), labelpad=2, **font(color=MUTED))
-        ax.set_ylabel(wrapped(ylabel, height + 0.3, 1), labelpad=2, **font(color=MUTED))
+        xlabel, ylabel = wrapped(xlabel, width, 3), wrapped(ylabel, height + 0.3, 1)
+        ax.set_xlabel(xlabel, labelpad=2, **font(xlabel, color=MUTED))
+        ax.set_ylabel(ylabel, labelpad=2, **font(ylabel, color=MUTED))
         return [_styled(ax)]
     if len(titles) > MOST_PANELS:
         raise StudyError(
@@ -95,31 +98,39 @@ def tick_text(value: float, unit: str = "") -> str:
 
 def _new_panels(titles: Sequence[str], layout: Layout, xlabel: str, ylabel: str) -> list[Axes]:
     width = layout.panel_width()
-    titles = [wrapped(title, width + layout.gap / 2, 3, bold=True) for title in titles]
-    above = max(len(title.splitlines()) for title in titles) * LINE + 2 * _TITLE_GAP
+    bold = is_bundled("".join(titles), bold=True)  # other scripts' fonts often have no bold
+    titles = [wrapped(title, width + layout.gap / 2, 3, bold=bold) for title in titles]
+    rows = [titles[start : start + layout.columns] for start in range(0, len(titles), layout.columns)]
+    above = [max(len(title.splitlines()) for title in row) * LINE + 2 * _TITLE_GAP for row in rows]
     xlabel = wrapped(xlabel, WIDTH - 1, 3)
-    pitch = above + layout.height + layout.below
-    grid_height = math.ceil(len(titles) / layout.columns) * pitch
-    height = grid_height + (len(xlabel.splitlines()) + 0.3) * LINE + _EDGE
+    depths = list(accumulate(room + layout.height + layout.below for room in above))
+    grid_height = depths[-1]
+    height = grid_height + layout.foot + (len(xlabel.splitlines()) + 0.3) * LINE + _EDGE
     figure = _new_figure(WIDTH, height)
     left = _EDGE + 1.4 * LINE + layout.left
     panels = []
     for number, title in enumerate(titles):
         row, column = divmod(number, layout.columns)
-        x, y = left + column * (width + layout.gap), height - (row + 1) * pitch + layout.below
+        x, y = left + column * (width + layout.gap), height - depths[row] + layout.below
         ax = _styled(figure.add_axes((x / WIDTH, y / height, width / WIDTH, layout.height / height)))
-        ax.set_title(title, loc="left", y=1, pad=_TITLE_GAP * POINTS, **font(bold=True))
+        # Left to place these itself, matplotlib would measure every tick label on each draw.
+        ax.xaxis.set_label_coords(0.5, -(layout.below + layout.foot) / layout.height)
+        ax.yaxis.set_label_coords(-layout.left / width, 0.5)
+        if title:
+            ax.set_title(title, loc="left", y=1, pad=_TITLE_GAP * POINTS, **font(title, bold=bold))
         panels.append(ax)
-    middle = min((left + WIDTH - layout.right) / 2 / WIDTH, 1 if len(xlabel) < 40 else 0.55)
-    figure.supxlabel(xlabel, x=middle, y=_EDGE / height, va="bottom", **font(color=MUTED))
-    middle = 1 - (grid_height + above - layout.below) / 2 / height
+    half = width_of(xlabel) / 2 + _EDGE
+    middle = min(max((left + WIDTH - layout.right) / 2, half), WIDTH - half) / WIDTH
+    figure.supxlabel(xlabel, x=middle, y=_EDGE / height, va="bottom", size=SIZE, **font(xlabel, color=MUTED))
+    middle = 1 - (grid_height + above[0] - layout.below) / 2 / height
     ylabel = wrapped(ylabel, 2 * height * min(middle, 1 - middle), 1)
-    figure.supylabel(ylabel, x=_EDGE / WIDTH, y=middle, ha="left", **font(color=MUTED))
+    figure.supylabel(ylabel, x=_EDGE / WIDTH, y=middle, ha="left", size=SIZE, **font(ylabel, color=MUTED))
     return panels
 
 
 def _new_figure(width: float, height: float) -> Figure:
-    figure = _Figure(figsize=(width, height), dpi=100, facecolor="white", layout="none")
+    figure = _Figure(figsize=(width, height), dpi=100, facecolor="white")
+    figure.set_layout_engine("none")
     FigureCanvasAgg(figure)
     return figure
 
@@ -127,6 +138,6 @@ def _new_figure(width: float, height: float) -> Figure:
 def _styled(ax: Axes) -> Axes:
     ax.spines[["top", "right", "left"]].set_visible(False)
     ax.spines["bottom"].set(color=RULE, linewidth=0.6)
-    ax.tick_params(color=RULE, labelsize=SIZE, length=2.5, width=0.6, pad=2, left=False)
-    ax.set_facecolor("none")
+    ax.tick_params(color=RULE, labelsize=SIZE, length=2.5, width=0.6, pad=2, left=False, gridOn=False)
+    ax.patch.set_visible(False)
     return ax

@@ -1,10 +1,11 @@
 """Text in figures: never parsed as mathematics, and measured so that room can be left for it."""
 
 import textwrap
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any
 
-from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.textpath import text_to_path
 
 INK = "#22262b"
@@ -27,24 +28,35 @@ _FALLBACKS = (
 )
 
 
-def font(size: float = SIZE, color: str = INK, *, bold: bool = False) -> dict[str, Any]:
-    """Keyword arguments for any matplotlib text."""
+def font(
+    text: str | Sequence[str], size: float = SIZE, color: str = INK, *, bold: bool = False
+) -> dict[str, Any]:
+    """Keyword arguments with which matplotlib shows `text`, or a list of tick labels, as it is written."""
     return {
-        "fontfamily": _families(),
-        "fontsize": size,
-        "fontweight": "bold" if bold else "normal",
+        "fontproperties": face("".join(text), size, bold=bold),
         "color": color,
         "parse_math": False,
         "usetex": False,
     }
 
 
+def face(text: str, size: float, *, bold: bool = False) -> FontProperties:
+    # Fallbacks slow every measurement down, so only text that needs them has them.
+    families = [_FAMILY] if is_bundled(text, bold=bold) else [_FAMILY, *_installed_fallbacks()]
+    return FontProperties(family=families, size=size, weight="bold" if bold else "normal")
+
+
+def is_bundled(text: str, *, bold: bool = False) -> bool:
+    """Whether the bundled font has every letter."""
+    return text.isascii() or _bundled_letters(bold).issuperset(text.replace("\n", ""))
+
+
 @lru_cache(maxsize=4096)
 def width_of(text: str, size: float = SIZE, *, bold: bool = False) -> float:
     """The widest line's width, in inches."""
-    face = FontProperties(family=_families(), size=size, weight="bold" if bold else "normal")
+    used = face(text, size, bold=bold)
     widths = [
-        text_to_path.get_text_width_height_descent(line, face, False)[0] for line in text.splitlines() if line
+        text_to_path.get_text_width_height_descent(line, used, False)[0] for line in text.splitlines() if line
     ]
     return 1.03 * max(widths, default=0) / POINTS
 
@@ -59,15 +71,45 @@ def wrapped(text: str, room: float, lines: int = 2, size: float = SIZE, *, bold:
     for letters in range(int(len(text) * room / width) + 2, 3, -1):
         rows = textwrap.wrap(text, letters)
         if len(rows) > lines:
-            half = letters * lines // 2 - 1
-            short = f"{text[:half]}…{text[-half:]}"
-            rows = [short[start : start + letters] for start in range(0, len(short), letters)]
+            rows[lines - 1 :] = [_ending(text, letters) if lines > 1 else _both_ends(text, letters)]
         if width_of("\n".join(rows), size, bold=bold) <= room:
             return "\n".join(rows)
     return text[:3]
 
 
+def level_names(names: Sequence[str], room: float, size: float = SIZE) -> list[str] | None:
+    """The names whole, each on up to two lines of `room` inches; or None if they must be turned on end."""
+    fitted = []
+    for name in names:
+        breaks = [at + 1 for at, letter in enumerate(name[:-1]) if letter in " -"]
+        halves = [f"{name[:at].rstrip()}\n{name[at:]}" for at in breaks]
+        best = (
+            name
+            if width_of(name, size) <= room
+            else min([name, *halves], key=lambda text: width_of(text, size))
+        )
+        if width_of(best, size) > room:
+            return None
+        fitted.append(best)
+    return fitted
+
+
+def _ending(text: str, letters: int) -> str:
+    """The last words that fit. A long name often differs from its fellows only at the end."""
+    tail = text[1 - letters :]
+    return "…" + (tail.partition(" ")[2] or tail)
+
+
+def _both_ends(text: str, letters: int) -> str:
+    return text[: letters // 2].rstrip() + _ending(text, letters - letters // 2)
+
+
 @cache
-def _families() -> list[str]:
+def _bundled_letters(bold: bool) -> frozenset[str]:
+    return frozenset(map(chr, get_font(findfont(face("", SIZE, bold=bold))).get_charmap()))
+
+
+@cache
+def _installed_fallbacks() -> list[str]:
     installed = {entry.name for entry in fontManager.ttflist if entry.weight in (400, "normal")}
-    return [_FAMILY, *(name for name in _FALLBACKS if name in installed)]
+    return [name for name in _FALLBACKS if name in installed]

@@ -8,7 +8,7 @@
 #set text(font: "Libertinus Serif", size: body-size, fill: ink, lang: "en", region: "gb")
 #set par(leading: 0.6em, spacing: 0.95em)
 #set page(paper: report.paper, margin: margin, footer: context {
-  set text(size: 0.8em, fill: muted)
+  set text(size: 0.8 * body-size, fill: muted)
   grid(columns: (1fr, auto), gutter: 1em, smallcaps(report.title), counter(page).display())
 })
 #set heading(numbering: (..levels) => if levels.pos().len() == 1 { text(accent, str(levels.at(0))) + h(0.3em) })
@@ -31,9 +31,9 @@
 
 // The least width that a column can do with, and the width at which nothing in it wraps.
 #let widths(column) = {
-  let widest(texts, style) = calc.max(0pt, ..texts.dedup().sorted(key: t => -t.len()).slice(0, calc.min(12, texts.dedup().len())).map(t => measure(style(t)).width))
+  let widest(texts, style) = calc.max(0pt, ..texts.map(each => measure(style(each)).width))
   let heading = widest(column.heading.split(" "), strong)
-  let cells = widest(column.cells, text)
+  let cells = widest(column.longest, text)
   let wraps = not column.numeric and cells > 11em.to-absolute()
   let least = calc.max(calc.min(heading, 11em.to-absolute()), if wraps { 11em.to-absolute() } else { cells })
   let extra = (2 * padding).to-absolute() + 0.5pt
@@ -91,7 +91,7 @@
     let shrink = if fit >= 1 { 1 } else if fit >= 0.8 { fit * 0.995 } else { 0.9 }
     let sizes = sizes.map(size => (least: size.least * shrink, full: size.full * shrink))
     for (part, group) in split(sizes, item.keys, room).enumerate() {
-      block(above: 1.7em, below: 1.7em, breakable: item.columns.first().cells.len() > 12, {
+      block(above: 1.7em, below: 1.7em, breakable: item.columns.first().cells.len() > 12 or item.wordy, {
         block(sticky: true, below: 0.7em, text(size: 1.16em, {
           caption(item)
           if part > 0 { text(size: 0.9em, emph[ (continued)]) }
@@ -120,13 +120,17 @@
 #let frame = (top: 2.5pt + accent, rest: 0.5pt + rgb("#aab1b9"))
 
 // A sheet is scaled down until it fits on one page, under its section's heading if it comes first.
+// One that would be too small to read runs on over more pages instead.
 #let sheet(item, area) = context {
   let drawn(zoom) = block(width: area.width / zoom, stroke: frame, inset: 1.2em, insert(item, 1.6em, {
     for each in item.tables { fitted-table(each, area.width / zoom - 2.4 * body-size, stretch: true) }
   }))
   let zoom = 1
-  while zoom > 0.4 and measure(drawn(zoom)).height * zoom > 0.92 * area.height { zoom -= 0.05 }
-  block(breakable: false, scale(zoom * 100%, reflow: true, origin: top + left, box(drawn(zoom))))
+  let fits(zoom) = measure(drawn(zoom)).height * zoom <= 0.92 * area.height
+  while zoom > 0.5 and not fits(zoom) { zoom -= 0.05 }
+  if fits(zoom) {
+    block(breakable: false, scale(zoom * 100%, reflow: true, origin: top + left, box(drawn(zoom))))
+  } else { drawn(1) }
 }
 
 #let card(item, width, height) = block(width: width, height: height, stroke: frame, inset: 0.8em, insert(item, 1.35em, {
@@ -171,7 +175,7 @@
     fitted-table(item, area.width)
   } else if item.kind == "Figure" {
     block(breakable: false, width: 100%, spacing: 1.5em, {
-      align(center, picture(item, area.width, 0.82 * area.height))
+      align(center, picture(item, area.width, 0.88 * area.height))
       block(above: 0.5em, caption(item))
     })
   } else if item.kind == "Sheet" {
