@@ -91,9 +91,10 @@ def mark_x(ax: Axes, axis: XAxis, margin: float, *, labelled: bool, ruled: bool)
         ax.xaxis.set_visible(False)
     if ruled:
         _rule(ax, [[(tick, y) for y in ax.get_ylim()] for tick in ticks])
-    scale = ax.xaxis.get_transform()
-    start, end = scale.transform(np.array([axis.low, axis.high]))
-    ax.set_xlim(axis.low, scale.inverted().transform(np.array([start + (end - start) * width / room]))[0])
+    if margin:
+        scale = ax.xaxis.get_transform()
+        start, end = scale.transform(np.array([axis.low, axis.high]))
+        ax.set_xlim(axis.low, scale.inverted().transform(np.array([start + (end - start) * width / room]))[0])
     ax.spines["bottom"].set_bounds(axis.low, axis.high)
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from simlab import plot
 from simlab._document import model
 from simlab.plot._style import card_axes
-from tests.plot.helpers import HOSTILE, WEAPONS, by_cover, by_range, geometric
+from tests.plot.helpers import BANDS, HOSTILE, WEAPONS, by_cover, by_range, geometric
 
 ODDS = pd.DataFrame(
     {
@@ -18,6 +18,10 @@ ODDS = pd.DataFrame(
 )
 WIDE = pd.DataFrame({"name": WEAPONS * 3} | {f"case{at:02}_rate": [at / 31] * 66 for at in range(30)})
 PROSE = "Cover is worth more on a small die, since each point is a larger share of what the die can roll. "
+
+
+def document(*blocks, title="Report"):
+    return model.Document(title, "", [model.Section("Section", blocks)])
 
 
 def card(name):
@@ -34,9 +38,8 @@ def card(name):
 
 def sample():
     text = " ".join(HOSTILE)
-    cover = (
-        by_cover(["pistol"]).pivot(index="range", columns="defender.cover", values="hit_rate").reset_index()
-    )
+    cover = by_cover(["pistol"]).pivot(index="range", columns="defender.cover", values="hit_rate")
+    cover = cover.reindex(BANDS).reset_index()
     covers = [str(level) for level in range(6)]
     odds = model.Table(cover, "Chance to hit", formats=dict.fromkeys(covers, "percent"), heat=covers)
     rulings = pd.DataFrame(
