@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
 
 from simlab._document.model import Table
 from simlab._errors import located, unknown
 from simlab._output.cells import is_number, printable
 from simlab._output.columns import TextColumn, text_columns
-from simlab._output.numbers import label
+from simlab._output.numbers import MISSING, label
 from simlab._output.shading import shade
 
-_DEEPEST_SHADE = 0.6  # dark text stays legible on it
+_DEEPEST_SHADE = 0.48  # small dark text stays legible on it, in greyscale too
 
 
 @dataclass(frozen=True)
@@ -20,12 +21,23 @@ class Grid:
     columns: list[TextColumn]
     fills: list[list[str]]
     """By column, each cell's colour as #rrggbb, or "" for none."""
+    spans: list[str]
+    """Each column's upper heading, or "" for none."""
+
+    def span_runs(self) -> list[tuple[str, int]]:
+        """Each upper heading with the number of columns under it; empty if the table has none."""
+        return [(span, len(list(run))) for span, run in groupby(self.spans)] if any(self.spans) else []
+
+    def full_headings(self) -> list[str]:
+        """For formats with one row of headings."""
+        return [", ".join(filter(None, pair)) for pair in zip(self.spans, self.headings, strict=True)]
 
 
 def grid_of(table: Table) -> Grid:
     columns = text_columns(table.frame, formats=table.formats, intervals=table.intervals)
+    columns = [_with_missing(column, printable(table.missing)) for column in columns]
     names = [column.name for column in columns]
-    for name in table.heat:
+    for name in (*table.heat, *table.spans):
         if name not in names:
             with located(table.caption):
                 raise unknown("column", name, names)
@@ -40,7 +52,14 @@ def grid_of(table: Table) -> Grid:
             [_fill(value, low, high) if column.name in table.heat else "" for value in column.values]
             for column in columns
         ],
+        [printable(table.spans.get(name, "")) for name in names],
     )
+
+
+def _with_missing(column: TextColumn, text: str) -> TextColumn:
+    if not column.numeric:
+        return column
+    return replace(column, cells=[text if cell == MISSING else cell for cell in column.cells])
 
 
 def _finite(values: Sequence[float]) -> list[float]:

@@ -71,7 +71,7 @@ def _table(table: model.Table, prepared: Prepared, link_tables: bool) -> list[st
         )
     grid, number = prepared.grid(table), prepared.number(table)
     caption = _led(f"{number}.", table.caption) if number else _led(table.caption, "")
-    return [caption, markdown_text(grid.columns, grid.headings).rstrip()]
+    return [caption, markdown_text(grid.columns, grid.full_headings()).rstrip()]
 
 
 def _image(figure: model.Figure, prepared: Prepared) -> str:

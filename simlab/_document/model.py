@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeAlias
 
 from simlab._output.columns import NumberFormat
+from simlab._output.numbers import MISSING
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -65,6 +66,9 @@ class Table:
     by column, what the column's name suggests. The `heat` columns are shaded on one shared scale. With
     `intervals` off, an interval still limits the digits but is not printed. A `data_only` table goes to CSV,
     XLSX and a collapsed block of the HTML, but not to print.
+
+    `spans` gives columns an upper heading, which neighbours with the same one share: a range band over its
+    levels of cover, say. `missing` is shown for a number that is NaN.
     """
 
     frame: pd.DataFrame
@@ -75,6 +79,8 @@ class Table:
     heat: Sequence[str] = ()
     intervals: bool = True
     data_only: bool = False
+    spans: Mapping[str, str] = field(default_factory=dict)
+    missing: str = MISSING
 
 
 @dataclass(frozen=True, eq=False)

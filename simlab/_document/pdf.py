@@ -69,12 +69,15 @@ def _fields(block: model.Block | model.Card, prepared: Prepared) -> dict[str, An
             columns = [
                 {
                     "heading": heading,
+                    "span": span,
                     "numeric": column.numeric,
                     "cells": column.cells,
                     "fills": fills,
                     "longest": nlargest(_MEASURED_CELLS, dict.fromkeys(column.cells), key=cell_len),
                 }
-                for heading, column, fills in zip(grid.headings, grid.columns, grid.fills, strict=True)
+                for span, heading, column, fills in zip(
+                    grid.spans, grid.headings, grid.columns, grid.fills, strict=True
+                )
             ]
             keys = min(key_count(grid.columns), 3)
             return {

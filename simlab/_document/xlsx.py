@@ -20,7 +20,7 @@ def render(prepared: Prepared) -> bytes:
         for text in _words(block)
     ]
     words = {"Section": [title for title, _ in rows], "Text": [text for _, text in rows]}
-    index = {"Sheet": list(range(1, len(tables) + 1)), "Table": [table.caption for table in tables]}
+    index = {"Sheet": list(names.values()), "Table": [table.caption for table in tables]}
     sheets = [Worksheet("Report", words), Worksheet("Tables", index)]
     sheets += [Worksheet(names[table], table.frame, formats=table.formats) for table in tables]
     return workbook_bytes(sheets)

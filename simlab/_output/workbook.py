@@ -17,6 +17,9 @@ _NAME_LENGTH = 31
 _MOST_ROWS = 1_048_575
 _MOST_COLUMNS = 16_384
 _WIDEST_COLUMN = 90
+_COLUMNS_ON_A_PAGE = 12
+_LINE_POINTS = 15
+_MOST_LINES = 27  # a row can be 409 points high
 _DISPLAYS = {
     "rate": "0.0%",
     "percent": "0.0%",
@@ -62,17 +65,21 @@ def _fill(book: Any, page: Any, sheet: Worksheet) -> None:
     if len(columns) > _MOST_COLUMNS or any(len(values) > _MOST_ROWS for values in columns.values()):
         raise StudyError(f"{sheet.name}: the table is too large for a workbook; write it as CSV")
     kinds = number_formats(columns, {*sheet.rates, *marked_rates(sheet.table)}, sheet.formats)
-    heading = book.add_format({"bold": True, "bottom": 1})
     wrapped = book.add_format({"text_wrap": True, "valign": "top"})
     near_certain = book.add_format({"num_format": '">99.9%"'})
     near_zero = book.add_format({"num_format": '"<0.1%"'})
     page.freeze_panes(1, 0)
+    if len(columns) <= _COLUMNS_ON_A_PAGE:
+        page.fit_to_pages(1, 0)
+    lines: dict[int, int] = {}
     for index, (name, values) in enumerate(columns.items()):
         kind = kinds.get(name) or kinds[name.rpartition("_")[0]]
         longest = max([len(name), 8, *(len(value) for value in values if isinstance(value, str))])
-        style = book.add_format({"num_format": _DISPLAYS.get(kind, "General")})
+        style = book.add_format({"num_format": _DISPLAYS.get(kind, "General"), "valign": "top"})
         page.set_column(index, index, min(longest + 2, _WIDEST_COLUMN))
-        _write_text(page, 0, index, name, heading)
+        align = {"align": "right" if any(map(is_number, values)) else "left", "valign": "top"}
+        words = book.add_format(align)
+        _write_text(page, 0, index, name, book.add_format({"bold": True, "bottom": 1, **align}))
         for row, value in enumerate(values, 1):
             if is_missing(value):
                 continue
@@ -85,7 +92,12 @@ def _fill(book: Any, page: Any, sheet: Worksheet) -> None:
                 )
             else:
                 text = ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)
-                _write_text(page, row, index, text, wrapped if len(text) > _WIDEST_COLUMN else None)
+                if len(text) > _WIDEST_COLUMN:
+                    lines[row] = max(lines.get(row, 0), math.ceil(1.1 * len(text) / _WIDEST_COLUMN))
+                _write_text(page, row, index, text, wrapped if len(text) > _WIDEST_COLUMN else words)
+    # LibreOffice does not always grow a row to fit its wrapped text.
+    for row, count in lines.items():
+        page.set_row(row, _LINE_POINTS * min(count, _MOST_LINES))
 
 
 def _write_text(page: Any, row: int, column: int, text: str, style: Any) -> None:

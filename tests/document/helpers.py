@@ -41,7 +41,15 @@ def sample():
     cover = by_cover(["pistol"]).pivot(index="range", columns="defender.cover", values="hit_rate")
     cover = cover.reindex(BANDS).reset_index()
     covers = [str(level) for level in range(6)]
-    odds = model.Table(cover, "Chance to hit", formats=dict.fromkeys(covers, "percent"), heat=covers)
+    cover.loc[3, 5] = math.nan
+    odds = model.Table(
+        cover,
+        "Chance to hit",
+        formats=dict.fromkeys(covers, "percent"),
+        heat=covers,
+        spans={level: "Light cover" if level < "3" else "<b>Heavy" for level in covers},
+        missing="–",
+    )
     rulings = pd.DataFrame(
         {"ruling": ["dodge_tie", "x" * 120], "meaning": [PROSE * 2, PROSE], "value": [1, 2]}
     )

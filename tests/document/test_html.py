@@ -53,6 +53,16 @@ def test_a_table_sorts_by_value_and_back_to_its_first_order(page, column, ascend
     assert table.locator("td:first-child").all_text_contents() == HOSTILE
 
 
+def test_upper_headings_span_their_columns_and_leave_sorting_alone(page):
+    table = page.locator(".sheet table").first
+    spans = table.locator(".spans > *").evaluate_all("cells => cells.map(c => [c.textContent, c.colSpan])")
+    assert spans == [["", 1], ["Light cover", 3], ["<b>Heavy", 3]]
+    table.get_by_text("Light cover").click()
+    assert table.locator("tbody td:last-child").all_text_contents() == ["65%", "45%", "25%", "–"]
+    table.get_by_role("button", name="5").click()
+    assert table.locator("tbody td:last-child").all_text_contents() == ["25%", "45%", "65%", "–"]
+
+
 def test_the_contents_lead_to_the_sections(page):
     targets = page.evaluate(
         "[...document.querySelectorAll('nav a')].map(a => document.querySelector(a.hash + ' h2').textContent)"

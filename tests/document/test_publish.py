@@ -58,6 +58,10 @@ def test_markdown_links_lead_to_files(report):
     assert all((report / link).is_file() for link in links)
 
 
+def test_markdown_joins_upper_headings_to_their_columns(report):
+    assert "| Range | Light cover, 0 | Light cover, 1 |" in (report / "README.md").read_text("utf-8")
+
+
 @pytest.mark.parametrize("name", [*AWKWARD, "1. one", "---", "> quote"])
 def test_names_stay_text_in_markdown(name):
     blocks = model.Heading(name), model.Paragraph(name), model.Findings([model.Finding("", name)])

@@ -8,6 +8,7 @@ import pytest
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
+import simlab
 from simlab import StudyError, plot
 from tests.plot.helpers import BANDS, WEAPONS, by_cover, by_range, checks, duels, geometric, shifts, sweep
 
@@ -130,6 +131,16 @@ def test_a_tornado_starts_with_the_key_that_matters_most():
     ax = plot.tornado(shifts(["small", "large"]))
     assert labels(ax.get_yticklabels())[:2] == ["large: one more", "large: one less"]
     assert [bar.get_width() for bar in ax.patches] == [0.05, -0.025, 0.025, -0.0125]
+
+
+def test_plots_read_the_frames_that_simlab_makes():
+    study = {"analysis": "check", "sweep": {"die": ["d4", "d8"], "tn": [2, 3, 4]}}
+    # A roll must beat the TN.
+    assert line(plot.success_by_tn(simlab.run(study)), "d8").tolist() == [[2, 6 / 8], [3, 5 / 8], [4, 4 / 8]]
+    study = {"analysis": "ttk", "sweep": {"attacker.weapon": ["pistol", "shotgun"]}}
+    first_turn = line(plot.death_by_turn(simlab.distribution(study, "turns")), "shotgun")[2]
+    one_attack = simlab.run(study | {"analysis": "exchange"})
+    assert first_turn.tolist() == pytest.approx([1, one_attack["kill_rate"].iloc[1]])
 
 
 def test_a_given_axes_is_returned_and_the_frame_is_untouched():

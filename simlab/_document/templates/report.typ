@@ -56,6 +56,17 @@
   groups.map(group => lead + group)
 }
 
+// The upper row of headings, if there is one. Neighbours with the same heading share a cell.
+#let span-cells(columns) = if columns.any(column => column.span != "") {
+  let runs = ()
+  for column in columns {
+    if runs != () and runs.last().span == column.span { runs.last().count += 1 } else { runs.push((span: column.span, count: 1)) }
+  }
+  runs.map(run => table.cell(colspan: run.count, inset: (bottom: 0pt), align: center + bottom, if run.span != "" {
+    block(width: 100%, inset: (bottom: 0.4em), stroke: (bottom: 0.4pt + muted), strong(run.span))
+  }))
+} else { () }
+
 #let ruled(columns, sizes, room, stretch) = {
   let (least, full) = (sizes.map(size => size.least).sum(), sizes.map(size => size.full).sum())
   let tracks = if full > room {
@@ -65,14 +76,17 @@
     sizes.map(size => size.full + (wanted - full) / sizes.len())
   }
   let rows = range(columns.first().cells.len())
+  let spans = span-cells(columns)
+  let first = if spans == () { 1 } else { 2 }
   table(
     columns: tracks,
     inset: (x: padding, y: 0.4em),
-    align: (x, y) => (if columns.at(x).numeric { right } else { left }) + (if y == 0 { bottom } else { top }),
-    stroke: (x, y) => if y > 1 { (top: 0.3pt + rule) },
-    fill: (x, y) => if y > 0 and columns.at(x).fills.at(y - 1) != "" { rgb(columns.at(x).fills.at(y - 1)) },
+    align: (x, y) => (if columns.at(x).numeric { right } else { left }) + (if y < first { bottom } else { top }),
+    stroke: (x, y) => if y > first { (top: 0.3pt + rule) },
+    fill: (x, y) => if y >= first and columns.at(x).fills.at(y - first) != "" { rgb(columns.at(x).fills.at(y - first)) },
     table.header(
       table.hline(stroke: 0.8pt + ink),
+      ..spans,
       ..columns.map(column => strong(column.heading)),
       table.hline(stroke: 0.4pt + ink),
     ),

@@ -13,7 +13,7 @@ for (const table of document.querySelectorAll("table")) {
   const body = table.tBodies[0];
   const original = [...body.rows];
   table.tHead.addEventListener("click", (event) => {
-    const heading = event.target.closest("th");
+    const heading = event.target.closest("th[scope=col]");
     if (!heading) return;
     const order = NEXT_ORDER[heading.getAttribute("aria-sort") ?? "none"];
     for (const other of heading.parentNode.cells) other.removeAttribute("aria-sort");
