@@ -98,7 +98,6 @@ def _solve(
     too_big = []
     with progress("Solving", sum(len(group.numbers) for group in groups)) as advance:
         for task, parts in runner(tasks()):
-            assert isinstance(task, ExactTask)
             for part in parts:
                 if part["figures"] is not None:
                     answers.exact.append((task.cases.numbers[part["positions"]], part["figures"]))
@@ -127,7 +126,6 @@ def _sample(
                 done, min(last, max(done + 1, math.floor(done * _GROWTH))) if method.precision else last
             )
             for task, tallies in runner(_sample_tasks(groups, method, distribution, chunks)):
-                assert isinstance(task, SampleTask)
                 for number, tally in zip(task.cases.numbers.tolist(), tallies, strict=True):
                     for name, pairs in tally.items():
                         answers.sampled[number][1][name].update(dict(pairs))

@@ -1,8 +1,8 @@
 """Units of work. Each gives the same plain, JSON-ready result wherever and whenever it runs."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,27 @@ from simlab._protocol.model import Clock, Model
 
 _DEFAULT_FIGHT_TURNS = 100
 _DEFAULT_TTK_TURNS = 10_000
+
+
+class Task(Protocol):
+    """A frozen dataclass whose fields alone decide its result. They also key it in saved work.
+
+    The result must mean the same after a trip through JSON, where tuples become lists and keys become text.
+    """
+
+    def __call__(self) -> Any: ...
+
+
+AnyTask = TypeVar("AnyTask", bound=Task)
+
+
+class Runner(Protocol):
+    def __call__(self, tasks: Iterable[AnyTask], /) -> Iterator[tuple[AnyTask, Any]]:
+        """Run tasks, taking them lazily, and yield each with its result, in any order."""
+
+
+def run_here(tasks: Iterable[AnyTask]) -> Iterator[tuple[AnyTask, Any]]:
+    return ((task, task()) for task in tasks)
 
 
 @dataclass(frozen=True)
@@ -86,12 +107,3 @@ class SampleTask:
         """Each case's tally, as pairs of value and count."""
         tallies = montecarlo.tally(self.cases.model, self.cases.starts, self.sampling, self.chunks)
         return [{name: list(counts.items()) for name, counts in tally.items()} for tally in tallies]
-
-
-Task: TypeAlias = ExactTask | SampleTask
-Runner: TypeAlias = Callable[[Iterable[Task]], Iterator[tuple[Task, Any]]]
-"""Runs tasks, taking them lazily, and yields each with its result, in any order."""
-
-
-def run_here(tasks: Iterable[Task]) -> Iterator[tuple[Task, Any]]:
-    return ((task, task()) for task in tasks)
