@@ -29,12 +29,8 @@ def write_table(
     formats: Mapping[str, NumberFormat] | None = None,
 ) -> None:
     """Write to `out`, or else to standard output. Without a format, the file's suffix decides."""
-    format = format or format_for(out)
-    if format not in FORMATS:
-        raise unknown("format", format, FORMATS)
-    if format == "xlsx":
-        if out is None:
-            raise StudyError("a workbook cannot be printed; name a file for it, as in --out table.xlsx")
+    format = chosen_format(format, out)
+    if format == "xlsx" and out is not None:
         write_file(out, workbook_bytes([Worksheet("Table", table, rates=rates, formats=formats)]))
         return
     if format in ("csv", "json"):
@@ -46,9 +42,19 @@ def write_table(
             return
         text = markdown_text(columns) if format == "md" else terminal_text(columns)
     if out is None:
-        _print_utf8(text)
+        print_utf8(text)
     else:
         write_file(out, csv_bytes(text) if format == "csv" else text.encode())
+
+
+def chosen_format(format: str | None, out: Path | None) -> str:
+    """The format that `write_table` would use, or the error that it would raise."""
+    format = format or format_for(out)
+    if format not in FORMATS:
+        raise unknown("format", format, FORMATS)
+    if format == "xlsx" and out is None:
+        raise StudyError("a workbook cannot be printed; name a file for it, as in --out table.xlsx")
+    return format
 
 
 def format_for(out: Path | None) -> str:
@@ -99,7 +105,7 @@ def markdown_text(columns: Sequence[TextColumn], headings: Sequence[str] | None 
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
-def _print_utf8(text: str) -> None:
+def print_utf8(text: str) -> None:
     """Windows gives a redirected standard output a legacy code page, which cannot hold every name."""
     content = text.encode(errors="backslashreplace")
     if text.isascii() or not isinstance(sys.stdout, io.TextIOWrapper):
