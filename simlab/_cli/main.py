@@ -1,0 +1,101 @@
+"""Finds the command, runs it, and turns the way it ended into an exit status."""
+
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from simlab._cli.groups import with_groups_expanded
+from simlab._cli.messages import Status, tell
+from simlab._errors import StudyError, unknown
+from simlab._version import __version__
+
+# In the order of `simlab --help`. NAME is the function NAME in the module simlab._cli.NAME.
+COMMANDS = (
+    "odds",
+    "run",
+    "tn",
+    "weapons",
+    "keys",
+    "replay",
+)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command line, and return its exit status."""
+    try:
+        status = _run(list(sys.argv[1:] if arguments is None else arguments))
+        sys.stdout.flush()
+    except StudyError as error:
+        tell(str(error), "error")
+        return Status.BAD_INPUT
+    except (KeyboardInterrupt, typer.Abort) as stop:
+        tell(" ".join(["stopped.", *getattr(stop, "__notes__", ())]))
+        return Status.INTERRUPTED
+    except BrokenPipeError:
+        return _reader_left()
+    except SystemExit as leaving:
+        if isinstance(leaving.__context__, BrokenPipeError):  # as rich reports it
+            return _reader_left()
+        raise
+    except Exception:
+        # Python's own status for this is 1, which scripts would take for a missed goal.
+        sys.excepthook(*sys.exc_info())
+        return Status.FAULT
+    return status
+
+
+def _run(arguments: list[str]) -> int:
+    chosen = [name for name in arguments[:1] if not name.startswith("-")]
+    if chosen and chosen[0] not in COMMANDS:
+        raise unknown("command", chosen[0], COMMANDS)
+    command = typer.main.get_command(application(chosen or COMMANDS))
+    try:
+        with command.make_context("simlab", arguments or ["--help"]) as context:
+            command.invoke(context)
+    except typer.Exit as done:
+        return done.exit_code
+    except typer.TyperException as error:
+        usage = " ".join(["simlab", *chosen, "--help"])
+        raise StudyError(f"{error.format_message().rstrip('.')}; see '{usage}'") from None
+    return Status.DONE
+
+
+def application(names: Sequence[str] = COMMANDS) -> typer.Typer:
+    """Only the named commands are imported, so that a quick one starts quickly."""
+    # No markup: it would swallow words in square brackets, such as [sweep].
+    app = typer.Typer(
+        add_completion=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    app.callback()(_simlab)
+    for name in names:
+        function = getattr(importlib.import_module(f"simlab._cli.{name}"), name)
+        app.command(name)(with_groups_expanded(function))
+    return app
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"simlab {__version__}")
+        raise typer.Exit
+
+
+def _simlab(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Balance analysis for tabletop game designers."""
+
+
+def _reader_left() -> int:
+    # Python flushes standard output once more as it exits, and would complain then.
+    with suppress(OSError, ValueError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return Status.BROKEN_PIPE

@@ -1,0 +1,141 @@
+"""The arguments and options that several commands take."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, BadParameter, Option
+
+from simlab._analysis.results import Results
+from simlab._cli.groups import OptionGroup
+from simlab._cli.messages import tell_notes
+from simlab._engine.scheduling import scheduled
+from simlab._errors import StudyError, quoted
+from simlab._output.columns import AnyTable, NumberFormat
+from simlab._output.tables import FORMATS, chosen_format, write_table
+from simlab._rulesets.registry import load_plugin
+from simlab._study.spec import Spec
+
+
+def _count(text: str) -> int:
+    """A whole number, which may be written 1e6 or 1_000_000."""
+    try:
+        number = float(text)
+    except ValueError:
+        number = 0.5
+    if not number.is_integer():
+        raise BadParameter(f"{quoted(text)} is not a whole number, like 100000 or 1e5")
+    return int(number)
+
+
+StudyFile = Annotated[Path, Argument(metavar="STUDY", help="A study's TOML file.")]
+RulesetName = Annotated[
+    str | None,
+    Option("--ruleset", metavar="NAME", help="The game: ruins, unless a --plugin file defines another."),
+]
+AnalysisName = Annotated[
+    str | None, Option("--analysis", metavar="NAME", help="The question, such as check, exchange or ttk.")
+]
+Includes = Annotated[
+    list[Path] | None, Option("--include", metavar="FILE", help="A file of house rules. Repeatable.")
+]
+Seed = Annotated[int | None, Option("--seed", metavar="N", help="The seed of the random dice.")]
+
+
+@dataclass
+class Plugins(OptionGroup):
+    """The files are loaded before the command starts."""
+
+    plugin: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Run this Python file, and use the rulesets it defines. Repeatable."),
+    ] = None
+
+    @contextmanager
+    def active(self) -> Iterator[None]:
+        self._names = [name for path in self.plugin or () for name in load_plugin(path)]
+        yield
+
+    def ruleset(self, named: str | None) -> str | None:
+        """For a command with no study: the ruleset named, else the only one that the files define."""
+        if named is None and len(self._names) > 1:
+            raise StudyError(f"choose a plug-in's ruleset with --ruleset: {', '.join(self._names)}")
+        return next(iter(self._names), None) if named is None else named
+
+
+@dataclass
+class Sampling(OptionGroup):
+    """These override a study's [run] table."""
+
+    engine: Annotated[str | None, Option(metavar="NAME", help="auto, exact or montecarlo.")] = None
+    trials: Annotated[
+        int | None, Option(parser=_count, metavar="N", help="Trials for each sampled row, such as 1e6.")
+    ] = None
+    seed: Seed = None
+    precision: Annotated[
+        float | None, Option(metavar="X", help="Sample until each interval's half-width is this small.")
+    ] = None
+
+    def applied(self, spec: Spec) -> Spec:
+        return spec.with_options(**asdict(self))
+
+
+@dataclass
+class Workers(OptionGroup):
+    """Every study that the command runs uses them."""
+
+    jobs: Annotated[int | None, Option(metavar="N", help="Worker processes on this machine.")] = None
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler to run on.")] = None
+
+    def active(self) -> AbstractContextManager[Any]:
+        return scheduled(self.jobs, self.scheduler)
+
+
+@dataclass
+class Output(OptionGroup):
+    format: Annotated[
+        str | None, Option(metavar="|".join(FORMATS), help="By default, a table or what --out's name says.")
+    ] = None
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write here, not to standard output.")] = None
+
+    def __post_init__(self) -> None:
+        chosen_format(self.format, self.out)  # a slip should not come to light after a long run
+
+    def spare(self, *inputs: Path | None) -> None:
+        """Refuse to write over a file that the command reads."""
+        refuse_overwriting(self.out, *inputs)
+
+    def table(
+        self,
+        columns: AnyTable,
+        *,
+        rates: Collection[str] = (),
+        formats: Mapping[str, NumberFormat] | None = None,
+    ) -> None:
+        write_table(columns, self.format, self.out, rates=rates, formats=formats)
+
+    def results(self, results: Results) -> None:
+        """The table, and then its notes on standard error."""
+        self.table(results.columns, rates=results.rates)
+        tell_notes(results.notes)
+
+
+def refuse_overwriting(out: Path | None, *inputs: Path | None) -> None:
+    for path in filter(None, inputs):
+        if out and out.is_file() and path.is_file() and out.samefile(path):
+            raise StudyError(f"{out}: this command reads that file; write to another")
+
+
+def pair(text: str, option: str, example: str) -> tuple[str, str]:
+    """The two sides of KEY=VALUE."""
+    key, _, value = (part.strip() for part in text.partition("="))
+    if not key or not value:
+        raise StudyError(f"{option}: {quoted(text)} needs a name, = and a value, as in {option} {example}")
+    return key, value
+
+
+def study_document(**given: Any) -> dict[str, Any]:
+    """A study made of the options that were given."""
+    return {key: value for key, value in given.items() if value is not None}

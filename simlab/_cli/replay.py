@@ -1,0 +1,28 @@
+"""`simlab replay`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from simlab._analysis.replay import replay as told
+from simlab._cli.options import Plugins, Seed, StudyFile, refuse_overwriting
+from simlab._output.cells import printable
+from simlab._output.files import write_file
+from simlab._output.tables import print_utf8
+
+
+def replay(
+    study: StudyFile,
+    plugins: Plugins,
+    seed: Seed = None,
+    row: Annotated[int, Option(metavar="N", help="The row of the sweep, counting from 1.")] = 1,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write here, not to standard output.")] = None,
+) -> None:
+    """Tell one trial of a study, roll by roll."""
+    refuse_overwriting(out, study)
+    text = "\n".join(map(printable, told(study, seed, row).split("\n")))
+    if out is None:
+        print_utf8(text)
+    else:
+        write_file(out, text.encode())

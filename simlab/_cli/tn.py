@@ -1,0 +1,65 @@
+"""`simlab tn`."""
+
+from decimal import Decimal
+from typing import Annotated
+
+from typer import Option
+
+from simlab._balance.ladder import conversion_results, ladder_results
+from simlab._cli.messages import tell_notes
+from simlab._cli.options import Output, pair
+from simlab._errors import StudyError, quoted
+
+USUAL_DICE = ["d4", "d6", "d8", "d10", "d12", "d20"]
+
+
+def tn(
+    die: Annotated[
+        list[str] | None, Option("--die", metavar="DIE", help="Repeatable. By default, d4 to d20.")
+    ] = None,
+    bonus: Annotated[list[int] | None, Option(metavar="N", help="Added to the roll. Repeatable.")] = None,
+    ladder: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=CHANCE", help="A rung of your own ladder, such as easy=80%. Repeatable."),
+    ] = None,
+    convert: Annotated[
+        list[int] | None, Option(metavar="TN", help="Convert this TN on --die to other dice. Repeatable.")
+    ] = None,
+    to: Annotated[
+        list[str] | None,
+        Option(metavar="DIE", help="A die to convert to. Repeatable. By default, d4 to d20."),
+    ] = None,
+    to_bonus: Annotated[int | None, Option(metavar="N", help="The bonus there, if it differs.")] = None,
+    *,
+    output: Output,
+) -> None:
+    """List target numbers, or convert one to other dice.
+
+    A roll succeeds when the die plus the bonus is above the TN.
+    """
+    if convert:
+        if len(die or ()) != 1 or len(bonus or ()) > 1 or ladder:
+            raise StudyError("--convert takes one --die, at most one --bonus, and no --ladder")
+        (source,), (plus,) = die or [], bonus or [0]
+        output.results(conversion_results(convert, source, to or USUAL_DICE, plus, to_bonus))
+    elif to or to_bonus is not None:
+        raise StudyError("--to and --to-bonus need a TN to convert, as in --convert 7 --die d10 --to d20")
+    else:
+        results = ladder_results(die or USUAL_DICE, bonus or 0, _rungs(ladder) if ladder else None)
+        output.table(results.columns, rates=results.rates)
+        tell_notes(results.notes, "warning")
+
+
+def _rungs(written: list[str]) -> dict[str, float]:
+    rungs = {}
+    for name, text in (pair(rung, "--ladder", "easy=75%") for rung in written):
+        if name in rungs:
+            raise StudyError(f"--ladder: {quoted(name)} is given twice")
+        try:
+            # Decimal, so that 16.5% is the same number as 0.165.
+            rungs[name] = float(Decimal(text.removesuffix("%")) / (100 if text.endswith("%") else 1))
+        except ArithmeticError:
+            rungs[name] = -1
+        if not 0 <= rungs[name] <= 1:
+            raise StudyError(f"--ladder: {quoted(text)} is not a chance; write it like 75% or 0.75")
+    return rungs
