@@ -36,6 +36,22 @@ def write_file(path: Path, content: bytes) -> None:
             os.replace(draft, target)
 
 
+def create_file(path: Path, content: bytes) -> bool:
+    """Write a new file, making its folder if need be. If anything has that name, leave it and say False."""
+    with _writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if os.path.lexists(path):
+            return False
+        file = path.open("xb")
+        try:
+            with file:
+                file.write(content)
+        except BaseException:
+            path.unlink()  # half a file would be kept as the user's own next time
+            raise
+    return True
+
+
 def publish_files(folder: Path, groups: Mapping[str, Mapping[str, bytes]]) -> None:
     """Put files in `folder`: all of them or, after a failure, none.
 
