@@ -21,6 +21,7 @@ TOML_BYTES = Limit(1_000_000, "bytes in a TOML file", "move long tables to a she
 SHEET_BYTES = Limit(10_000_000, "bytes in a sheet's file", "save the one table that simlab needs on its own")
 UNPACKED_BYTES = Limit(50_000_000, "bytes in an unpacked workbook", "save the one table on its own")
 SHEET_CELLS = Limit(2_000_000, "cells in a sheet", "delete the rows and columns beyond the table")
+SHEET_ENTRIES = Limit(10_000, "entries in a sheet", "keep the ones that the study needs")
 INCLUDED_FILES = Limit(100, "included files", "merge some of them")
 DIE_SIDES = Limit(10_000, "sides on a die", "use a smaller die")
 DICE_COUNT = Limit(100, "dice in one roll", "roll fewer dice")

@@ -1,0 +1,5 @@
+"""Tables of weapons or fighters from CSV, TSV, XLSX and ODS files, as people save them."""
+
+from simlab._study.sheets.entries import entry_columns, read_entries, read_roster
+
+__all__ = ["entry_columns", "read_entries", "read_roster"]
