@@ -21,13 +21,16 @@ def run(
     *,
     precision: float | None = None,
     scheduler: str | None = None,
+    resume: bool = True,
 ) -> pd.DataFrame:
     """Answer a study (a TOML file's path, a dict or a Study), with one row for each combination of its sweep.
 
     The options override the study's [run] table. `attrs["notes"]` holds any caveats about the figures.
+    `jobs` is a number of processes, and `scheduler` a Dask cluster's address. A long run saves its work, and
+    picks it up after an interruption, unless `resume` is false. None of these three changes a number.
     """
     spec = load(study).with_options(engine=engine, trials=trials, seed=seed, precision=precision)
-    with scheduled(jobs, scheduler):
+    with scheduled(jobs, scheduler, resume):
         return results_of(spec).frame()
 
 
@@ -38,11 +41,15 @@ def distribution(
     trials: int | None = None,
     seed: int | None = None,
     jobs: int | None = None,
+    *,
+    precision: float | None = None,
+    scheduler: str | None = None,
+    resume: bool = True,
 ) -> pd.DataFrame:
     """The `probability` of each `value` of a quantity, such as "wounds" or "turns", for each row of a study.
 
-    Among turns, the value infinity is "never", and NaN is "cut off by max_turns".
+    Among turns, the value infinity is "never", and NaN is "cut off by max_turns". The options are `run`'s.
     """
-    spec = load(study).with_options(engine=engine, trials=trials, seed=seed)
-    with scheduled(jobs):
+    spec = load(study).with_options(engine=engine, trials=trials, seed=seed, precision=precision)
+    with scheduled(jobs, scheduler, resume):
         return distribution_of(spec, of).frame()

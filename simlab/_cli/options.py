@@ -1,12 +1,12 @@
 """The arguments and options that several commands take."""
 
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, BadParameter, Option
+from typer import Argument, BadParameter, Exit, Option
 
 from simlab._analysis.results import Results
 from simlab._cli.groups import OptionGroup
@@ -88,9 +88,20 @@ class Workers(OptionGroup):
 
     jobs: Annotated[int | None, Option(metavar="N", help="Worker processes on this machine.")] = None
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler to run on.")] = None
+    no_resume: Annotated[
+        bool, Option("--no-resume", help="Neither save a long run's work nor use what is saved.")
+    ] = False
 
-    def active(self) -> AbstractContextManager[Any]:
-        return scheduled(self.jobs, self.scheduler)
+    @contextmanager
+    def active(self) -> Iterator[None]:
+        ending = None
+        with scheduled(self.jobs, self.scheduler, resume=not self.no_resume):
+            try:
+                yield
+            except Exit as chosen:  # a missed goal is still a finished run, with nothing to resume
+                ending = chosen
+        if ending:
+            raise ending
 
 
 @dataclass

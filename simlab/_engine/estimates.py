@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
 
 import numpy as np
 
@@ -73,13 +72,14 @@ def _time_to_kill(turns: Counter[int], max_turns: int) -> dict[str, Estimate]:
     return found
 
 
-def is_precise(found: Mapping[str, Estimate], kinds: Mapping[str, str], precision: float) -> bool:
-    """Whether every half-width is within `precision`: relative for means, unless the mean is 0."""
-    return all(
-        (high - low) / 2 <= precision * (abs(value) if kinds[name] == "mean" and value else 1)
-        for name, (value, low, high) in found.items()
-        if math.isfinite(value)
-    )
+def is_precise(estimate: Estimate, kind: str, precision: float) -> bool:
+    """Whether the half-width is within `precision`: relative for a mean, unless it is 0.
+
+    A NaN or infinite figure has no half-width, so it holds no row back.
+    """
+    value, low, high = estimate
+    scale = abs(value) if kind == "mean" and value else 1
+    return not math.isfinite(value) or (high - low) / 2 <= precision * scale
 
 
 def sampled_distribution(model: Model, tally: Tally, name: str) -> dict[float, Estimate]:

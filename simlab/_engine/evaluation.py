@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from simlab._engine import estimates, montecarlo
-from simlab._engine.draws import chunk_count
+from simlab._engine.draws import CHUNK, chunk_count
 from simlab._engine.montecarlo import TURNS, Sampling, Tally
 from simlab._engine.tasks import Cases, ExactTask, Runner, SampleTask
 from simlab._errors import StudyError
@@ -20,11 +20,13 @@ from simlab._protocol.stages import Choice
 DEFAULT_TRIALS = 100_000
 DEFAULT_TRIAL_CAP = 100_000_000
 
-# Task sizes are fixed, so that saved work fits a later run with any number of workers.
+# Task sizes follow from the study alone, so that saved work fits a later run with any number of workers.
+# A typical task takes a few tenths of a second, which keeps workers level and the progress bar moving.
 _EXACT_CASES = 4096
 _EXACT_CHAINS = 512
 _COUNTED_CASES, _COUNTED_CHUNKS = 256, 1024
-_PLAYED_CHUNKS = 8
+_PLAYED_CASES = 32
+_PLAYED_CHUNKS = {None: 16, Clock.TIME_TO_KILL: 4, Clock.FIGHT: 1}
 # With a precision, a row is looked at after 1, 2, 3 ... chunks, and later each time it has grown by this.
 _GROWTH = 1.25
 
@@ -134,7 +136,9 @@ def _sample(
             if method.precision:
                 running = sum(len(group.numbers) for group in groups)
                 groups = [
-                    rest for group in groups if len((rest := _imprecise(group, method, answers)).numbers)
+                    rest
+                    for group in groups
+                    if len((rest := _imprecise(group, method, distribution, answers)).numbers)
                 ]
                 answers.imprecise = sum(len(group.numbers) for group in groups)
                 advance((running - answers.imprecise) * (last - done))
@@ -146,21 +150,32 @@ def _sample_tasks(
     for group in groups:
         turns = group.turn_limit(method.max_turns)
         sampling = Sampling(method.most_trials, method.seed, turns, method.common, distribution)
-        counted = montecarlo.counted_combinations(group.model, sampling)
-        together, length = (_COUNTED_CASES, _COUNTED_CHUNKS) if counted else (1, _PLAYED_CHUNKS)
+        if montecarlo.counted_combinations(group.model, sampling):
+            together, length = _COUNTED_CASES, _COUNTED_CHUNKS
+        else:
+            length = _PLAYED_CHUNKS[group.model.clock or (Clock.FIGHT if group.model.until else None)]
+            trials = min(len(chunks) * CHUNK, sampling.trials)
+            together = min(max(length * CHUNK // trials, 1), _PLAYED_CASES)
         for cases in group.in_parts(together):
             for begin in range(0, len(chunks), length):
                 yield SampleTask(cases, sampling, chunks[begin : begin + length])
 
 
-def _imprecise(group: Cases, method: Method, answers: Answers) -> Cases:
+def _imprecise(group: Cases, method: Method, distribution: str | None, answers: Answers) -> Cases:
     assert method.precision is not None
     kinds, turns = estimates.metric_kinds(group.model), group.turn_limit(method.max_turns)
     unmet = []
     for number in group.numbers.tolist():
         case, tally = answers.sampled[number]
-        found = estimates.estimates(group.model, case.starts, tally, turns)
-        unmet.append(not estimates.is_precise(found, kinds, method.precision))
+        if distribution:
+            judged = [
+                (share, "rate")
+                for share in estimates.sampled_distribution(group.model, tally, distribution).values()
+            ]
+        else:
+            found = estimates.estimates(group.model, case.starts, tally, turns)
+            judged = [(estimate, kinds[name]) for name, estimate in found.items()]
+        unmet.append(not all(estimates.is_precise(*each, method.precision) for each in judged))
     return group.some(np.flatnonzero(unmet))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from simlab._engine import exact, montecarlo
 from simlab._engine.montecarlo import Sampling
 from simlab._engine.states import States, starting
+from simlab._engine.threads import one_blas_thread
 from simlab._engine.transitions import TooBig
 from simlab._protocol.model import Clock, Model
 
@@ -74,7 +75,8 @@ class ExactTask:
 
     def __call__(self) -> list[dict[str, Any]]:
         """Parts, each with the `positions` of some cases and their `figures`: None if they are too big."""
-        return list(self._parts(np.arange(len(self.cases.numbers))))
+        with one_blas_thread():
+            return list(self._parts(np.arange(len(self.cases.numbers))))
 
     def _parts(self, positions: Any) -> Iterator[dict[str, Any]]:
         model, starts = self.cases.model, self.cases.starts.take(positions)
