@@ -59,6 +59,16 @@ class Answers:
 def evaluate(
     groups: Sequence[Cases], method: Method, runner: Runner, distribution: str | None = None
 ) -> Answers:
+    answers, left = solve_exactly(groups, method, runner, distribution)
+    if left:
+        _sample(left, method, runner, distribution, answers)
+    return answers
+
+
+def solve_exactly(
+    groups: Sequence[Cases], method: Method, runner: Runner, distribution: str | None = None
+) -> tuple[Answers, list[Cases]]:
+    """The answers that `method` takes from the exact engine, and the cases that are left to sample."""
     answers = Answers()
     solvable: list[Cases] = []
     left: list[Cases] = []
@@ -68,19 +78,17 @@ def evaluate(
         (left if sampled else solvable).append(group)
     if solvable:
         left += _solve(solvable, method, runner, distribution, answers)
-    if left:
-        _sample(left, method, runner, distribution, answers)
-    return answers
+    return answers, left
 
 
-def _chooses(group: Cases) -> bool:
+def needs_exact(group: Cases) -> bool:
     return any(isinstance(step, Choice) for step in group.model.stages)
 
 
 def _check_engine(group: Cases, engine: str) -> None:
     if engine == "exact" and group.model.sampled_only:
         raise StudyError('the exact engine cannot solve this analysis; use engine = "auto" or "montecarlo"')
-    if engine == "montecarlo" and _chooses(group):
+    if engine == "montecarlo" and needs_exact(group):
         raise StudyError('an "optimal" policy needs the exact engine; use engine = "exact" or "auto"')
 
 
@@ -93,7 +101,7 @@ def _solve(
         for group in groups:
             together = {None: _EXACT_CASES, Clock.TIME_TO_KILL: _EXACT_CHAINS}.get(group.model.clock, 1)
             alone = distribution or (group.model.until and not group.model.clock)
-            insisting = method.engine == "exact" or _chooses(group)
+            insisting = method.engine == "exact" or needs_exact(group)
             for cases in group.in_parts(1 if alone else together):
                 yield ExactTask(cases, group.turn_limit(method.max_turns), insisting, distribution)
 

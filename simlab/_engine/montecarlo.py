@@ -96,14 +96,14 @@ def _count(
         if metric.given:
             (given,) = final.holds(metric.given).nonzero()
             values, counted = values.take(given), None if weights is None else weights.take(given)
-        counts[metric.name].update(_histogram(values, counted))
+        counts[metric.name].update(histogram(values, counted))
 
 
 def distribution_key(name: str) -> str:
     return f"distribution of {name}"
 
 
-def _histogram(values: NDArray[Any], weights: NDArray[Any] | None) -> dict[int, int]:
+def histogram(values: NDArray[Any], weights: NDArray[Any] | None) -> dict[int, int]:
     if not len(values):
         return {}
     if values.dtype == bool and weights is None:
