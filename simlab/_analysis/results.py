@@ -138,14 +138,18 @@ def _method_columns(prepared: Prepared, answers: Answers) -> dict[str, NDArray[A
     return {"engine": np.array(["exact", "montecarlo"], object)[(trials > 0).astype(int)], "trials": trials}
 
 
-def _notes(rows: Rows, answers: Answers) -> list[str]:
+def dice_notes(rows: Rows) -> list[str]:
     dice = (
         die
         for name, setting in rows.spec.schema.settings.items()
         if isinstance(setting, Dice)
         for die in rows[name].flat
     )
-    notes = list(dict.fromkeys(die.note for die in dice if isinstance(die, Die) and die.note))
+    return list(dict.fromkeys(die.note for die in dice if isinstance(die, Die) and die.note))
+
+
+def _notes(rows: Rows, answers: Answers) -> list[str]:
+    notes = dice_notes(rows)
     if answers.imprecise:
         method = rows.spec.method
         notes.append(
