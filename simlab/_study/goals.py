@@ -1,15 +1,17 @@
-"""The [[goals]] of a study."""
+"""The [[goals]] of a study, and the keys that it is tuned `per`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 from simlab import _limits as limits
 from simlab._errors import StudyError, located, quoted
-from simlab._protocol.fields import Field, Number, Text, parse_settings
+from simlab._protocol.fields import Field, Number, SomeOf, Squad, Text, Wholes, parse_settings
 from simlab._study.schema import Key, Schema, as_table, leaves, parse_value
 
+PER = "per"
 _FIGURE = Number(low=-limits.NUMBER.most)
 _FIELDS: dict[str, Field] = {"metric": Text(), "name": Text(), "near": _FIGURE, "within": Number()}
 
@@ -36,6 +38,13 @@ def parse_goals(schema: Schema, written: Any, folder: Path) -> tuple[Goal, ...]:
     return tuple(goals)
 
 
+def parse_per(schema: Schema, written: Any) -> tuple[Key, ...]:
+    """One key's name, or a list of them."""
+    names = written if isinstance(written, list | tuple) else [written]
+    with located(PER):
+        return tuple(dict.fromkeys(schema.key(Text().parse(name)) for name in names))
+
+
 @dataclass(frozen=True)
 class _Band(Field):
     def parse(self, value: Any) -> tuple[float, float]:
@@ -59,19 +68,29 @@ def _goal(schema: Schema, written: Mapping[str, Any], folder: Path) -> Goal:
         raise StudyError('name its metric, as in metric = "kill_rate"')
     if given.keys() & {"between", "near", "within"} not in ({"between"}, {"near", "within"}):
         raise StudyError("give either between = [LOW, HIGH], or near = VALUE with within = DISTANCE")
-    low, high = given.get("between") or (given["near"] - given["within"], given["near"] + given["within"])
+    low, high = given.get("between") or _around(given["near"], given["within"])
     where = {}
     with located("where"):
         for path, value in leaves(given.get("where", {})):
             key = schema.key(".".join(path))
+            if key in where:
+                raise StudyError(f"{key.written} is given twice; list its values together")
             where[key] = _wanted(key, value, folder)
     return Goal(given["metric"], where, low, high, given.get("name"), written)
 
 
+def _around(near: float, within: float) -> tuple[float, float]:
+    # Through text, so that 0.3 less 0.1 is 0.2.
+    middle, reach = Fraction(str(near)), Fraction(str(within))
+    return float(middle - reach), float(middle + reach)
+
+
 def _wanted(key: Key, value: Any, folder: Path) -> tuple[Any, ...]:
     """A list means any of its values, unless the key itself holds such a list."""
-    holds_lists = isinstance(key.field.default, list | tuple)
+    holds_lists = isinstance(key.field, SomeOf | Wholes | Squad)
     several = isinstance(value, list | tuple) and (
         not holds_lists or (bool(value) and all(isinstance(item, list | tuple) for item in value))
     )
+    if several and not value:
+        raise StudyError(f"{key.written}: an empty list matches no row; give a value")
     return tuple(parse_value(key, item, folder) for item in (value if several else [value]))

@@ -29,9 +29,13 @@ class Spec:
     method: Method = field(default_factory=Method)
     goals: tuple[Goal, ...] = ()
     tune: tuple[Axis, ...] = ()
+    tune_per: tuple[Key, ...] = ()
+    """Swept keys whose values are each tuned apart."""
     title: str = ""
     path: Path | None = None
     folder: Path = field(default_factory=Path)
+    document: Mapping[str, Any] = field(default_factory=dict)
+    """The study as it was written, before any `with_` change."""
 
     @property
     def ruleset(self) -> Ruleset:
@@ -78,4 +82,4 @@ class Spec:
         """Another analysis under the same rules and tables, with the scenario keys that it shares."""
         schema = Schema(self.ruleset, analysis)
         values = {name: value for name, value in self.values.items() if name in schema.settings}
-        return replace(self, schema=schema, values=values, axes=(), goals=(), tune=())
+        return replace(self, schema=schema, values=values, axes=(), goals=(), tune=(), tune_per=())

@@ -8,9 +8,9 @@ from simlab._engine.evaluation import Method
 from simlab._protocol.fields import Field
 from simlab._study.axes import WHOLE_ROW, Axis
 from simlab._study.catalog import Catalog
+from simlab._study.goals import PER
 from simlab._study.loading import FORMAT
 from simlab._study.method import RUN_FIELDS
-from simlab._study.schema import LIKE
 from simlab._study.spec import Spec
 
 
@@ -41,6 +41,8 @@ def to_document(spec: Spec) -> dict[str, Any]:
     }
     document["goals"] = [dict(goal.written) for goal in spec.goals]
     document["tune"] = _axes(spec.tune)
+    if spec.tune_per:
+        document["tune"][PER] = [key.written for key in spec.tune_per]
     return {key: value for key, value in document.items() if value}
 
 
@@ -85,14 +87,11 @@ def _listed(value: Any) -> Any:
 def _entries(catalog: Catalog, fields: Mapping[str, Field]) -> dict[str, Any]:
     entries = {}
     for draft in catalog.drafts.values():
-        # TOML cannot take a built-in value away, so what the entry then comes to is written instead.
-        built_in = {} if draft.changes.get(LIKE) else catalog.table.entries.get(draft.name, {})
-        values = {
-            key: catalog[draft.name][key] if value is None and key in built_in else value
-            for key, value in draft.changes.items()
-        }
+        built_in = catalog.table.entries.get(draft.name, {})
         entries[draft.name] = {
-            k: written_value(fields[k], value) for k, value in values.items() if value is not None
+            key: "" if value is None else written_value(fields[key], value)
+            for key, value in draft.changes.items()
+            if value is not None or key in built_in
         }
     return entries
 
