@@ -41,6 +41,8 @@ class Field:
 
 
 def _number(value: Any, low: float, high: float, wanted: str) -> float:
+    if isinstance(value, str) and value.strip().lstrip("+-").replace(".", "", 1).isdecimal():
+        raise StudyError(f"{quoted(value)} is text, not {wanted}; write it without quotes")
     if isinstance(value, bool) or not isinstance(value, Real) or value != value:
         raise StudyError(f"{quoted(value)} is not {wanted}")
     number: Any = value
