@@ -30,6 +30,8 @@ def parse_die(written: object) -> Die:
             return _from_faces(list(written))
         if isinstance(written, Integral) and not isinstance(written, bool):
             return _plain(int(written))
+        if isinstance(written, float) and written.is_integer():  # as a spreadsheet holds it
+            return _plain(int(written))
         if isinstance(written, str):
             return _from_text(" ".join(written.lower().replace("−", "-").split()))
         raise StudyError(_EXAMPLES)
@@ -48,6 +50,8 @@ def _from_text(text: str) -> Die:
     keep = int(parts["keep"] or 1) if "k" in text else count
     shift = int(parts["sign"] + parts["shift"]) if parts["shift"] else 0
     limits.DICE_COUNT.check(count)
+    if parts["explodes"]:
+        limits.EXPLODING_DICE.check(count)
     limits.NUMBER.check(abs(shift))
     if count < 1:
         raise StudyError("roll at least one die")
@@ -108,7 +112,7 @@ def _exploding(die: Die) -> Die:
         depth += 1
     exploded = icepool.Die(die.values).explode(depth=depth)
     note = (
-        f"{die.name}! explodes at most {depth} times; the chance that it would have gone on, "
+        f"{die.name}! explodes at most {depth} times; the chance that one die would have gone on, "
         f"{die.sides ** -(depth + 1):.1e}, stays on its highest result."
     )
     return replace(Die.weighted(f"{die.name}!", dict(exploded.items())), note=note)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from simlab import _limits as limits
+from simlab._dice.die import Die
 from simlab._errors import StudyError, located, quoted
 from simlab._protocol.fields import (
     Boolean,
@@ -120,7 +121,10 @@ def _span(written: Mapping[Any, Any]) -> Sequence[Any]:
     # Through text, so that ten steps of 0.1 reach 1.
     first, last, step = (Fraction(str(span.get(key, 1))) for key in _SPAN_FIELDS)
     if not step or (last - first) * step < 0:
-        raise StudyError(f"steps of {span.get('step', 1)} do not lead from {span['from']} to {span['to']}")
+        raise StudyError(
+            f"steps of {span.get('step', 1)} do not lead from {span['from']} to {span['to']}; "
+            + ("swap the ends, or change the sign of step" if step else "give a step other than 0")
+        )
     length = (last - first) // step + 1
     limits.SWEEP_ROWS.check(length)
     if first.denominator == step.denominator == 1:
@@ -142,16 +146,26 @@ def _axis(
         return Axis.linked([assignments(schema, step, folder, prefix) for step in values])
     key = schema.key(written.removeprefix(f"{WHOLE_ROW}."))
     if len(values) == 1 and isinstance(values[0], str) and values[0] == EVERY:
-        values = _every(key.field, entry_names) or values
+        values = _every(key.field, entry_names)
+        if not values:
+            raise StudyError(
+                f'{written} has no fixed set of values for "*" to stand for; list the ones to try'
+            )
     if isinstance(key.field, SomeOf | Wholes | Squad):
         for value in values:
             if not isinstance(value, list | tuple) and not (
-                isinstance(key.field, Squad) and type(value) is str
+                isinstance(key.field, Squad) and isinstance(value, str | Path)
             ):
                 raise StudyError(
                     f"{written} holds a list, so sweep it over a list of lists, not {quoted(value)}"
                 )
-    return Axis.of(key, [parse_value(key, value, folder) for value in values])
+    parsed, results = [], 0
+    for value in values:
+        parsed.append(parse_value(key, value, folder))
+        if isinstance(parsed[-1], Die):
+            results += len(parsed[-1].values)
+            limits.SWEPT_RESULTS.check(results)
+    return Axis.of(key, parsed)
 
 
 def _every(setting: Field, entry_names: Callable[[str], list[str]]) -> Sequence[Any]:
@@ -159,4 +173,6 @@ def _every(setting: Field, entry_names: Callable[[str], list[str]]) -> Sequence[
         return entry_names(setting.table)
     if isinstance(setting, Boolean):
         return [False, True]
+    if isinstance(setting, SomeOf):
+        return [[option] for option in setting.options]
     return setting.options if isinstance(setting, OneOf) else ()

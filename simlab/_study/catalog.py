@@ -1,5 +1,6 @@
 """A ruleset's table, such as its weapons, with a study's changes."""
 
+import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -57,14 +58,19 @@ class Catalog:
         merged = dict(self.drafts)
         seen = set()
         for draft in drafts:
-            key = self._key(draft.name) if synonyms else folded(draft.name)
+            key = self._key(draft.name) if synonyms and not self._is_whole(draft) else folded(draft.name)
             if key in seen:
-                raise StudyError(f"{self.table.noun} {draft.name!r} is given twice")
+                raise StudyError(f"{self.table.noun} {draft.name!r} is given twice; merge the two")
             seen.add(key)
             earlier = merged.get(key) or Draft(self._built_in.get(key, draft.name), {})
             kept = {} if draft.changes.get(LIKE) else earlier.changes
             merged[key] = Draft(earlier.name, {**kept, **draft.changes}, draft.place)
         return Catalog(self.table, merged)
+
+    def _is_whole(self, draft: Draft) -> bool:
+        """Whether it describes an entry of its own, even under another's second name."""
+        required = [key for key, setting in self.table.fields.items() if setting.required]
+        return bool(draft.changes.get(LIKE) or (required and all(key in draft.changes for key in required)))
 
     def with_changes(self, changes: Mapping[Key, Any]) -> "Catalog":
         """Changes to single values of entries that exist."""
@@ -126,15 +132,11 @@ class Catalog:
         fields = self.table.fields
         for key, setting in fields.items():
             if setting.required and key not in values:
-                known = [other for other in self.table.entries if other != name]
-                hint = (
-                    "" if name in self.table.entries else f" (if it is not new: {self._nearest(name, known)})"
-                )
+                known = [] if name in self.table.entries else list(self.table.entries)
+                nearest = difflib.get_close_matches(folded(name), known, n=1)
+                hint = f" (or did you mean {nearest[0]!r}?)" if nearest else ""
                 raise StudyError(f'{key} is missing; give it, or copy another with like = "NAME"{hint}')
         if self.table.finish:
             values = self.table.finish(values, self.__getitem__)
         defaults = {key: default_of(setting) for key, setting in fields.items() if key not in values}
         return Record({"name": name} | dict.fromkeys(fields) | defaults | values)
-
-    def _nearest(self, name: str, known: list[str]) -> str:
-        return str(unknown(self.table.noun, name, known)).rpartition("; ")[2]

@@ -13,6 +13,7 @@ from simlab._protocol.names import folded
 from simlab._protocol.ruleset import Ruleset
 
 LIKE = "like"
+TOP_KEYS = ("format", "title", "ruleset", "analysis", "include")
 _DEEPEST_KEY = 8
 
 
@@ -37,6 +38,10 @@ class Schema:
     @cached_property
     def settings(self) -> dict[str, Field]:
         return {**self.ruleset.analyses[self.analysis].scenario, **under("rules", self.ruleset.rules)}
+
+    @cached_property
+    def squads(self) -> list[str]:
+        return [name for name, setting in self.settings.items() if isinstance(setting, Squad)]
 
     @cached_property
     def _by_folded(self) -> dict[str, str]:
@@ -72,16 +77,39 @@ class Schema:
         for table in self.ruleset.tables:
             if folded(written.partition(".")[0]) == folded(table):
                 return StudyError(f"{quoted(written)} is not a whole key; write {table}.NAME.KEY")
-        for misplaced in (f"rules.{written}", written.removeprefix("rules.")):
-            if folded(misplaced) in self._by_folded:
-                return StudyError(f"unknown key {quoted(written)}; did you mean {misplaced!r}?")
+        before, _, last = written.rpartition(".")
+        if before in self.squads:
+            return StudyError(f"{quoted(written)} names no fighter; write {before}.NAME.KEY, or * for NAME")
+        if folded(before) in self._by_folded:
+            return StudyError(
+                f"{before} takes a value, not a table with {quoted(last)}; "
+                "a span is written { from = 0, to = 5 }, under [sweep]"
+            )
+        if last in TOP_KEYS or last in (f"{table}_file" for table in self.ruleset.tables):
+            return StudyError(f"{last} belongs at the top of the file, above the first [table]")
+        for name, analysis in self.ruleset.analyses.items():
+            if written in analysis.scenario:
+                return StudyError(
+                    f"unknown key {quoted(written)} in analysis {self.analysis!r}; "
+                    f'remove it, or set analysis = "{name}"'
+                )
+        bare = folded(written).removeprefix("rules.")
+        misplaced = [name for key, name in self._by_folded.items() if f".{key}".endswith(f".{bare}")]
+        if misplaced:
+            return StudyError(
+                f"unknown key {quoted(written)}; did you mean {' or '.join(map(repr, misplaced))}?"
+            )
         return unknown("key", written, self.settings)
 
     def is_group(self, written: str) -> bool:
         """Whether keys may stand under this one."""
         prefix = folded(written) + "."
-        tables = (folded(table) + "." for table in self.ruleset.tables)
-        return prefix.startswith(("rules.", *tables)) or any(n.startswith(prefix) for n in self._by_folded)
+        first, _, rest = prefix.partition(".")
+        if prefix == "rules." or first in map(folded, self.ruleset.tables):
+            return True
+        if isinstance(squad := self.settings.get(self._by_folded.get(first, "")), Squad):
+            return bool(rest) and prefix.split(".")[-2] not in map(folded, squad.member_fields)
+        return any(name.startswith(prefix) for name in self._by_folded)
 
 
 def _part_key(setting: str, name: str, last: str, fields: Mapping[str, Field], written: str) -> Key:
@@ -95,7 +123,7 @@ def _part_key(setting: str, name: str, last: str, fields: Mapping[str, Field], w
 def parse_value(key: Key, value: Any, folder: Path) -> Any:
     """`folder` is where a squad's roster is looked for."""
     with located(key.written):
-        if isinstance(key.field, Squad) and isinstance(value, str):
+        if isinstance(key.field, Squad) and isinstance(value, str | Path):
             from simlab._study.sheets import read_roster
 
             value = read_roster(beside(folder, value), key.field)
@@ -118,7 +146,7 @@ def as_table(value: Any, name: str) -> Mapping[Any, Any]:
 def leaves(
     table: Mapping[Any, Any], path: tuple[str, ...] = (), reserved: frozenset[str] = frozenset()
 ) -> Iterator[tuple[tuple[str, ...], Any]]:
-    """Each value of nested tables, with its path. An empty table, or one with a `reserved` key, is a value."""
+    """Each value of nested tables, with its path. A table is a value if empty or with a `reserved` key."""
     if len(path) > _DEEPEST_KEY:
         raise StudyError(f"{'.'.join(path)[:100]}: no key is nested this deeply")
     for name, value in table.items():
@@ -142,5 +170,24 @@ def assignments(
         key = schema.key(written)
         if key in found:
             raise StudyError(f"{written} is given twice")
-        found[key] = parse_value(key, value, folder)
+        try:
+            found[key] = parse_value(key, value, folder)
+        except StudyError:
+            if _is_several(key.field, value):
+                raise StudyError(
+                    f"{written} takes one value here; to try each of {quoted(value)}, put it under [sweep]"
+                ) from None
+            raise
     return found
+
+
+def _is_several(setting: Field, value: Any) -> bool:
+    """Whether `value` is a list of values that the setting would take one at a time."""
+    if not isinstance(value, list | tuple) or len(value) < 2:
+        return False
+    try:
+        for item in value:
+            setting.parse(item)
+    except StudyError:
+        return False
+    return True

@@ -1,13 +1,14 @@
 """Reading users' text and TOML files, however their editor saved them."""
 
 import codecs
+import re
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from simlab import _limits as limits
-from simlab._errors import StudyError
+from simlab._errors import StudyError, quoted
 
 # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
 _MARKS = {
@@ -16,6 +17,18 @@ _MARKS = {
     codecs.BOM_UTF8: "utf-8-sig",
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
+}
+
+# Patterns over the parser's reason and, on a second line, the text at fault.
+_SLIPS = {
+    "^Cannot (overwrite|declare|mutate|redefine)|^Duplicate": "this is given twice, so keep one",
+    "[“”‘’]": 'use straight quotes (")',
+    "[\u00a0\u200b\u202f]": "retype the spaces, since one of them is a special character",
+    r"(?s)(Unescaped|hex value).*\\": "write / for each backslash in a file's name",
+    r"= *(True|False|TRUE|FALSE|yes|no)\b": "write true or false, in lower case",
+    r"= *-?\d+,\d+ *$": "write numbers like 0.5 or 1000, with no comma",
+    r"\n\[?[\w.-]+ \w[\w .-]*[]=]": "put quotes around a name with a space in it",
+    r"[=\[] *(?!true|false|inf|nan)\d*[A-Za-z][^=]*$(?<!\])|= *\[ *\d*[A-Za-z]": "put quotes around text",
 }
 
 
@@ -65,8 +78,16 @@ def parse_toml(text: str) -> dict[str, Any]:
     except RecursionError:
         raise StudyError("not valid TOML: it is nested too deeply") from None
     except ValueError as error:
-        hint = '; use straight quotes (")' if any(quote in text for quote in "“”") else ""
-        raise StudyError(f"not valid TOML: {str(error).split(';')[0][:200]}{hint}") from None
+        raise StudyError(f"not valid TOML: {_explained(str(error).split(';')[0][:200], text)}") from None
+
+
+def _explained(reason: str, text: str) -> str:
+    """The parser's reason, with the line that it speaks of and the likely fix."""
+    number = re.search(r"at line (\d+)", reason)
+    lines = text.rstrip().split("\n")
+    line = lines[min(int(number[1]), len(lines)) - 1 if number else -1].strip(" \t")
+    fix = next((f"; {fix}" for slip, fix in _SLIPS.items() if re.search(slip, f"{reason}\n{line[:200]}")), "")
+    return f"{reason}, in {quoted(line)}{fix}"
 
 
 def key_order(text: str) -> dict[tuple[str | int, ...], int]:
