@@ -18,6 +18,7 @@ from simlab.plot._text import INK, MUTED, POINTS, SIZE, font, width_of, wrapped
 _ROW_HEIGHT = 0.175
 _LABEL_ROOM = 2.5
 _MOST_BARS = 120
+_MOST_FLIPS = 40
 _GROUP_GAP = 0.45
 
 
@@ -58,13 +59,20 @@ def ranking(
 
 
 def tornado(
-    frame: pd.DataFrame, ax: Axes | None = None, *, rate: bool | None = None, xlabel: str = "Shift"
+    frame: pd.DataFrame, ax: Axes | None = None, *, rate: bool | None = None, xlabel: str | None = None
 ) -> Axes:
     """A bar of `shift` for each `change` to each `key`; the key that matters most comes first.
 
     With `rate`, shifts are in percentage points. By default that is so if attrs["rates"] names `shift`.
+    Of a frame from `simlab.rulings`, only the flips that change something are drawn, 40 at the most.
     """
     _frames.require(frame, "key", "change", "shift", source="a frame with the columns key, change and shift")
+    xlabel = frame.attrs.get("shift_label", "Shift") if xlabel is None else xlabel
+    if "changed" in frame.columns:
+        frame = frame[frame["changed"]] if frame["changed"].any() else frame
+        if len(frame) > _MOST_FLIPS:
+            xlabel += f"\nThe largest {_MOST_FLIPS} of {len(frame):,} are shown."
+            frame = frame.sort_values("shift", key=abs, ascending=False, kind="stable").head(_MOST_FLIPS)
     rate = _frames.holds_rates(frame, "shift") if rate is None else rate
     estimates = _frames.estimates(frame, "shift")
     sizes = np.nan_to_num(np.abs(estimates[0]))
