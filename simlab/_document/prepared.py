@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 
 from simlab._document.grid import Grid, grid_of
@@ -17,6 +18,11 @@ _DPI = 300
 _STEM_LENGTH = 60
 _DEVICE_NAMES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")  # no file may have these names on Windows
 _SAVING: dict[Any, Any] = {"svg.hashsalt": "simlab", "svg.fonttype": "path", "savefig.bbox": None}
+_FORMAT_OPTIONS: dict[str, dict[str, Any]] = {
+    "svg": {"metadata": {"Date": None, "Creator": None}},
+    "png": {"dpi": _DPI, "metadata": {"Software": None}},
+    "pdf": {"metadata": {"CreationDate": None, "Creator": None, "Producer": None}},
+}
 
 
 @dataclass
@@ -40,12 +46,12 @@ class Prepared:
 
     def svg(self, figure: Figure) -> bytes:
         if figure not in self._svgs:
-            saved = _saved(figure, format="svg", metadata={"Date": None, "Creator": None})
+            saved = plot_bytes(figure.ax, "svg")
             self._svgs[figure] = re.sub(rb"\s*\n\s*", b"\n", saved)
         return self._svgs[figure]
 
     def png(self, figure: Figure) -> bytes:
-        return _saved(figure, format="png", dpi=_DPI, metadata={"Software": None})
+        return plot_bytes(figure.ax, "png")
 
     def svg_files(self) -> dict[str, bytes]:
         return {
@@ -62,8 +68,9 @@ def _canvas(figure: Figure) -> Canvas:
     return figure.ax.figure.figure
 
 
-def _saved(figure: Figure, **options: Any) -> bytes:
-    canvas = _canvas(figure)
+def plot_bytes(ax: Axes, format: str) -> bytes:
+    """A plot as an "svg", "png" or "pdf" file, the same bytes every time."""
+    canvas = ax.figure.figure
     if canvas.get_layout_engine() is not None:
         # A layout engine moves things a little on every draw, so it gets one turn only.
         canvas.draw_without_rendering()
@@ -71,7 +78,7 @@ def _saved(figure: Figure, **options: Any) -> bytes:
         canvas.set_layout_engine(None)
     buffer = io.BytesIO()
     with matplotlib.rc_context(_SAVING):
-        canvas.savefig(buffer, **options)
+        canvas.savefig(buffer, format=format, **_FORMAT_OPTIONS[format])
     return buffer.getvalue()
 
 
