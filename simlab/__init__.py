@@ -12,20 +12,30 @@ if TYPE_CHECKING:
     from simlab._analysis.api import distribution as distribution
     from simlab._analysis.api import run as run
     from simlab._analysis.replay import replay as replay
+    from simlab._balance.compare import compare as compare
     from simlab._balance.ladder import convert_tn as convert_tn
     from simlab._balance.ladder import target_numbers as target_numbers
+    from simlab._balance.porting.api import port as port
+    from simlab._balance.rulings import rulings as rulings
+    from simlab._balance.tuning.api import tune as tune
+    from simlab._balance.verify import verify as verify
     from simlab._rulesets.registry import load_plugin as load_plugin
     from simlab._study.loading import Study as Study
 
 # Each name is imported on first use, so that a quick command loads only what it needs.
 _HOMES = {
     "Study": "_study.loading",
+    "compare": "_balance.compare",
     "convert_tn": "_balance.ladder",
     "distribution": "_analysis.api",
     "load_plugin": "_rulesets.registry",
+    "port": "_balance.porting.api",
     "replay": "_analysis.replay",
+    "rulings": "_balance.rulings",
     "run": "_analysis.api",
     "target_numbers": "_balance.ladder",
+    "tune": "_balance.tuning.api",
+    "verify": "_balance.verify",
 }
 _MODULES = ("plot", "plugin", "tactics")
 

@@ -21,7 +21,13 @@ COMMANDS = (
     "tn",
     "weapons",
     "keys",
+    "compare",
+    "rulings",
+    "tune",
+    "port",
+    "verify",
     "replay",
+    "init",
 )
 
 

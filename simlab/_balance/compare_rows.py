@@ -1,0 +1,136 @@
+"""What the two sides of a comparison are, and which of their rows go together."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simlab._analysis.results import swept_columns
+from simlab._engine.states import Index
+from simlab._errors import StudyError, located
+from simlab._protocol.names import folded
+from simlab._study.loading import Source, from_document, load
+from simlab._study.rows import Rows
+from simlab._study.schema import Key
+from simlab._study.spec import Spec
+from simlab._study.text_files import read_toml
+
+_ASKING_KEYS = frozenset({"analysis", "sweep", "run", "goals", "tune"})
+
+
+def load_sides(old: Source, new: Source) -> tuple[Spec, Spec, list[str]]:
+    """Both studies, and notes on how they were read. A `new` that asks nothing is laid over `old`."""
+    before, rules = load(old), _document(new)
+    if rules is not None and _is_overlay(_document(old), rules):
+        return before, *_laid_over(before, rules, None if isinstance(new, Mapping) else Path(str(new)))
+    after = load(new)
+    asked = [f"{spec.ruleset.name} {spec.schema.analysis}" for spec in (before, after)]
+    if asked[0] != asked[1]:
+        raise StudyError(
+            f"{before.path or 'the old study'} asks for {asked[0]}, but {after.path or 'the new one'} for "
+            f"{asked[1]}; give both the same ruleset and analysis"
+        )
+    return before, after, []
+
+
+def _document(source: Source) -> Mapping[str, Any] | None:
+    if isinstance(source, str | os.PathLike):
+        with located(Path(source)):
+            return read_toml(Path(source))[0]
+    return source if isinstance(source, Mapping) else None
+
+
+def _is_overlay(old: Mapping[str, Any] | None, new: Mapping[str, Any]) -> bool:
+    """Two documents that ask nothing, and both set a scene or neither, are two studies of one row."""
+    if not _ASKING_KEYS.isdisjoint(new):
+        return False
+    return old is None or not _ASKING_KEYS.isdisjoint(old) or ("scenario" in old and "scenario" not in new)
+
+
+def _laid_over(old: Spec, rules: Mapping[str, Any], path: Path | None) -> tuple[Spec, list[str]]:
+    with located(path):
+        document = {**rules, "analysis": old.schema.analysis}
+        new = from_document(document, path.parent if path else Path(), path=path, under=old)
+    name = path or "the new side"
+    notes = [f"{name} names no analysis or sweep, so it was laid over {old.path or 'the old study'}."]
+    for key in swept_keys(old):
+        if _given(old, key) != _given(new, key):
+            notes.append(f"The sweep sets {key.written}, and wins over its value in {name}.")
+    return replace(new, axes=old.axes, method=old.method), notes
+
+
+def _given(spec: Spec, key: Key) -> Any:
+    if key.setting not in spec.catalogs:
+        value = spec.values.get(key.setting)
+        return value if not key.part else None
+    draft = spec.catalogs[key.setting].drafts.get(key.part[0])
+    return draft and draft.changes.get(key.part[1])
+
+
+def swept_keys(spec: Spec) -> list[Key]:
+    return [key for axis in spec.axes for key in axis.keys]
+
+
+@dataclass(frozen=True)
+class Matching:
+    old_rows: Index
+    new_rows: Index
+    swept: dict[str, NDArray[Any]]
+    """The swept columns of the matched rows."""
+    only_old: list[dict[str, Any]]
+    only_new: list[dict[str, Any]]
+
+
+def match_rows(old: Rows, new: Rows) -> Matching:
+    """Rows go together when they agree on every key that both studies sweep.
+
+    If one study sweeps more keys, each of its rows is set against the other's one row.
+    """
+    keys = swept_keys(old.spec), swept_keys(new.spec)
+    own = [[key for key in mine if key not in theirs] for mine, theirs in (keys, keys[::-1])]
+    if own[0] and own[1]:
+        raise StudyError(
+            f"only the old study sweeps {own[0][0].written}, and only the new one {own[1][0].written}, so "
+            "their rows cannot be matched; sweep the same keys in both"
+        )
+    columns = swept_columns(old), swept_columns(new)
+    if old.spec.axes is new.spec.axes:
+        return Matching(np.arange(old.size), np.arange(old.size), columns[0], [], [])
+    by_key = [dict(zip(side, swept.values(), strict=True)) for side, swept in zip(keys, columns, strict=True)]
+    sizes, leader = (old.size, new.size), int(bool(own[1]))
+    shared = keys[1 - leader]
+    candidates = defaultdict(list)
+    for row, label in enumerate(_labels(by_key[1 - leader], shared, sizes[1 - leader])):
+        candidates[label].append(row)
+    seen: Counter[tuple[Any, ...]] = Counter()
+    pairs = []
+    for row, label in enumerate(_labels(by_key[leader], shared + own[leader], sizes[leader])):
+        if found := candidates.get(label[: len(shared)]):
+            # Rows that read alike, such as two squads with one name, go together in order.
+            partner = found[min(seen[label], len(found) - 1)]
+            pairs.append((partner, row) if leader else (row, partner))
+            seen[label] += 1
+    if not pairs:
+        names = ", ".join(key.written for key in shared)
+        raise StudyError(f"the two studies have no row in common; sweep {names} over the same values in both")
+    rows = np.array(pairs, np.intp).T
+    swept = {name: column[rows[leader]] for name, column in columns[leader].items()}
+    left = (
+        [row_of(columns[side], row) for row in np.setdiff1d(np.arange(sizes[side]), rows[side]).tolist()]
+        for side in (0, 1)
+    )
+    return Matching(rows[0], rows[1], swept, *left)
+
+
+def _labels(columns: Mapping[Key, NDArray[Any]], keys: list[Key], size: int) -> list[tuple[Any, ...]]:
+    cells = ([folded(cell) if type(cell) is str else cell for cell in columns[key].tolist()] for key in keys)
+    return list(zip(*cells, strict=True)) if keys else [()] * size
+
+
+def row_of(columns: Mapping[str, NDArray[Any]], row: int) -> dict[str, Any]:
+    return {name: column.item(row) for name, column in columns.items()}

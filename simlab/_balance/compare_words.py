@@ -1,0 +1,111 @@
+"""A comparison in words and in cells of text. Every sentence is made from its figures."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from simlab._balance.compare_changes import Move
+from simlab._engine.intervals import Estimate
+from simlab._output import numbers
+from simlab._output.cells import cell_text
+
+if TYPE_CHECKING:
+    from simlab._balance.compare import Comparison
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _lowered(column: str, among: Sequence[str] = ()) -> str:
+    text = numbers.label(column, among)
+    return text.lower() if text[1:].islower() else text
+
+
+def row_name(row: Mapping[str, Any]) -> str:
+    """Such as "die d6, weapon pistol"."""
+    return ", ".join(
+        f"{_lowered(key, list(row))} {cell_text(value) or 'unset'}" for key, value in row.items()
+    )
+
+
+def figure_text(kind: str, figure: Estimate) -> str:
+    if kind == "flag":
+        return "yes" if figure.value else "no"
+    if kind == "quantile":
+        return numbers.format_turns(figure.value)
+    return numbers.format_rate(*figure) if kind == "rate" else numbers.format_mean(*figure)
+
+
+def difference_text(move: Move) -> str:
+    value = move.difference.value
+    if move.kind == "flag":
+        return ""
+    if move.kind == "quantile" and math.isfinite(value):
+        return f"{value:+,.0f}".replace("-", "−") if value else "0"
+    return numbers.format_difference(*move.difference, interval=True, rate=move.kind == "rate")
+
+
+def move_text(move: Move) -> str:
+    """Such as "hit rate falls from 83.3% to 72.2% (-11.1 pts) with die d6"."""
+    change = move.difference.value
+    sized = move.kind != "flag" and math.isfinite(change)
+    verb = "goes" if not sized else "rises" if change > 0 else "falls"
+    text = (
+        f"{_lowered(move.metric)} {verb} from {figure_text(move.kind, move.old)} "
+        f"to {figure_text(move.kind, move.new)}"
+    )
+    text += f" ({difference_text(move)})" if sized else ""
+    return f"{text} with {row_name(move.row)}" if move.row else text
+
+
+def summary(comparison: Comparison) -> str:
+    """How much changes, and how sure that is."""
+    changes = comparison.changes
+    changed, rows = int(changes.changed.sum()), len(changes.changed)
+    sampled = ((changes.difference[1] < changes.difference[2]).any(axis=1) & (changes.trials > 0)).any()
+    beyond = " by more than luck could explain" if sampled else ""
+    if changed:
+        moved = int(changes.changed.any(axis=1).sum())
+        verb = "changes" if changed == 1 else "change"
+        return (
+            f"{changed:,} of {counted(changes.changed.size, 'figure')} {verb}{beyond}, "
+            f"on {moved:,} of {counted(rows, 'row')}."
+        )
+    text = f"No figure changes{beyond}, on {counted(rows, 'row')}."
+    rates = changes.difference[1:, :, np.array([kind == "rate" for kind in changes.kinds.values()])]
+    if sampled and (hidden := np.nanmax(abs(rates), initial=0)):
+        text += f" The intervals leave room for a rate to move by {points(hidden)}."
+    return text
+
+
+def points(share: float) -> str:
+    """A bound, so it is rounded up."""
+    places = max(1, -math.floor(math.log10(100 * share)))
+    return f"{math.ceil(100 * share * 10**places - 1e-9) / 10**places:.{places}f} pts"
+
+
+def sentences(comparison: Comparison, most: int = 3) -> list[str]:
+    """The summary, and then the largest changes."""
+    texts = map(move_text, comparison.moves(most))
+    return [summary(comparison), *(f"{text[:1].upper()}{text[1:]}." for text in texts)]
+
+
+def readable_table(comparison: Comparison, moves: Sequence[Move]) -> dict[str, list[Any]]:
+    """One column holds rates and means alike, so each cell is worded by itself."""
+    own: dict[str, list[Any]] = {
+        "metric": [move.metric for move in moves],
+        "old": [figure_text(move.kind, move.old) for move in moves],
+        "new": [figure_text(move.kind, move.new) for move in moves],
+        "difference": [difference_text(move) for move in moves],
+    }
+    if not all(move.changed for move in moves):
+        own["changed"] = [move.changed for move in moves]
+    if any(move.trials for move in moves):
+        own["trials"] = [move.trials for move in moves]
+    keys = comparison.matching.swept
+    return {f"scenario.{key}" if key in own else key: [move.row[key] for move in moves] for key in keys} | own

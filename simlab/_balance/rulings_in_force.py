@@ -1,0 +1,173 @@
+"""Everything in a study that its rulebook does not state, and the other values that each could take."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from simlab._errors import StudyError, located
+from simlab._output.cells import cell_text
+from simlab._protocol.fields import (
+    Boolean,
+    Distance,
+    Entry,
+    Field,
+    Number,
+    OneOf,
+    SomeOf,
+    Squad,
+    Whole,
+    Wholes,
+    default_of,
+)
+from simlab._protocol.names import folded
+from simlab._protocol.ruleset import Table
+from simlab._study.catalog import Catalog
+from simlab._study.parts import EVERY
+from simlab._study.rows import Rows, shown_value
+from simlab._study.schema import Key
+from simlab._study.spec import Spec
+
+STATED = "stated"
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A ruling, or an assumed or base-system figure. Its values are parsed ones."""
+
+    key: Key
+    standing: str
+    values: tuple[Any, ...]
+    """The one in force, or each that the study's rows give it."""
+    default: Any
+
+    def text(self, value: Any) -> str:
+        """A value as a study would write it."""
+        shown = shown_value(self.key.field, value)
+        return str(shown).lower() if isinstance(shown, bool) else cell_text(shown) or "unset"
+
+
+def choices_in_force(spec: Spec, *, every_entry: bool = False) -> list[Choice]:
+    """The rules and scenario keys first, then the figures of the table entries that the study uses."""
+    with located(spec.path):
+        rows = Rows(spec)
+        found = [*_settings(spec), *_figures(rows, every_entry)]
+        return [
+            Choice(key, standing, tuple(dict.fromkeys(rows.value_of(key).flat)), default)
+            for key, standing, default in found
+        ]
+
+
+def in_force(spec: Spec, *, every_entry: bool = False) -> dict[str, list[str]]:
+    """`choices_in_force` as columns of text."""
+    choices = choices_in_force(spec, every_entry=every_entry)
+    return {
+        "key": [choice.key.written for choice in choices],
+        "value": [" / ".join(map(choice.text, choice.values)) for choice in choices],
+        "default": [choice.text(choice.default) for choice in choices],
+        "standing": [choice.standing for choice in choices],
+        "about": [choice.key.field.about for choice in choices],
+    }
+
+
+def _settings(spec: Spec) -> Iterator[tuple[Key, str, Any]]:
+    for name, setting in sorted(spec.schema.settings.items(), key=lambda it: not it[0].startswith("rules.")):
+        # One that follows another setting is listed, and flipped, through that one.
+        if setting.standing != STATED and not setting.follows and not isinstance(setting, Squad):
+            yield spec.schema.key(name), setting.standing, default_of(setting)
+
+
+def _figures(rows: Rows, every_entry: bool) -> Iterator[tuple[Key, str, Any]]:
+    for name, table in rows.spec.ruleset.tables.items():
+        built_in = Catalog(table)
+        used = None if every_entry else _used_entries(rows, name)
+        for entry in (entry for entry in table.entries if used is None or entry in used):
+            for field, setting in table.fields.items():
+                if (standing := _standing(table, entry, field)) != STATED:
+                    key = Key(name, (folded(entry), field), setting, f"{name}.{entry}.{field}")
+                    yield key, standing, built_in[entry][field]
+
+
+def _standing(table: Table, entry: str, field: str) -> str:
+    """A pattern with "*" speaks only for the figures that the entry lists."""
+    if f"{entry}.{field}" in table.standings:
+        return table.standings[f"{entry}.{field}"]
+    if field not in table.entries[entry]:
+        return STATED
+    patterns = (f"{entry}.{EVERY}", f"{EVERY}.{field}", f"{EVERY}.{EVERY}", EVERY)
+    return next((table.standings[p] for p in patterns if p in table.standings), table.fields[field].standing)
+
+
+class _Watched(Catalog):
+    """Notes each entry that goes into those asked for: one may copy another, or borrow its figures."""
+
+    def __init__(self, catalog: Catalog, read: set[str]) -> None:
+        super().__init__(catalog.table, catalog.drafts)
+        self._read = read
+
+    def given(self, name: str) -> dict[str, Any]:
+        self._read.add(self.name_of(name))
+        return super().given(name)
+
+
+def _used_entries(rows: Rows, table: str) -> set[str]:
+    def names_entry(setting: Field) -> bool:
+        return isinstance(setting, Entry) and setting.table == table
+
+    held = []
+    for name, setting in rows.spec.schema.settings.items():
+        if names_entry(setting):
+            held += list(rows[name].flat)
+        elif isinstance(setting, Squad):
+            keys = [key for key, member in setting.members.items() if names_entry(member)]
+            held += [body[key] for squad in rows[name].flat for body in squad for key in keys]
+    read: set[str] = set()
+    names = {record.name for record in held if record is not None}
+    for catalog in rows[table].flat:
+        watched = _Watched(catalog, read)
+        for name in names:
+            watched[name]
+    return read
+
+
+def flips(choice: Choice) -> Iterator[tuple[Choice, Any]]:
+    """Each other value to try, with the choice that it changes: a list changes one number at a time."""
+    setting, (value,) = choice.key.field, choice.values
+    if isinstance(setting, Wholes) and not setting.alternatives and value is not None:
+        key = choice.key
+        for position, number in enumerate(value):
+            part = Key(key.setting, (*key.part, position), setting.item, f"{key.written}.{position}")
+            part = replace(part, field=replace(part.field, about=setting.about))
+            item = Choice(part, choice.standing, (number,), choice.default[position])
+            yield from flips(item)
+        return
+    parsed = []
+    for other in _others(setting, value):
+        with suppress(StudyError):  # a neighbour beyond the bounds
+            parsed.append(setting.parse(other))
+    if choice.default is not None and setting.alternatives:
+        parsed.append(choice.default)
+    shown = shown_value(setting, value)
+    yield from ((choice, other) for other in dict.fromkeys(parsed) if shown_value(setting, other) != shown)
+
+
+def _others(setting: Field, value: Any) -> tuple[Any, ...]:
+    if setting.alternatives:
+        return setting.alternatives
+    if isinstance(setting, Boolean):
+        return (not value,)
+    if isinstance(setting, Whole | Number | Distance) and isinstance(value, int | float):
+        step = 1 if isinstance(value, int) else abs(value) / 10
+        return round(value - step, 9), round(value + step, 9)
+    return tuple(setting.options) if isinstance(setting, OneOf) and not isinstance(setting, SomeOf) else ()
+
+
+def flipped(spec: Spec, choice: Choice, value: Any) -> Spec:
+    key = choice.key
+    if key.setting in spec.catalogs and len(key.part) == 3:  # one number of an entry's list
+        entry, field, position = key.part
+        whole = spec.schema.key(key.written.rpartition(".")[0])
+        numbers = list(spec.catalogs[key.setting][entry][field])
+        numbers[position] = value
+        return spec.with_changes({whole: whole.field.parse(numbers)})
+    return spec.with_changes({key: value})

@@ -1,0 +1,81 @@
+"""The ranking of rulings in words and in cells of text. Every sentence is made from its figures."""
+
+from typing import Any
+
+from simlab._balance.compare_words import counted, difference_text, figure_text, move_text, points, row_name
+from simlab._balance.rulings import Flip, Rulings
+from simlab._output.numbers import format_difference
+
+
+def moving(rulings: Rulings) -> list[Flip]:
+    return [flip for flip in rulings.flips if flip.largest]
+
+
+def still_keys(rulings: Rulings, *, sampled: bool) -> list[str]:
+    """The keys that move nothing at any value: for certain, or as far as a sample shows."""
+    moved = {flip.choice.key.written for flip in moving(rulings)}
+    unsure = {flip.choice.key.written for flip in rulings.flips if flip.shift.low < flip.shift.high}
+    keys = dict.fromkeys(flip.choice.key.written for flip in rulings.flips)
+    return [key for key in keys if key not in moved and (key in unsure) == sampled]
+
+
+def flip_sentence(rulings: Rulings, flip: Flip) -> str:
+    assert flip.largest is not None
+    text = f"If {flip.choice.key.written} goes from {flip.change}, {move_text(flip.largest)}."
+    if rulings.row_count > 1:
+        text += f" It moves {flip.rows:,} of {counted(rulings.row_count, 'row')}."
+    return text
+
+
+def still_sentences(rulings: Rulings) -> list[str]:
+    """What moves nothing."""
+    found = []
+    if keys := still_keys(rulings, sampled=False):
+        found.append(f"No effect on this study: {', '.join(keys)}.")
+    if keys := still_keys(rulings, sampled=True):
+        own = [flip for flip in rulings.flips if flip.choice.key.written in keys]
+        room = max(max(-flip.shift.low, flip.shift.high) for flip in own)
+        bound = points(room) if rulings.in_points else f"{room:.2g}"
+        found.append(f"No effect beyond luck, with room for a shift of {bound}: {', '.join(keys)}.")
+    return found
+
+
+def summary(rulings: Rulings) -> str:
+    tried = {flip.choice.key.written for flip in rulings.flips}
+    moved = {flip.choice.key.written for flip in moving(rulings)}
+    if not tried:
+        return "This study has no ruling or assumed figure to flip."
+    verb = "moves" if len(moved) == 1 else "move"
+    return f"{len(moved):,} of {counted(len(tried), 'open choice')} {verb} the results."
+
+
+def sentences(rulings: Rulings, most: int = 3) -> list[str]:
+    """The summary, the largest flip of each of the `most` weightiest keys, and what moves nothing."""
+    leaders: dict[str, Flip] = {}
+    for flip in moving(rulings):
+        leaders.setdefault(flip.choice.key.written, flip)
+    told = [flip_sentence(rulings, flip) for flip in list(leaders.values())[:most]]
+    return [summary(rulings), *told, *still_sentences(rulings)]
+
+
+def readable_table(rulings: Rulings) -> dict[str, list[Any]]:
+    """The flips that move something, with each cell worded by itself."""
+    flips = moving(rulings)
+    moves = [flip.largest for flip in flips if flip.largest]
+    table: dict[str, list[Any]] = {
+        "key": [flip.choice.key.written for flip in flips],
+        "change": [flip.change for flip in flips],
+        "standing": [flip.choice.standing for flip in flips],
+        "metric": [move.metric for move in moves],
+        "old": [figure_text(move.kind, move.old) for move in moves],
+        "new": [figure_text(move.kind, move.new) for move in moves],
+        "difference": [difference_text(move) for move in moves],
+    }
+    if rulings.in_points and any(move.kind != "rate" for move in moves):
+        table["shift"] = [format_difference(*flip.shift, rate=True) for flip in flips]
+    if rulings.row_count > 1:
+        typical = (format_difference(flip.typical_shift, rate=rulings.in_points) for flip in flips)
+        table["typical"] = [text.removeprefix("+") for text in typical]
+        table["rows"] = [flip.rows for flip in flips]
+        table["where"] = [row_name(move.row) for move in moves]
+    return table

@@ -1,0 +1,54 @@
+"""`simlab rulings`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from simlab._balance import rulings_words
+from simlab._balance.rulings import Rulings, rulings_of
+from simlab._cli.compare import Metrics, is_for_reading
+from simlab._cli.messages import tell_notes
+from simlab._cli.options import Output, Plugins, Sampling, StudyFile, Workers, refuse_overwriting
+from simlab._errors import StudyError
+from simlab._output.files import write_file
+from simlab._study.loading import load
+
+_PLOT_SUFFIXES = (".svg", ".png", ".pdf")
+
+
+def rulings(
+    study: StudyFile,
+    sampling: Sampling,
+    workers: Workers,
+    plugins: Plugins,
+    output: Output,
+    metric: Metrics = None,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Also draw the tornado plot, as SVG, PNG or PDF.")
+    ] = None,
+) -> None:
+    """Rank the rulings and assumed figures by how far they move a study.
+
+    Each is flipped in turn. CSV, JSON and XLSX also have a row for each flip that moves nothing.
+    """
+    output.spare(study)
+    refuse_overwriting(plot, study)
+    if plot and plot.suffix.lower() not in _PLOT_SUFFIXES:
+        raise StudyError(f"{plot}: cannot tell the format; end the name in {', '.join(_PLOT_SUFFIXES)}")
+    if plot and output.out and plot.resolve() == output.out.resolve():
+        raise StudyError(f"{plot}: --plot and --out name the same file; give each its own")
+    found = rulings_of(sampling.applied(load(study)), metric or None)
+    output.table(rulings_words.readable_table(found) if is_for_reading(output) else found.columns())
+    tell_notes([*rulings_words.sentences(found, most=0), *found.notes])
+    if plot and found.flips:
+        write_file(plot, _tornado(found, plot.suffix.lower().lstrip(".")))
+    elif plot:
+        tell_notes([f"There is nothing to draw, so {plot} was not written."], "warning")
+
+
+def _tornado(found: Rulings, format: str) -> bytes:
+    from simlab._document.prepared import plot_bytes
+    from simlab.plot import tornado
+
+    return plot_bytes(tornado(found.frame()), format)
