@@ -11,9 +11,8 @@ from simlab._engine.montecarlo import Sampling
 from simlab._engine.states import States, starting
 from simlab._engine.threads import one_blas_thread
 from simlab._engine.transitions import TooBig
-from simlab._protocol.model import Clock, Model
+from simlab._protocol.model import DEFAULT_FIGHT_TURNS, Clock, Model
 
-_DEFAULT_FIGHT_TURNS = 100
 _DEFAULT_TTK_TURNS = 10_000
 
 
@@ -62,7 +61,7 @@ class Cases:
             yield self if count <= most else self.some(np.arange(begin, min(begin + most, count)))
 
     def turn_limit(self, max_turns: int | None) -> int:
-        default = _DEFAULT_TTK_TURNS if self.model.clock is Clock.TIME_TO_KILL else _DEFAULT_FIGHT_TURNS
+        default = _DEFAULT_TTK_TURNS if self.model.clock is Clock.TIME_TO_KILL else DEFAULT_FIGHT_TURNS
         return self.model.max_turns or max_turns or default
 
 

@@ -31,7 +31,7 @@ def when(mask: Column, value: Column) -> Column:
         return value if mask else 0
     if never(value):
         return 0
-    if _is_plain(value) and not -128 <= value <= 127:
+    if type(value) is int and not -128 <= value <= 127:
         return as_number(mask) * np.min_scalar_type(-abs(value) - 1).type(value)
     return as_number(mask) * as_number(value)
 

@@ -9,6 +9,8 @@ import numpy as np
 
 from simlab._protocol.stages import Column, State, Step
 
+DEFAULT_FIGHT_TURNS = 100
+
 Measure: TypeAlias = Callable[[State], Column]
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from simlab._dice.die import Die
 from simlab._dice.targets import closest_tn
 from simlab._errors import StudyError
-from simlab._protocol.columns import greater, lesser, never, when
+from simlab._protocol.columns import greater, lesser, never, not_, when
 from simlab._protocol.stages import Column
 
 
@@ -64,14 +64,25 @@ def mark(specialty: str, specialties: tuple[str, ...], ineptitudes: tuple[str, .
     return (specialty in specialties) - (specialty in ineptitudes)
 
 
+def skill(fighter: Any, name: str, specialty: str, rules: Any) -> int:
+    """One fighter's skill, with any mark on this specialty."""
+    return int(
+        fighter[name] + mark(specialty, fighter.specialties, fighter.ineptitudes) * rules.specialty_bonus
+    )
+
+
 def check_marks(name: str, specialties: tuple[str, ...], ineptitudes: tuple[str, ...]) -> None:
     for specialty in specialties:
         if specialty in ineptitudes:
             raise StudyError(f"{name}: {specialty} is both a specialty and an ineptitude; remove one")
 
 
+def is_alive(wounds: Column, rules: Any) -> Column:
+    return wounds <= rules.wound_levels
+
+
 def is_dead(wounds: Column, rules: Any) -> Column:
-    return wounds > rules.wound_levels
+    return not_(is_alive(wounds, rules))
 
 
 def check_alive(name: str, wounds: Column, rules: Any) -> None:

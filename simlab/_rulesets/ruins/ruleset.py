@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from simlab._protocol.fields import under
 from simlab._protocol.ruleset import Analysis, Ruleset
 from simlab._rulesets.ruins import check, exchange, ttk
-from simlab._rulesets.ruins.settings import FIGHTER, RULES, SCENE
+from simlab._rulesets.ruins.fight import analyses, scenes, settings
+from simlab._rulesets.ruins.settings import RULES, SCENE
 from simlab._rulesets.ruins.weapons import WEAPONS
 
-_PAIR = {**SCENE, **under("attacker", FIGHTER), **under("defender", FIGHTER)}
+_PAIR = {**SCENE, **settings.FIGHTERS}
 
 RULESET = Ruleset(
     "ruins",
@@ -16,6 +16,9 @@ RULESET = Ruleset(
         "check": Analysis(check.SCENARIO, check.model, about="One roll", batch=check.batch),
         "exchange": Analysis(_PAIR, exchange.model, about="One attack", batch=exchange.batch),
         "ttk": Analysis(_PAIR, ttk.model, about="Turns to kill a target that only defends", batch=ttk.batch),
+        "duel": Analysis(settings.DUEL, analyses.duel, about="Two fighters, to the death"),
+        "skirmish": Analysis(settings.SKIRMISH, analyses.skirmish, about="Two squads, to the death"),
+        "scenes": Analysis(settings.SCENES, scenes.scenes, about="How many fights a squad lasts"),
     },
     about="Soldiers in a bombed-out city",
     rules=RULES,

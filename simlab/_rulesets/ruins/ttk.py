@@ -1,12 +1,10 @@
 """The `ttk` analysis: one attack a turn on a target that defends but never acts."""
 
-from typing import NamedTuple
-
 from simlab._protocol.columns import all_of, not_, when
 from simlab._protocol.model import Clock, Flag, Model
 from simlab._protocol.record import Record
 from simlab._protocol.ruleset import Batch, Columns, each
-from simlab._protocol.stages import Column, Routine, Stage, State
+from simlab._protocol.stages import Routine, Stage, State
 from simlab._rulesets.ruins import attack, effects, rolls
 from simlab._rulesets.ruins.attack import AttackDice
 from simlab._rulesets.ruins.sweeps import Under, matchup, numbers, some_rules
@@ -17,22 +15,6 @@ _RULES = (
     *("wound_levels", "wound_penalties", "wound_divisor", "edge_scope", "max_distraction", "under_fire"),
 )
 _DEFENCE = ("melee", "full", "survival", "violence", "melee_skill")
-
-
-class _Lasting(NamedTuple):
-    """What a weapon does beyond its damage."""
-
-    burn_turns: int
-    burn_wounds: int
-    ignite_percent: int
-    stun_turns: int
-    stun: int
-
-    @classmethod
-    def of(cls, weapon: Record) -> "_Lasting":
-        turns = effects.burn_turns(weapon)
-        wounds, percent = (weapon.burn_wounds, weapon.ignite_percent) if turns else (0, 100)
-        return cls(turns, wounds, percent, effects.stun_turns(weapon), weapon.stun)
 
 
 def batch(rows: Columns) -> Batch:
@@ -49,11 +31,11 @@ def batch(rows: Columns) -> Batch:
         "distraction": defender.distraction,
         "boost": defender.boost,
     }
-    setup = each(lambda *parts: parts, sides.dice, some_rules(rows, _RULES), each(_Lasting.of, weapon))
+    setup = each(lambda *parts: parts, sides.dice, some_rules(rows, _RULES), each(effects.Lasting.of, weapon))
     return Batch(setup, start)
 
 
-def model(setup: tuple[AttackDice, Record, _Lasting]) -> Model:
+def model(setup: tuple[AttackDice, Record, effects.Lasting]) -> Model:
     dice, rules, lasting = setup
 
     def aim(state: State) -> State:
@@ -75,15 +57,12 @@ def model(setup: tuple[AttackDice, Record, _Lasting]) -> Model:
             "lead": when(attacks, state["attack"] - defence),
         }
 
-    def ignite(state: State, percent: Column = 0) -> State:
-        return {"ignited": all_of(state["hit"], effects.catches_fire(percent, lasting.ignite_percent))}
-
     def end_turn(state: State) -> State:
         burning = effects.restarted(state["burning"], state["ignited"], lasting.burn_turns)
         stunned = effects.restarted(state["stunned"], state["hit"], lasting.stun_turns)
         wounds = effects.wounded(state["wounds"], state["dealt"], rules)
         wounds = effects.burnt(wounds, burning, lasting.burn_wounds, rules)
-        alive = not_(rolls.is_dead(wounds, rules))
+        alive = rolls.is_alive(wounds, rules)
         return {
             "wounds": wounds,
             "burning": when(alive, effects.counted_down(burning)),
@@ -95,10 +74,10 @@ def model(setup: tuple[AttackDice, Record, _Lasting]) -> Model:
     rolled = [
         attack.to_hit(dice, rules),
         attack.damage(dice, rules, most=rules.wound_levels + 1),
-        Stage("ignite", ignite, {"percent": effects.PERCENT_DIE} if lasting.ignite_percent < 100 else {}),
+        effects.ignition(lasting.ignite_percent),
     ]
     results = ("hit", "dealt", "emptied", "ignited")
-    reads = (*attack.TO_HIT_READS, "rolls_damage", "damage")
+    reads = (*attack.TO_HIT_READS, "rolls_damage", "damage", "ignite_percent")
     return Model(
         [
             Stage("aim", aim),
@@ -106,6 +85,12 @@ def model(setup: tuple[AttackDice, Record, _Lasting]) -> Model:
             Stage("end of turn", end_turn, forget=(*results, "attacks")),
         ],
         [Flag("usable", lambda start: start["usable"]), Clock.TIME_TO_KILL],
-        {"empty": False, "burning": 0, "stunned": 0, "shot_at": False},
+        {
+            "empty": False,
+            "burning": 0,
+            "stunned": 0,
+            "shot_at": False,
+            "ignite_percent": lasting.ignite_percent,
+        },
         until=lambda state: rolls.is_dead(state["wounds"], rules),
     )

@@ -1,0 +1,84 @@
+"""Initiative: who acts in which of the turn's slots."""
+
+import numpy as np
+
+from simlab._protocol.columns import all_of, as_number, never, not_, when
+from simlab._protocol.stages import Column, Routine, Several, Stage, State, Step
+from simlab._rulesets.ruins import rolls
+from simlab._rulesets.ruins.fight.edge import spending
+from simlab._rulesets.ruins.fight.setup import Fight
+from simlab._rulesets.ruins.fight.view import View, everyone
+
+ORDER = ("slot", "extra slot", "tied")
+"""Each fighter's slots, and whether the action in the next slot is simultaneous with theirs."""
+
+
+def count_higher(scores: Column, groups: Column = 0) -> Column:
+    """For each fighter, how many score higher; only those in the same group count."""
+    higher = np.zeros(np.broadcast_shapes(scores.shape, np.shape(groups)), np.int8)
+    for number, score in enumerate(scores):
+        beats = score > scores
+        higher += as_number(beats if never(groups) else beats & (groups[number] == groups))
+    return higher
+
+
+def _any_tie(state: State) -> Column:
+    # With no ties, the counts of those ahead are 0, 1, 2 and so on. Any tie lowers their sum.
+    count = len(state["ahead"])
+    return state["ahead"].sum(axis=0, dtype=np.int16) < count * (count - 1) // 2
+
+
+def initiative(fight: Fight, extra_actions: bool) -> list[Step]:
+    rules, count = fight.rules, fight.count
+    # Best play goes first in a tie, so that it cannot act on the result of a simultaneous attack.
+    listed = sorted(range(count), key=lambda number: number != fight.optimiser)
+
+    def terms(view: View) -> list[Column]:
+        return [-view.wound_penalty(everyone)]
+
+    def prepare(state: State) -> State:
+        view = View(fight, state)
+        first = fight.on_side(fight.scene.first)
+        behind = False if never(first) else all_of(view["opening"], not_(first))
+        return {
+            "initiative": rolls.modifier(terms(view), state.get("quickened", False), rules),
+            "ahead": when(behind, int(np.sum(first))),
+        }
+
+    def roll(state: State, faces: Column) -> State:
+        return {"ahead": state["ahead"] + count_higher(faces + state["initiative"], state["ahead"])}
+
+    def line_up(state: State) -> State:
+        ahead = state["ahead"]
+        before, after = np.zeros((2, *ahead.shape), np.int8)
+        for place, number in enumerate(listed):
+            for other in listed[place + 1 :]:
+                level = as_number(ahead[number] == ahead[other])
+                after[number] += level
+                before[other] += level
+        if not extra_actions:
+            return {"slot": ahead + before, "extra slot": False, "tied": after > 0}
+        # Those who tie take their first actions together, and then their second ones.
+        slot = 2 * ahead + before
+        return {"slot": slot, "extra slot": slot + before + after + 1, "tied": after > 0}
+
+    dice = {"faces": Several(fight.initiative_die, count)}
+    reads = ("initiative", "ahead")
+    stages: list[Step] = [Stage("initiative", roll, dice)]
+    if rules.initiative_tie == "reroll":
+        stages.append(
+            Routine("ties", reads, [Stage("reroll", roll, dice)], ("ahead",), repeat_while=_any_tie)
+        )
+
+    def gains(view: View) -> Column:
+        return all_of(view.alive, not_(view.surprised), rolls.edge_gain(terms(view), rules) > 0)
+
+    def can_defend(view: View) -> Column:
+        return all_of(view.alive, view["dodges"], not_(view.surprised))
+
+    return [
+        *spending(fight, "boost_initiative", gains, "quickened"),
+        Stage("before initiative", prepare, forget=("quickened",)),
+        Routine("initiative", reads, [*stages, Stage("order", line_up)], ORDER, forget=reads),
+        *spending(fight, "defend", can_defend, "guarding"),
+    ]
