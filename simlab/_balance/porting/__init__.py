@@ -1,0 +1,1 @@
+"""Moving a game to another die, with numbers that keep its odds."""

@@ -1,0 +1,126 @@
+"""The numbers for a new die: first in proportion, and then fitted to the old die's figures."""
+
+import math
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from itertools import combinations
+
+import numpy as np
+
+from simlab._balance.porting.plan import Fit, Plan
+from simlab._balance.porting.situations import Situation
+from simlab._balance.tuning.optimisers import polished
+from simlab._balance.tuning.space import Point
+from simlab._dice.die import Die
+from simlab._dice.targets import closest_tn
+from simlab._errors import StudyError
+from simlab._protocol.fields import Whole
+from simlab._study.schema import Key
+
+# A fit may move a number this far from its proportional value, or by the ratio of the dice if that is more.
+_LEEWAY = 2
+# What the worst row counts for beside the mean, so that no one row is sacrificed.
+_WORST = 0.1
+# The error that a move must save for each point (on the old die) that it strays from proportion. Without
+# it, a weapon that kills with every hit would gain damage without end to make up for a lower hit rate.
+_STRAYING = 0.003
+
+
+class Fitter:
+    def __init__(self, plan: Plan, die_key: Key, old: Die, new: Die) -> None:
+        self._plan, self._die_key, self._old, self._new = plan, die_key, old, new
+        self.before = {
+            key: closest_tn(old, Fraction(plan.chances[key], 100)) if value is None else value
+            for key, value in plan.before.items()
+        }
+        (old_mean, old_spread), (new_mean, new_spread) = _moments(old), _moments(new)
+        self.ratio = new_spread / old_spread
+        # A roll beats the threshold T when it is above T + 1/2.
+        self._ideal = {
+            key: new_mean + self.ratio * (value + 0.5 - old_mean) - 0.5
+            if key in plan.thresholds
+            else self.ratio * value
+            for key, value in self.before.items()
+        }
+
+    def numbers(self) -> dict[Key, int]:
+        values = {key: self._proportional(key) for key in self.before}
+        for fit in self._plan.fits:
+            if fit.per is None:
+                values |= self._fitted(fit, fit.keys, fit.situations, values)
+                continue
+            for entry in dict.fromkeys(key.part[0] for key in fit.keys):
+                situations = [situation.fixed_at(fit.per, entry) for situation in fit.situations]
+                values |= self._fitted(
+                    fit, [key for key in fit.keys if key.part[0] == entry], situations, values
+                )
+        return values
+
+    def _bounds(self, key: Key) -> tuple[int, int]:
+        """A bonus never turns into a penalty, nor a penalty into a bonus."""
+        assert isinstance(key.field, Whole)
+        low, high = key.field.low, key.field.high
+        if key in self._plan.thresholds:
+            return low, high
+        return (max(low, 0), high) if self.before[key] > 0 else (low, min(high, 0))
+
+    def _proportional(self, key: Key) -> int:
+        ideal, (low, high) = self._ideal[key], self._bounds(key)
+        # No modifier rounds away to nothing, unless a fit finds that better.
+        size = max(math.floor(abs(ideal) + 0.5), key not in self._plan.thresholds)
+        return min(max(int(math.copysign(size, ideal)), low), high)
+
+    def _in_order(self, values: Mapping[Key, int]) -> bool:
+        """Numbers may come level on a smaller die, but none passes another, and equal ones stay equal."""
+        return all(
+            np.sign(values[one] - values[other]) in (0, np.sign(self.before[one] - self.before[other]))
+            for group in self._plan.ordered
+            for one, other in combinations(group, 2)
+        )
+
+    def _fitted(
+        self, fit: Fit, keys: Sequence[Key], situations: Sequence[Situation], values: Mapping[Key, int]
+    ) -> dict[Key, int]:
+        leeway, options = max(_LEEWAY, math.ceil(self.ratio)), []
+        for key in keys:
+            low, high = self._bounds(key)
+            options.append(range(max(values[key] - leeway, low), min(values[key] + leeway, high) + 1))
+        judges = [
+            (situation, situation.figures({self._die_key: self._old}), metrics)
+            for situation in situations
+            if (metrics := [metric for metric in situation.metrics if metric in fit.metrics])
+        ]
+        fixed = {**values, self._die_key: self._new}
+        scores: dict[Point, float] = {}
+
+        def chosen(point: Point) -> dict[Key, int]:
+            return {key: own[at] for key, own, at in zip(keys, options, point, strict=True)}
+
+        def score(points: Sequence[Point]) -> list[float]:
+            new = {point: chosen(point) for point in points if point not in scores}
+            new = {point: own for point, own in new.items() if self._in_order({**values, **own})}
+            losses = np.zeros(len(new))
+            for situation, wanted, metrics in judges if new else ():
+                found = situation.figures(fixed, list(new.values()))
+                for metric in metrics:
+                    errors = np.minimum(situation.errors(wanted, found, metric), 1)
+                    if errors.size:
+                        losses += situation.weight * (errors.mean(axis=1) + _WORST * errors.max(axis=1))
+            for (point, own), loss in zip(new.items(), losses.tolist(), strict=True):
+                strayed = sum(abs(own[key] - self._ideal[key]) for key in own) / self.ratio
+                scores[point] = round(loss + _STRAYING * strayed, 9)
+            return [scores.get(point, math.inf) for point in points]
+
+        start = tuple(own.index(values[key]) for key, own in zip(keys, options, strict=True))
+        return chosen(polished(score, list(map(len, options)), start))
+
+
+def _moments(die: Die) -> tuple[float, float]:
+    """The mean and the standard deviation."""
+    if len(die.values) == 1:
+        raise StudyError(
+            f"{die.name} always gives the same result, so nothing scales with it; use a real die"
+        )
+    values = np.array(die.values)
+    mean = float(values @ die.probabilities)
+    return mean, math.sqrt((values - mean) ** 2 @ die.probabilities)

@@ -1,0 +1,75 @@
+"""The rows that a port is judged by, and how far one die's figures lie from another's."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from simlab._analysis.results import results_of
+from simlab._balance.goals import Floats
+from simlab._balance.tuning.candidates import batches, row_count, with_candidates
+from simlab._errors import unknown
+from simlab._study.schema import Key
+from simlab._study.spec import Spec
+
+
+@dataclass(frozen=True)
+class Figures:
+    values: dict[str, Floats]
+    """By metric, as [candidate, row]."""
+    rates: set[str]
+    sampled: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Situation:
+    name: str
+    spec: Spec
+    metrics: tuple[str, ...]
+    only: str | None
+    """A flag, such as `usable`, without which a row does not count."""
+    weight: float
+    take: Sequence[Mapping[Key, Key]]
+    """A further axis, whose keys take the values of other keys, such as a bonus that is some skill."""
+    sources: Mapping[Key, int]
+    """The values of those other keys before the port."""
+
+    def fixed_at(self, key: Key, value: Any) -> "Situation":
+        spec = self.spec.with_axes([axis for axis in self.spec.axes if key not in axis.keys])
+        return replace(self, spec=spec.with_changes({key: value}))
+
+    def figures(self, fixed: Mapping[Key, Any], candidates: Sequence[Mapping[Key, int]] = ({},)) -> Figures:
+        spec = self.spec.with_changes(self._own(fixed))
+        names = [*self.metrics, *filter(None, [self.only])]
+        parts = []
+        for batch in batches(candidates, row_count(spec) * max(len(self.take), 1)):
+            steps = [
+                self._own(own)
+                | {
+                    key: own.get(source, fixed.get(source, self.sources[source]))
+                    for key, source in taken.items()
+                }
+                for own in batch
+                for taken in self.take or [{}]
+            ]
+            results = results_of(with_candidates(spec, steps))
+            for name in names:
+                if name not in results.kinds:
+                    raise unknown(f"{spec.schema.analysis} metric", name, results.kinds)
+            parts.append({name: results.columns[name].reshape(len(batch), -1) for name in names})
+        values = {name: np.concatenate([part[name] for part in parts]).astype(float) for name in names}
+        return Figures(values, set(results.rates), bool(results.columns["trials"].any()))
+
+    def errors(self, wanted: Figures, found: Figures, metric: str) -> Floats:
+        """As [candidate, row that counts]: a rate's difference, or anything else's relative one."""
+        counts = wanted.values[self.only][0] > 0 if self.only else slice(None)
+        old, new = wanted.values[metric][:, counts], found.values[metric][:, counts]
+        with np.errstate(invalid="ignore", divide="ignore"):
+            errors = abs(new - old) / (1 if metric in wanted.rates else abs(old))
+        alike = (new == old) | (np.isnan(new) & np.isnan(old))
+        return np.where(alike, 0, np.where(np.isnan(errors), np.inf, errors))
+
+    def _own(self, values: Mapping[Key, Any]) -> dict[Key, Any]:
+        known = {*self.spec.schema.settings, *self.spec.catalogs}
+        return {key: value for key, value in values.items() if key.setting in known}

@@ -1,0 +1,1 @@
+"""Finding the smallest change of numbers that meets the goals of a study."""

@@ -1,0 +1,128 @@
+"""Trying many candidates in one run, and remembering how each did."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simlab._analysis.cases import prepare
+from simlab._analysis.results import results_of
+from simlab._balance.goals import Checks, Floats
+from simlab._balance.tuning.space import Point, Space
+from simlab._errors import StudyError
+from simlab._study.axes import Axis
+from simlab._study.schema import Key
+from simlab._study.spec import Spec
+
+_ROWS_TOGETHER = 100_000
+_CANDIDATES_TOGETHER = 2000
+
+
+def with_candidates(spec: Spec, candidates: Sequence[Mapping[Key, Any]]) -> Spec:
+    """The whole sweep once for each candidate, all on the same random numbers."""
+    crossed = spec.with_axes([Axis.linked(candidates), *spec.axes])
+    return replace(crossed, method=replace(spec.method, common=True))
+
+
+def row_count(spec: Spec) -> int:
+    return int(np.prod([len(axis.steps) for axis in spec.axes]))
+
+
+def batches(items: Sequence[Any], rows_each: int) -> Iterable[Sequence[Any]]:
+    length = max(1, min(_CANDIDATES_TOGETHER, _ROWS_TOGETHER // rows_each))
+    return (items[start : start + length] for start in range(0, len(items), length))
+
+
+class Standing(NamedTuple):
+    """Lower is better, field by field."""
+
+    miss: float
+    size: float
+    changed: int
+    off_centre: float
+    point: Point
+
+
+class Candidates:
+    def __init__(self, checks: Checks, space: Space) -> None:
+        self._whole = checks.spec
+        self.checks, self.space = checks.needed(), space
+        self.figures: dict[Point, Floats] = {}
+        self.standings: dict[Point, Standing] = {}
+        self.refused: dict[Point, str] = {}
+        """The candidates that are bad input, and why."""
+
+    def __len__(self) -> int:
+        return len(self.standings) + len(self.refused)
+
+    def new(self, points: Iterable[Point]) -> list[Point]:
+        return [
+            point
+            for point in dict.fromkeys(points)
+            if point not in self.standings and point not in self.refused
+        ]
+
+    def try_out(self, points: Iterable[Point]) -> None:
+        spec = self.checks.spec
+        for batch in batches(
+            [point for point in self.new(points) if self._tables_hold(point)], row_count(spec)
+        ):
+            try:
+                self._run(batch)
+            except StudyError:
+                # If every candidate is sound, the error is the study's or the engine's, and is raised again.
+                self._run(self._sound(spec, batch))
+
+    def _run(self, points: Sequence[Point]) -> None:
+        if not points:
+            return
+        checks, space = self.checks, self.space
+        results = results_of(with_candidates(checks.spec, list(map(space.values, points))))
+        figures = checks.figures(results, runs=len(points))
+        misses, off_centre = checks.misses(figures).sum(axis=1), checks.off_centre(figures).sum(axis=1)
+        for point, own, miss, off in zip(points, figures, misses.tolist(), off_centre.tolist(), strict=True):
+            self.figures[point] = own
+            # Rounded, so that float noise does not break a tie.
+            self.standings[point] = Standing(
+                float(f"{miss:.9g}"), space.size(point), len(space.changes(point)), round(off, 9), point
+            )
+        if row_count(self._whole) > row_count(checks.spec):
+            self._drop_unsound([point for point in points if not self.standings[point].miss])
+
+    def _drop_unsound(self, points: Sequence[Point]) -> None:
+        """An answer must also be good input on the rows that no goal looks at."""
+        for batch in batches(points, row_count(self._whole)):
+            for point in set(batch) - set(self._sound(self._whole, batch)):
+                del self.standings[point], self.figures[point]
+
+    def _sound(self, spec: Spec, points: Sequence[Point]) -> list[Point]:
+        """Those that are good input, found by halving."""
+        try:
+            prepare(with_candidates(spec, list(map(self.space.values, points))))
+        except StudyError as error:
+            if len(points) == 1:
+                self.refused[points[0]] = str(error)
+                return []
+            half = len(points) // 2
+            return self._sound(spec, points[:half]) + self._sound(spec, points[half:])
+        return list(points)
+
+    def _tables_hold(self, point: Point) -> bool:
+        """Ranges out of order can be most of a space, and this finds them far faster than halving."""
+        values = self.space.values(point)
+        for table, catalog in self._whole.catalogs.items():
+            if any(key.setting == table for axis in self._whole.axes for key in axis.keys):
+                continue
+            own = {key: value for key, value in values.items() if key.setting == table}
+            try:
+                changed = catalog.with_changes(own)
+                for key in own:
+                    changed[key.part[0]]
+            except StudyError as error:
+                self.refused[point] = str(error)
+                return False
+        return True
+
+    def ranked(self) -> list[Standing]:
+        return sorted(self.standings.values())

@@ -1,0 +1,51 @@
+"""`simlab port`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from simlab._balance.porting.api import porting_of
+from simlab._cli.messages import tell_notes
+from simlab._cli.options import Output, Plugins, RulesetName, Workers, study_document
+from simlab._cli.showing import Shown, check_table, show, spare_rules
+from simlab._errors import StudyError
+from simlab._study.loading import load
+
+TABLES = ("numbers", "errors")
+
+
+def port(
+    study: Annotated[
+        Path | None,
+        Argument(metavar="[STUDY]", help="A study or house rules; by default, the built-in game."),
+    ] = None,
+    *,
+    to: Annotated[list[str], Option(metavar="DIE", help="A die to port to. Repeatable.")],
+    die: Annotated[
+        str | None, Option("--from", metavar="DIE", help="The die to match; by default, the study's.")
+    ] = None,
+    write: Annotated[
+        Path | None, Option(metavar="RULES", help="Save each die's numbers as a file for studies to include.")
+    ] = None,
+    plan: Annotated[
+        Path | None, Option(metavar="FILE", help="What to rescale and judge by, if not the ruleset's choice.")
+    ] = None,
+    table: Annotated[str | None, Option(metavar="|".join(TABLES), help="Give only this table.")] = None,
+    ruleset: RulesetName = None,
+    workers: Workers,
+    plugins: Plugins,
+    output: Output,
+) -> None:
+    """Find the numbers that make another die feel the same."""
+    output.spare(study, plan)
+    spare_rules(output, write)
+    check_table(table, TABLES)
+    if study and ruleset:
+        raise StudyError("a study names its own ruleset; leave --ruleset out")
+    spec = load(study or study_document(ruleset=plugins.ruleset(ruleset)))
+    porting = porting_of(spec, to, die, plan=plan, write=write)
+    tables = [Shown(porting.numbers(), porting.numbers()), Shown(porting.errors(), porting.readable_errors())]
+    wrote = [f"Wrote {path}." for path in porting.written]
+    show(output, [tables[TABLES.index(table)]] if table else tables, [*porting.sentences(), *wrote])
+    tell_notes(porting.warnings, "warning")

@@ -1,0 +1,27 @@
+"""`simlab verify`."""
+
+from typing import Annotated
+
+from typer import Exit, Option
+
+from simlab._balance.verify import MISSED, TOO_CLOSE, verification_of
+from simlab._cli.messages import Status
+from simlab._cli.options import Output, Plugins, Sampling, StudyFile, Workers
+from simlab._cli.showing import Shown, show
+from simlab._study.loading import load
+
+
+def verify(
+    study: StudyFile,
+    sampling: Sampling,
+    workers: Workers,
+    plugins: Plugins,
+    output: Output,
+    strict: Annotated[bool, Option("--strict", help="Also exit 1 if a goal is too close to call.")] = False,
+) -> None:
+    """Check a study's [[goals]], and exit 1 if one is missed."""
+    output.spare(study)
+    found = verification_of(sampling.applied(load(study)))
+    show(output, [Shown(found.columns(), found.readable())], [*found.sentences(), *found.notes])
+    if found.count(MISSED) or (strict and found.count(TOO_CLOSE)):
+        raise Exit(Status.GOAL_MISSED)
