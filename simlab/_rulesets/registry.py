@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 from types import ModuleType
 
-from simlab._errors import StudyError, located, unknown
+from simlab._errors import StudyError, located, quoted, unknown
 from simlab._protocol.names import folded
-from simlab._protocol.ruleset import API_VERSION, Ruleset
+from simlab._protocol.ruleset import Ruleset
 
 BUILT_IN = ("ruins", "centennial")
 ENTRY_POINTS = "simlab.rulesets"
@@ -20,22 +20,13 @@ _loaded: dict[str, Ruleset] = {}
 def find_ruleset(name: object) -> Ruleset:
     """A name never leads to a file, so a study cannot run code by naming it."""
     if isinstance(name, Ruleset):
-        return _checked(name)
-    key = folded(name) if isinstance(name, str) else None
+        return name if name.name in BUILT_IN else _checked(name)
+    key = folded(name) if isinstance(name, str) else ""
     if key in BUILT_IN:
-        return _checked(importlib.import_module(f"simlab._rulesets.{key}.ruleset").RULESET)
-    if key in _loaded:
-        return _loaded[key]
-    from importlib.metadata import entry_points
-
-    for entry in entry_points(group=ENTRY_POINTS):
-        if folded(entry.name) == key:
-            with located(f"plug-in {entry.value}"):
-                try:
-                    found = entry.load()
-                except Exception as error:
-                    raise StudyError(f"it failed to load: {type(error).__name__}: {error}") from error
-                return _checked(found)
+        ruleset: Ruleset = importlib.import_module(f"simlab._rulesets.{key}.ruleset").RULESET
+        return ruleset
+    if found := _loaded.get(key) or _installed(key):
+        return _loaded.setdefault(key, found)
     raise StudyError(
         f"{unknown('ruleset', name, ruleset_names())} "
         "(to use a plug-in file, give --plugin FILE or call simlab.load_plugin)"
@@ -51,19 +42,48 @@ def ruleset_names() -> list[str]:
 
 def load_plugin(path: str | os.PathLike[str]) -> list[str]:
     """Run a Python file, and let studies name each `Ruleset` that it defines. Returns their names."""
+    if not isinstance(path, str | os.PathLike):
+        raise StudyError(f"a plug-in is loaded by the path of its Python file, not {quoted(path)}")
     file = Path(path)
     with located(file):
-        found = [_checked(value) for value in vars(_run(file)).values() if isinstance(value, Ruleset)]
-        if not found:
-            raise StudyError("it defines no ruleset; give a simlab.plugin.Ruleset a name at its top level")
-        for ruleset in found:
-            if folded(ruleset.name) in BUILT_IN:
+        defined = {id(value): value for value in vars(_run(file)).values() if isinstance(value, Ruleset)}
+        found: dict[str, Ruleset] = {}
+        for ruleset in map(_checked, defined.values()):
+            key = folded(ruleset.name)
+            if key in BUILT_IN:
                 raise StudyError(f"{ruleset.name!r} is a built-in ruleset's name; choose another")
-        _loaded.update({folded(ruleset.name): ruleset for ruleset in found})
-    return [ruleset.name for ruleset in found]
+            if key in found:
+                raise StudyError(f"two of its rulesets are named {ruleset.name!r}; rename one")
+            found[key] = ruleset
+        if not found:
+            raise StudyError("it defines no ruleset; write RULESET = Ruleset(...) at its top level")
+    _loaded.update(found)
+    return [ruleset.name for ruleset in found.values()]
+
+
+def _installed(key: str) -> Ruleset | None:
+    from importlib.metadata import entry_points
+
+    entries = {entry.value: entry for entry in entry_points(group=ENTRY_POINTS) if folded(entry.name) == key}
+    if not entries:
+        return None
+    if len(entries) > 1:
+        raise StudyError(f"several installed plug-ins are named {key!r} ({', '.join(entries)}); remove one")
+    (entry,) = entries.values()
+    with located(f"plug-in {entry.value}"):
+        try:
+            loaded = entry.load()
+        except Exception as error:
+            raise StudyError(f"it failed to load: {type(error).__name__}: {error}") from error
+        ruleset = _checked(loaded)
+        if folded(ruleset.name) != key:
+            raise StudyError(f"its entry point is {entry.name!r}; name that {ruleset.name!r}, as the ruleset")
+    return ruleset
 
 
 def _run(file: Path) -> ModuleType:
+    from simlab._rulesets.checks.calls import explained
+
     try:
         source = file.read_bytes()
     except OSError as error:
@@ -71,26 +91,19 @@ def _run(file: Path) -> ModuleType:
     module = ModuleType(f"simlab_plugin_{hashlib.sha256(source).hexdigest()[:16]}")
     module.__file__ = str(file.resolve())
     sys.modules[module.__name__] = module
+    search_path = sys.path.copy()
+    sys.path.append(os.path.dirname(module.__file__))  # so that it can import the modules beside it
     try:
-        exec(compile(source, module.__file__, "exec"), vars(module))
-    except Exception as error:
-        import traceback
-
+        exec(compile(source, module.__file__, "exec", dont_inherit=True), vars(module))
+    except (Exception, SystemExit) as error:
         del sys.modules[module.__name__]
-        frames = traceback.extract_tb(error.__traceback__)
-        line = next((f"line {at.lineno}: " for at in reversed(frames) if at.filename == module.__file__), "")
-        raise StudyError(f"{line}{type(error).__name__}: {error}") from error
+        raise explained(error, module.__file__, name_file=False) from error
+    finally:
+        sys.path[:] = search_path
     return module
 
 
 def _checked(ruleset: object) -> Ruleset:
-    if not isinstance(ruleset, Ruleset):
-        raise StudyError(f"it must be a simlab.plugin.Ruleset, not a {type(ruleset).__name__}")
-    if ruleset.api_version != API_VERSION:
-        raise StudyError(
-            f"ruleset {ruleset.name!r} is written for plug-in API {ruleset.api_version}, and this simlab "
-            f"has API {API_VERSION}; update one of them"
-        )
-    if not ruleset.analyses:
-        raise StudyError(f"ruleset {ruleset.name!r} has no analyses; give it one")
-    return ruleset
+    from simlab._rulesets.checks.declarations import checked
+
+    return checked(ruleset)
