@@ -1,0 +1,60 @@
+import re
+import shlex
+from pathlib import Path
+
+from tests.cli.helpers import refusal, rows, simlab
+from tests.pages import ROOT
+
+FILES = {"study.toml", "house.toml", "armoury.csv", "goals.toml", "report.toml"}
+
+
+def contents(folder):
+    files = (path for path in Path(folder).rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def test_it_makes_the_starter_folder():
+    status, out, _ = simlab("init", "my game/v1")
+    notebooks = {f"notebooks/{path.name}" for path in ROOT.glob("notebooks/*.ipynb")}
+    assert status == 0
+    assert contents("my game/v1").keys() == FILES | notebooks
+    assert len(out.splitlines()) == len(FILES | notebooks)
+    assert len(rows("run", "my game/v1/study.toml")) == 3 * 2 * 3
+
+
+def test_it_never_overwrites():
+    Path("study.toml").write_text("mine")
+    assert "study.toml is already there" in simlab("init", ".").err
+    first = contents(".")
+    assert (first["study.toml"], first.keys() >= FILES) == (b"mine", True)
+    assert simlab("init", ".")[:2] == (0, "")
+    assert contents(".") == first
+    assert "this is a file" in refusal("init", "study.toml")
+    assert "cannot write here" in refusal("init", "study.toml/inside")
+
+
+def test_the_commands_in_its_comments_work():
+    simlab("init", ".")
+    text = "".join(Path(name).read_text() for name in ("study.toml", "house.toml", "goals.toml"))
+    lines = re.findall(r"^#   simlab (.+?)(?:  |$)", text, re.M) + re.findall(r"`simlab (\w+ .+?)`", text)
+    assert len(lines) >= 8
+    for line in lines:
+        outcome = simlab(*shlex.split(line))
+        assert outcome.status == 0, (line, outcome.err)
+
+
+def test_its_commented_settings_work():
+    simlab("init", ".")
+    before, house = rows("run", "study.toml"), Path("house.toml")
+    house.write_text(re.sub(r"^# (?=\[|\w+ = )", "", house.read_text(), flags=re.M))
+    assert rows("run", "study.toml") != before
+    assert "sawn-off" in simlab("weapons", "--include", house).out
+
+
+def test_the_tuner_finds_the_way_back():
+    simlab("init", ".")
+    sheet = Path("armoury.csv")
+    sheet.write_text(sheet.read_text().replace("carbine,small arms,4", "carbine,small arms,7"))
+    assert simlab("verify", "goals.toml").status == 1
+    assert simlab("tune", "goals.toml", "--write", "tuned.toml").status == 0
+    assert "damage = 4" in Path("tuned.toml").read_text()
