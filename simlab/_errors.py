@@ -39,9 +39,10 @@ def quoted(value: object) -> str:
 def unknown(kind: str, name: object, known: Iterable[str]) -> StudyError:
     """An error for a name that is not in `known`, suggesting the nearest one."""
     names = list(known)
-    nearest = difflib.get_close_matches(name[:200].lower(), names, n=1) if isinstance(name, str) else []
+    lowered = {known_name.lower(): known_name for known_name in names}
+    nearest = difflib.get_close_matches(name[:200].lower(), lowered, n=1) if isinstance(name, str) else []
     if nearest:
-        hint = f"did you mean {nearest[0]!r}?"
+        hint = f"did you mean {lowered[nearest[0]]!r}?"
     elif names:
         more = ", ..." if len(names) > _LISTED_NAMES else ""
         hint = f"use one of: {', '.join(names[:_LISTED_NAMES])}{more}"
