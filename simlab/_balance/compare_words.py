@@ -21,6 +21,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def listed(names: Sequence[str], most: int = 30) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
 def _lowered(column: str, among: Sequence[str] = ()) -> str:
     text = numbers.label(column, among)
     return text.lower() if text[1:].islower() else text
@@ -47,7 +51,10 @@ def difference_text(move: Move) -> str:
         return ""
     if move.kind == "quantile" and math.isfinite(value):
         return f"{value:+,.0f}".replace("-", "−") if value else "0"
-    return numbers.format_difference(*move.difference, interval=True, rate=move.kind == "rate")
+    rate = move.kind == "rate"
+    if not move.trials and 0 < abs(value) < (0.0005 if rate else 0.005):  # it would print as zero
+        return f"{'up' if value > 0 else 'down'} {'<0.1 pts' if rate else '<0.01'}"
+    return numbers.format_difference(*move.difference, interval=True, rate=rate)
 
 
 def move_text(move: Move) -> str:

@@ -15,7 +15,7 @@ from simlab._balance.compare import Metrics, chosen_metrics, prepared
 from simlab._balance.compare_cases import RISK, Matched, changes_between
 from simlab._balance.compare_changes import Changes, Move
 from simlab._balance.compare_rows import row_of, swept_keys
-from simlab._balance.compare_words import row_name
+from simlab._balance.compare_words import listed, row_name
 from simlab._balance.rulings_in_force import Choice, choices_in_force, flipped, flips
 from simlab._engine.intervals import NO_ESTIMATE, Estimate
 from simlab._engine.scheduling import scheduled
@@ -161,7 +161,8 @@ def rulings_of(spec: Spec, metric: Metrics = None) -> Rulings:
         ]
         notes += results[0].notes
     found.sort(key=lambda flip: (not flip.largest, -round(abs(np.nan_to_num(flip.shift.value)), 12)))
-    notes += [f"{what} was not tried: {why}." for what, why in skipped.items()]
+    for why in dict.fromkeys(skipped.values()):
+        notes.append(f"Not tried ({why}): {listed([key for key in skipped if skipped[key] == why], 8)}.")
     return Rulings(found, skipped, base.rows.size, kinds, list(dict.fromkeys(notes)))
 
 

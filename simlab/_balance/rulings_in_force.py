@@ -133,13 +133,20 @@ def _used_entries(rows: Rows, table: str) -> set[str]:
 def flips(choice: Choice) -> Iterator[tuple[Choice, Any]]:
     """Each other value to try, with the choice that it changes: a list changes one number at a time."""
     setting, (value,) = choice.key.field, choice.values
-    if isinstance(setting, Wholes) and not setting.alternatives and value is not None:
+    if isinstance(setting, Wholes) and not setting.alternatives:
         key = choice.key
         for position, number in enumerate(value):
-            part = Key(key.setting, (*key.part, position), setting.item, f"{key.written}.{position}")
-            part = replace(part, field=replace(part.field, about=setting.about))
-            item = Choice(part, choice.standing, (number,), choice.default[position])
-            yield from flips(item)
+            item = replace(setting.item, about=setting.about)
+            part = Key(key.setting, (*key.part, position), item, f"{key.written}.{position}")
+            yield from flips(Choice(part, choice.standing, (number,), choice.default[position]))
+        return
+    # Another kind of weapon is not another guess at this one's figures.
+    if (
+        isinstance(setting, OneOf)
+        and choice.key.part
+        and choice.standing != "ruling"
+        and not setting.alternatives
+    ):
         return
     parsed = []
     for other in _others(setting, value):

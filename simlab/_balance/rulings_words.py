@@ -2,7 +2,15 @@
 
 from typing import Any
 
-from simlab._balance.compare_words import counted, difference_text, figure_text, move_text, points, row_name
+from simlab._balance.compare_words import (
+    counted,
+    difference_text,
+    figure_text,
+    listed,
+    move_text,
+    points,
+    row_name,
+)
 from simlab._balance.rulings import Flip, Rulings
 from simlab._output.numbers import format_difference
 
@@ -31,12 +39,12 @@ def still_sentences(rulings: Rulings) -> list[str]:
     """What moves nothing."""
     found = []
     if keys := still_keys(rulings, sampled=False):
-        found.append(f"No effect on this study: {', '.join(keys)}.")
+        found.append(f"No effect on this study: {listed(keys)}.")
     if keys := still_keys(rulings, sampled=True):
         own = [flip for flip in rulings.flips if flip.choice.key.written in keys]
         room = max(max(-flip.shift.low, flip.shift.high) for flip in own)
         bound = points(room) if rulings.in_points else f"{room:.2g}"
-        found.append(f"No effect beyond luck, with room for a shift of {bound}: {', '.join(keys)}.")
+        found.append(f"No effect beyond luck, with room for a shift of {bound}: {listed(keys)}.")
     return found
 
 

@@ -171,6 +171,12 @@ def test_centennial():
     assert (critical.old, critical.new) == pytest.approx((19 / 20, 9 / 20))
 
 
+def test_an_entry_s_figures_are_flipped_but_not_its_kind():
+    frame = simlab.rulings({"ruleset": "centennial", **armed("smg")})
+    assert "weapons.smg.dice" in set(frame.key[frame.changed])
+    assert "weapons.smg.action" in frame.attrs["skipped"]
+
+
 def test_what_is_in_force():
     study = armed("debris", rules={"wounds_reduce_damage": False}, weapons={"debris": {"damage": 5}})
     spec = load(study | {"sweep": {"rules.rounding": "*"}})

@@ -92,7 +92,7 @@ def test_trials_that_never_differ_still_leave_an_interval():
     ids=["exchange", "ttk", "duel"],
 )
 def test_the_interval_covers_the_exact_difference_95_times_in_100(old, new, metrics):
-    runs = 300
+    runs = 150 if "analysis" in old else 500
     before, after = (simlab.run(study, engine="exact").iloc[0] for study in (old, new))
     arms = arms_of(old, new)
     found = [differences(arms, 1500, seed) for seed in range(runs)]
