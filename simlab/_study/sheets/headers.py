@@ -37,7 +37,7 @@ class Header:
 
 def _spellings(text: str) -> tuple[str, str]:
     """Without punctuation and spaces, and the same with the words in any order."""
-    words = re.findall(r"[^\W_]+", folded(text))
+    words = re.findall(r"[^\W_]+", folded(text).replace("%", " percent "))
     return "".join(words), " ".join(sorted(words))
 
 
@@ -116,8 +116,12 @@ class Vocabulary:
     def _check_unused(self, header: Header, column: int, rows: list[list[Cell]]) -> None:
         text = str(header.cells[column])
         filled = [cell for row in rows if (cell := cell_at(row, column)) != ""]
-        if filled and (key := self._near(text)) and key not in header.keys.values():
-            raise StudyError(f"{header.place(column)}: did you mean {key!r}? Rename the column, {_SKIP}")
+        if not filled:
+            return
+        parts = _REMARK.fullmatch(text)
+        for key in map(self._near, [text, parts[1]] if parts else [text]):
+            if key and key not in header.keys.values():
+                raise StudyError(f"{header.place(column)}: did you mean {key!r}? Rename the column, {_SKIP}")
         if folded(text) in ("trait", "traits"):
             for word in (word for cell in filled for word in re.split(r"[,;/\d]", str(cell))):
                 if (key := self._exact(word)) and key not in header.keys.values():
@@ -127,8 +131,7 @@ class Vocabulary:
                     )
 
     def _near(self, text: str) -> str | None:
-        parts = _REMARK.fullmatch(text)
-        word = _spellings(parts[1] if parts else text)[0]
+        word = _spellings(text)[0]
         shuffled = [known for known in self._keys if sorted(known) == sorted(word)]
         nearest = shuffled or difflib.get_close_matches(word, self._keys, n=1, cutoff=_LIKENESS)
         return self._keys[nearest[0]] if nearest else None
