@@ -1,4 +1,4 @@
-"""Every notation, and the largest numbers, on both engines. Expected values come from icepool or arithmetic."""
+"""Every notation, and the largest numbers, on both engines. Expected values are icepool's or derived."""
 
 import math
 

@@ -58,7 +58,7 @@ def test_an_exploding_die_states_its_depth_and_the_chance_beyond():
     ("notation", "peer"),
     [
         ("3d10!-1", lambda: 3 @ icepool.d10.explode(depth=8) - 1),
-        ("2d10!kh1", lambda: icepool.map(max, *[icepool.d10.explode(depth=8)] * 2)),
+        ("2d10!kh1", lambda: icepool.map(max, *[icepool.d10.explode(depth=8)] * 2, star=False)),
         ("40d12", lambda: 40 @ icepool.d12),
     ],
 )

@@ -5,7 +5,7 @@ from simlab._study.loading import load
 from simlab._study.writing import to_document
 from tests.study.helpers import FORMAT_1, assert_says, column, refusal, saved
 
-STUDY = 'title = "Café"\n[scenario]\ndie = "d10"\n[sweep]\nattacker.cover = [1]\ntn = [2]\nattacker.wounds = [3]\n'
+STUDY = 'title = "Café"\n[scenario]\ndie = "d10"\n[sweep]\nrules.armour = 1\ntn = 2\nrules.flat_tn = 3\n'
 
 
 @pytest.mark.parametrize(

@@ -99,7 +99,8 @@ def test_each_kind_of_column_gets_what_it_expects(tmp_path):
 
 
 def test_a_roster_gives_the_same_squad_as_a_list(tmp_path):
-    sheet = "Red squad\n\nFighter;Qty;Weapon;Specialties;Armor;Set up?;Player\nSarge;;SMG;small arms, tactics;1;no;A\n;3;;;;;\n"
+    sheet = "Red squad\n\nFighter;Qty;Weapon;Specialties;Armor;Set up?;Player\n"
+    sheet += "Sarge;;SMG;small arms, tactics;1;no;A\n;3;;;;;\n"
     listed = [
         {
             "name": "Sarge",
