@@ -70,9 +70,9 @@ class Changes:
     @property
     def shift(self) -> Floats:
         """Each difference on one scale, from -1 to 1. It is NaN where a figure is undefined."""
-        with np.errstate(invalid="ignore"):
-            value = self.difference[0]
-            return np.where(np.isinf(value), np.sign(value), value / np.nan_to_num(self.scale, nan=1))
+        value = self.difference[0]
+        shift: Floats = np.where(np.isinf(value), np.sign(value), value / np.nan_to_num(self.scale, nan=1))
+        return shift
 
 
 def exact_changes(kinds: dict[str, str], old: Floats, new: Floats) -> Changes:

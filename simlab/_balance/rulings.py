@@ -114,7 +114,7 @@ class Rulings:
             return f"{label(next(iter(self.kinds)))}: largest shift"
         if all(flip.largest.kind in ("rate", "flag") for flip in self.flips if flip.largest):
             return "Largest shift in any rate"
-        return "Largest shift (2% of a mean counts as 1 point)"
+        return "Largest shift (of a mean, as a share of old plus new)"
 
 
 def rulings(

@@ -44,6 +44,8 @@ class Choice:
     def text(self, value: Any) -> str:
         """A value as a study would write it."""
         shown = shown_value(self.key.field, value)
+        if isinstance(self.key.field, Wholes) and shown:
+            return f"[{cell_text(shown)}]"
         return str(shown).lower() if isinstance(shown, bool) else cell_text(shown) or "unset"
 
 
