@@ -21,9 +21,9 @@ from simlab._study.schema import Key
 _LEEWAY = 2
 # What the worst row counts for beside the mean, so that no one row is sacrificed.
 _WORST = 0.1
-# The error that a move must save for each point (on the old die) that it strays from proportion. Without
-# it, a weapon that kills with every hit would gain damage without end to make up for a lower hit rate.
-_STRAYING = 0.003
+# The error that a move must save for each point (on the old die) that it strays from proportion, so that
+# no number is bent far for a trifle.
+_STRAYING = 0.01
 
 
 class Fitter:

@@ -16,9 +16,10 @@ from simlab._output.files import write_file
 from simlab._protocol.fields import Wholes
 from simlab._protocol.names import folded
 from simlab._study.catalog import Catalog
-from simlab._study.loading import FORMAT, from_document
+from simlab._study.layers import FORMAT
+from simlab._study.loading import from_document
 from simlab._study.rows import Rows
-from simlab._study.schema import Key, beside, leaves
+from simlab._study.schema import LIKE, Key, beside, leaves
 from simlab._study.spec import Spec
 from simlab._study.text_files import decoded, read_bytes, read_toml
 from simlab._study.writing import toml_text, written_value
@@ -138,11 +139,18 @@ def overridden(spec: Spec, values: Mapping[Key, Any], path: Path) -> list[str]:
         includes.append(path.resolve())
     again = from_document({**spec.document, "include": includes}, spec.folder)
     rows = Rows(again)
-    lost = [key.written for key, value in values.items() if present_value(rows, key) != value]
+    lost = [key for key, value in values.items() if present_value(rows, key) != value]
     if not lost:
         return []
+    drafts = [
+        spec.catalogs[key.setting].drafts.get(key.part[0]) for key in lost if key.setting in spec.catalogs
+    ]
+    copies = dict.fromkeys(draft.name for draft in drafts if draft and draft.changes.get(LIKE))
+    whole = (
+        f" A copy made with like starts afresh, so take out all of {listed(list(copies))}." if copies else ""
+    )
     return [
-        f"The study itself sets {listed(lost)}, and that wins over any file that it includes. To use {path} "
-        f"there, take {'that value' if len(lost) == 1 else 'those values'} out of the study (or its sheet), "
-        "or edit the numbers in place."
+        f"The study itself sets {listed([key.written for key in lost])}, and that wins over any file that it "
+        f"includes. To use {path} there, take {'that value' if len(lost) == 1 else 'those values'} out of "
+        f"the study or its sheet.{whole}"
     ]

@@ -40,9 +40,9 @@ def search(tried: Candidates, budget: int) -> bool:
         sweep.until_proven(budget if space.count <= budget else budget // 5)
         if not sweep.proven:
             _optimise(tried, budget, advance)
-            best = sweep.best_size
-            if best < math.inf and space.count_up_to(best) - sweep.done <= budget - len(tried):
-                sweep.until_proven(space.count_up_to(best))
+            reach = sweep.done + budget - len(tried)
+            if sweep.best_size < math.inf and space.count_up_to(sweep.best_size, reach) <= reach:
+                sweep.until_proven(reach)
         if sweep.proven:
             sweep.for_runners_up(min(3 * sweep.done + 2, sweep.done + budget - len(tried)))
         return sweep.proven

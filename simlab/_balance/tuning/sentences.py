@@ -105,7 +105,9 @@ def _clash(answer: Answer, conflict: Conflict) -> str:
         reach = f"it gets no nearer than {figures}" if nearest else "it never has a finite value"
         return f"{nothing} meets {names}, {demands[0]}: {reach}."
     apart = [name for name, column in checks.swept.items() if len(set(column[list(conflict.checks)])) > 1]
-    if len(conflict.goals) > 1:
-        return f"{nothing} meets {names} together: {listed(demands, '; ')}."
-    hint = f' For separate numbers, put per = "{apart[0]}" in [tune].' if apart else ""
-    return f"{nothing} meets {names} on all its rows at once: {listed(demands, '; ')}.{hint}"
+    die, several = checks.spec.ruleset.roles.get("die"), len(conflict.goals) > 1
+    # Different goals may well be meant to share their numbers, though seldom across dice.
+    split = die if die in apart else next(iter(apart), None) if not several else None
+    hint = f' For separate numbers, put per = "{split}" in [tune].' if split else ""
+    how = "together" if several else "on all its rows at once"
+    return f"{nothing} meets {names} {how}: {listed(demands, '; ')}.{hint}"

@@ -93,8 +93,8 @@ class Space:
                 if ranks[at] + 1 < len(orders[at]):
                     heapq.heappush(heap, entry((*ranks[:at], ranks[at] + 1, *ranks[at + 1 :]), at))
 
-    def count_up_to(self, size: float) -> int:
-        """How many candidates are no larger than this."""
+    def count_up_to(self, size: float, most: int) -> float:
+        """How many candidates are no larger than `size`. Past `most`, the count is given up as infinite."""
         ways: Counter[float] = Counter({0: 1})
         for sizes in self._sizes:
             options, earlier, ways = Counter(each for each in sizes if each <= size), ways, Counter()
@@ -102,6 +102,8 @@ class Space:
                 for option, alike in options.items():
                     if round(total + option, 6) <= size:
                         ways[round(total + option, 6)] += count * alike
+                if len(ways) > most:
+                    return math.inf
         return ways.total()
 
 
