@@ -18,10 +18,9 @@ test: .venv-test/ready
 	.venv-test/bin/python -m pytest -n auto $(ARGS)
 
 lint: .venv-lint/ready
-	.venv-lint/bin/ruff check .
-	.venv-lint/bin/ruff format --check .
-	.venv-lint/bin/mypy
-	.venv-lint/bin/lint-imports
+	@status=0; for check in "ruff check ." "ruff format --check ." mypy lint-imports; do \
+		echo "$$check"; .venv-lint/bin/$$check || status=1; \
+	done; exit $$status
 
 bench: .venv-bench/ready
 	.venv-bench/bin/python -m tests.benchmarks $(ARGS)
