@@ -11,7 +11,7 @@ from simlab._engine.absorption import time_to_kill
 from simlab._engine.branching import Brancher
 from simlab._engine.chain import explore
 from simlab._engine.horizon import follow
-from simlab._engine.states import States
+from simlab._engine.states import States, starting
 from simlab._engine.transitions import Budget, Transition, totals
 from simlab._protocol.model import Clock, Mean, Model, Rate
 from simlab._protocol.stages import Choice
@@ -27,6 +27,9 @@ def budget_for(insisting: bool) -> Budget:
 
 def solve(model: Model, starts: States, turns: int, budget: Budget) -> dict[str, NDArray[np.float64]]:
     """Each metric, for each start. A fight takes one start at a time."""
+    if model.parts:
+        solved = (solve(part, _start_of(part, model, starts), turns, budget) for part in model.parts)
+        return {name: values for figures in solved for name, values in figures.items()}
     if model.until is None:
         return _metrics(model, *Brancher(model.dtype, budget).through(model.stages, starts))
     if model.clock is Clock.TIME_TO_KILL:
@@ -42,6 +45,10 @@ def solve(model: Model, starts: States, turns: int, budget: Budget) -> dict[str,
         )
         figures["turns_mean"] = np.array([mean])
     return figures
+
+
+def _start_of(part: Model, whole: Model, starts: States) -> States:
+    return starting(part, starts.only(starts.columns.keys() - whole.start.keys()))
 
 
 def _from_one_start(chances: NDArray[np.float64]) -> Transition:
@@ -77,6 +84,9 @@ def _ratio(top: NDArray[np.float64], bottom: NDArray[np.float64]) -> NDArray[np.
 
 def distribution(model: Model, start: States, name: str, turns: int, budget: Budget) -> dict[float, float]:
     """The chance of each value. Among turns, infinity is "never" and NaN is "cut off"."""
+    if model.parts:
+        part = next((part for part in model.parts if name in part.distributions), model.parts[0])
+        return distribution(part, _start_of(part, model, start), name, turns, budget)
     if model.until is None:
         flow, final = Brancher(model.dtype, budget).through(model.stages, start)
         return _histogram(final.measure(model.distributions[name]).take(flow.target), flow.chance)

@@ -88,6 +88,12 @@ class Model:
     dtype: type[np.signedinteger[Any]] = np.int64
     """The type of faces and start columns. Narrow is faster, and must hold every value the stages make."""
     sampled_only: bool = False
+    parts: Sequence["Model"] = ()
+    """Smaller models that the exact engine solves in place of this one, each from its own `start`.
+
+    Between them they have all its rates, means and distributions. They suit a model whose columns have
+    too many combinations, when no metric needs them all at once.
+    """
     narrate: Callable[[Sequence[Event]], Iterable[str]] | None = None
 
     @property
