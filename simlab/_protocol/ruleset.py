@@ -1,6 +1,6 @@
 """A ruleset: its settings, its tables and its analyses."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -8,6 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from simlab._protocol.builds import Builds
 from simlab._protocol.fields import Field
 from simlab._protocol.model import Model
 from simlab._protocol.record import Record
@@ -78,6 +79,9 @@ class Ruleset:
     """The scenario keys behind "weapon", "range", "cover" and "die", for tools that know no game."""
     folder: Path | None = None
     """Where the ruleset keeps its default `report.toml` and `audit.toml`, if it has them."""
+    range_edges: Callable[[Record], Iterable[float]] | None = None
+    """From an exchange's settings: every distance in metres at which the attack changes. For the audit."""
+    builds: Builds | None = None
     api_version: int = API_VERSION
 
 

@@ -21,7 +21,7 @@ from simlab._study.text_files import read_toml
 
 FORMAT = 1
 SHARED_KEYS = ("format", "title", "ruleset", "include", "scenario", "rules")
-STUDY_KEYS = ("analysis", "sweep", "run", "goals", "tune")
+STUDY_KEYS = ("analysis", "sweep", "run", "goals", "tune", "audit")
 
 
 def check_format(document: Mapping[str, Any]) -> None:

@@ -55,6 +55,8 @@ def load(source: Source) -> Spec:
     path = Path(source)
     with located(path):
         document, text = read_toml(path)
+        if not text.strip():
+            raise StudyError('the file is empty; write a study in it, starting with analysis = "exchange"')
         return from_document(document, path.parent, path=path, position=positions_in(text))
 
 
@@ -102,6 +104,11 @@ def from_document(
     with located("run"):
         method = with_options(spec.method, as_table(document.get("run", {}), "run"))
     goals = parse_goals(schema, document.get("goals", ()), folder)
+    if "audit" in document:
+        from simlab._study.audit_plan import AuditPlan, with_table
+
+        with_table(AuditPlan(), replace(spec, folder=folder), document["audit"])
+        spec = replace(spec, audit=document["audit"])
     return replace(
         spec,
         axes=axes("sweep"),

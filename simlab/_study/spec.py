@@ -31,6 +31,8 @@ class Spec:
     tune: tuple[Axis, ...] = ()
     tune_per: tuple[Key, ...] = ()
     """Swept keys whose values are each tuned apart."""
+    audit: Mapping[str, Any] = field(default_factory=dict)
+    """The [audit] table, as it was written."""
     title: str = ""
     path: Path | None = None
     folder: Path = field(default_factory=Path)

@@ -43,6 +43,7 @@ def to_document(spec: Spec) -> dict[str, Any]:
     document["tune"] = _axes(spec.tune)
     if spec.tune_per:
         document["tune"][PER] = [key.written for key in spec.tune_per]
+    document["audit"] = _listed(spec.audit)
     return {key: value for key, value in document.items() if value}
 
 

@@ -1,0 +1,241 @@
+"""The [audit] table: a ruleset's own, with a study's keys in place of those that it repeats."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from simlab import _limits as limits
+from simlab._dice.die import Die
+from simlab._errors import StudyError, located, quoted, unknown
+from simlab._protocol.fields import Dice, Number, OneOf, Text, Whole
+from simlab._protocol.names import folded
+from simlab._protocol.ruleset import Ruleset
+from simlab._study.axes import Axis, parse_axes
+from simlab._study.method import RUN_FIELDS
+from simlab._study.schema import Key, Schema, as_table, assignments
+from simlab._study.spec import Spec
+from simlab._study.text_files import read_toml
+
+Changes = Mapping[Key, Any]
+ATTACK, FIGHT, CHECK = "exchange", "duel", "check"
+
+
+@dataclass(frozen=True)
+class Situation:
+    """One part of a mix."""
+
+    name: str = "the study's scenario"
+    weight: float = 1
+    changes: Changes = field(default_factory=dict)
+    uses: str = ""
+    """The skill that a check calls on."""
+
+
+@dataclass(frozen=True)
+class Option:
+    """Something that a fighter may do, to be tried `across` some fights."""
+
+    name: str
+    analysis: str
+    metric: str
+    scenario: Changes
+    use: Changes
+    instead_of: Changes
+    across: tuple[Axis, ...]
+    trials: int | None
+
+
+@dataclass(frozen=True)
+class AuditPlan:
+    """docs/audit.md describes the keys. None leaves the choice to the audit."""
+
+    weapons: tuple[str, ...] | None = None
+    measure: str | None = None
+    situations: tuple[Situation, ...] = (Situation(),)
+    ways: tuple[Situation, ...] = (Situation(),)
+    dice: tuple[Die, ...] = tuple(Dice().parse(f"d{sides}") for sides in (4, 6, 8, 10, 12, 20))
+    states: tuple[Axis, ...] = ()
+    unpriced: tuple[str, ...] | None = None
+    lever: str | None = None
+    kill_band: tuple[float, float] = (0.05, 0.5)
+    long_fight: int = 20
+    standoffs: tuple[Situation, ...] = (Situation(),)
+    options: tuple[Option, ...] = ()
+    stats: tuple[Key, ...] | None = None
+    fights: tuple[Situation, ...] = (Situation(),)
+    checks: tuple[Situation, ...] = ()
+
+
+def default_file(ruleset: Ruleset) -> Path | None:
+    path = ruleset.folder and Path(ruleset.folder, "audit.toml")
+    return path if path and path.is_file() else None
+
+
+def plan_of(spec: Spec) -> AuditPlan:
+    plan = AuditPlan()
+    if path := default_file(spec.ruleset):
+        with located(path):
+            document, _ = read_toml(path)
+            for key in document.keys() - {"audit"}:
+                raise StudyError(f"{quoted(key)} belongs under [audit]")
+            plan = with_table(plan, spec, document.get("audit", {}))
+    with located(spec.path):
+        return with_table(plan, spec, spec.audit)
+
+
+def with_table(plan: AuditPlan, spec: Spec, written: Any) -> AuditPlan:
+    readers, given = _Reader(spec).readers, {}
+    for name, value in as_table(written, "audit").items():
+        if name not in readers:
+            with located("audit"):
+                raise unknown("key", name, readers)
+        with located(f"audit.{name}"):
+            given[name] = readers[name](value)
+    return replace(plan, **given)
+
+
+def _listed(value: Any) -> Sequence[Any]:
+    if not isinstance(value, list | tuple):
+        raise StudyError(f"{quoted(value)} is not a list; put it in square brackets")
+    limits.AUDIT_ITEMS.check(len(value))
+    return value
+
+
+def _each(read: Callable[[Any], Any], value: Any) -> tuple[Any, ...]:
+    return tuple(dict.fromkeys(map(read, _listed(value))))
+
+
+def _tables(read: Callable[[dict[str, Any]], Any], noun: str, value: Any) -> tuple[Any, ...]:
+    found = {}
+    for number, entry in enumerate(_listed(value), 1):
+        with located(f"{noun} {number}"):
+            part = read({"name": f"{noun} {number}", **as_table(entry, "this")})
+            if folded(part.name) in found:
+                raise StudyError(f"the name {part.name!r} is given twice; rename one")
+            found[folded(part.name)] = part
+    return tuple(found.values())
+
+
+def _taken(entry: dict[str, Any], key: str, read: Callable[[Any], Any], default: Any = None) -> Any:
+    with located(key):
+        if key not in entry and default is None:
+            raise StudyError("this key is missing; give it a value")
+        return read(entry.pop(key, default))
+
+
+def _band(value: Any) -> tuple[float, float]:
+    ends = [Number(high=1).parse(end) for end in _listed(value)]
+    if len(ends) != 2 or ends[0] > ends[1]:
+        raise StudyError(f"{quoted(value)} is not a band; write two rates, the lower first, like [0.05, 0.5]")
+    return ends[0], ends[1]
+
+
+class _Reader:
+    def __init__(self, spec: Spec) -> None:
+        self.spec, self.ruleset = spec, spec.ruleset
+        self.readers: dict[str, Callable[[Any], Any]] = {
+            "weapons": self.weapons,
+            "measure": Text().parse,
+            "situations": partial(self.mix, "situation", ATTACK, ("weapon", "die")),
+            "ways": partial(self.mix, "way", ATTACK, ("weapon", "die", "range")),
+            "dice": partial(_each, Dice().parse),
+            "states": self.states,
+            "unpriced": partial(_each, self.trait),
+            "lever": self.lever,
+            "kill_band": _band,
+            "long_fight": Whole(low=1).parse,
+            "standoffs": partial(self.mix, "standoff", FIGHT, ("die",)),
+            "options": partial(_tables, self.option, "option"),
+            "stats": partial(_each, self.stat),
+            "fights": partial(self.mix, "fight", FIGHT, ()),
+            "checks": partial(self.mix, "check", CHECK, ()),
+        }
+
+    def schema(self, analysis: str) -> Schema:
+        if analysis not in self.ruleset.analyses:
+            raise StudyError(f"this needs the analysis {analysis!r}, which {self.ruleset.name} lacks")
+        return Schema(self.ruleset, analysis)
+
+    def table(self) -> str:
+        role = self.ruleset.roles.get("weapon")
+        table = role and getattr(self.schema(ATTACK).key(role).field, "table", None)
+        if not table:
+            raise StudyError(f"{self.ruleset.name} has no table of weapons; remove this key")
+        return str(table)
+
+    def weapons(self, value: Any) -> tuple[str, ...]:
+        catalog = self.spec.catalogs[self.table()]
+        if not _listed(value):
+            raise StudyError("name at least one weapon, or remove this key to audit them all")
+        return _each(lambda name: catalog.name_of(Text().parse(name)), value)
+
+    def trait(self, value: Any) -> str:
+        return str(OneOf(options=list(self.ruleset.tables[self.table()].fields)).parse(value))
+
+    def lever(self, value: Any) -> str:
+        if not isinstance(self.ruleset.tables[self.table()].fields[self.trait(value)], Whole):
+            raise StudyError(f"{quoted(value)} is not a column of whole numbers; name one that is")
+        return self.trait(value)
+
+    def stat(self, value: Any) -> Key:
+        name = Text().parse(value)
+        fights = FIGHT in self.ruleset.analyses and name in self.ruleset.analyses[FIGHT].scenario
+        key = self.schema(FIGHT if fights else ATTACK).key(name)
+        if not isinstance(key.field, Whole):
+            raise StudyError(f"{name} is not a whole number, so it cannot gain 1; remove it")
+        return key
+
+    def leave_free(self, keys: Sequence[Key], roles: Sequence[str]) -> None:
+        for key in keys:
+            if key.setting in map(self.ruleset.roles.get, roles):
+                raise StudyError(f"the audit varies {key.written} itself here; remove it")
+
+    def states(self, value: Any) -> tuple[Axis, ...]:
+        axes = self.axes(ATTACK, value)
+        self.leave_free([key for axis in axes for key in axis.keys], ("weapon", "die", "range"))
+        return axes
+
+    def axes(self, analysis: str, value: Any) -> tuple[Axis, ...]:
+        table = as_table(value, "this")
+        return parse_axes(self.schema(analysis), table, self.spec.folder, self.spec.entry_names)
+
+    def changes(self, analysis: str, value: Any) -> Changes:
+        return assignments(self.schema(analysis), as_table(value, "this"), self.spec.folder)
+
+    def mix(self, noun: str, analysis: str, varied: Sequence[str], value: Any) -> tuple[Situation, ...]:
+        def part(entry: dict[str, Any]) -> Situation:
+            name = _taken(entry, "name", Text().parse)
+            weight = _taken(entry, "weight", Number().parse, 1) if noun not in ("way", "standoff") else 1
+            uses = _taken(entry, "uses", self.use) if analysis == CHECK else ""
+            changes = self.changes(analysis, entry)
+            self.leave_free(list(changes), varied)
+            return Situation(uses if uses and name.startswith("check ") else name, weight, changes, uses)
+
+        weighed = tuple(each for each in _tables(part, noun, value) if each.weight)
+        if not weighed and analysis == ATTACK:
+            raise StudyError(f"give at least one {noun}" + " with a weight above 0" * bool(value))
+        return weighed
+
+    def use(self, value: Any) -> str:
+        if not self.ruleset.builds:
+            raise StudyError(f"{self.ruleset.name} does not say how characters are built; remove the checks")
+        return str(OneOf(options=self.ruleset.builds.uses).parse(value))
+
+    def option(self, entry: dict[str, Any]) -> Option:
+        analysis = _taken(entry, "analysis", OneOf(options=list(self.ruleset.analyses)).parse, FIGHT)
+        changes = partial(self.changes, analysis)
+        option = Option(
+            _taken(entry, "name", Text().parse),
+            analysis,
+            _taken(entry, "metric", Text().parse, "attacker_wins"),
+            _taken(entry, "scenario", changes, {}),
+            _taken(entry, "use", changes),
+            _taken(entry, "instead_of", changes, {}),
+            _taken(entry, "across", partial(self.axes, analysis), {}),
+            _taken(entry, "trials", RUN_FIELDS["trials"].parse) if "trials" in entry else None,
+        )
+        for key in entry:
+            raise unknown("key", key, Option.__annotations__)
+        return option
