@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from simlab._analysis.api import distribution as distribution
     from simlab._analysis.api import run as run
     from simlab._analysis.replay import replay as replay
+    from simlab._balance.audit import audit as audit
     from simlab._balance.compare import compare as compare
     from simlab._balance.ladder import convert_tn as convert_tn
     from simlab._balance.ladder import target_numbers as target_numbers
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that a quick command loads only what it needs.
 _HOMES = {
     "Study": "_study.loading",
+    "audit": "_balance.audit",
     "compare": "_balance.compare",
     "convert_tn": "_balance.ladder",
     "distribution": "_analysis.api",

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from simlab._protocol.ruleset import Analysis, Ruleset
 from simlab._rulesets.ruins import check, exchange, ttk
+from simlab._rulesets.ruins.builds import BUILDS, range_edges
 from simlab._rulesets.ruins.fight import analyses, scenes, settings
 from simlab._rulesets.ruins.settings import RULES, SCENE
 from simlab._rulesets.ruins.weapons import WEAPONS
@@ -25,4 +26,6 @@ RULESET = Ruleset(
     tables={"weapons": WEAPONS},
     roles={"die": "die", "weapon": "attacker.weapon", "range": "range", "cover": "defender.cover"},
     folder=Path(__file__).parent,
+    range_edges=range_edges,
+    builds=BUILDS,
 )
