@@ -28,7 +28,9 @@ def study():
 def test_data_goes_to_standard_output_and_notes_to_standard_error(study):
     status, out, err = simlab("run", study, "--format", "csv")
     assert status == 0
-    assert [float(row["success_rate"]) for row in csv.DictReader(io.StringIO(out))] == pytest.approx([1 / 4, 1 / 2, 1 / 2])
+    assert [float(row["success_rate"]) for row in csv.DictReader(io.StringIO(out))] == pytest.approx(
+        [1 / 4, 1 / 2, 1 / 2]
+    )
     assert err.startswith("simlab: note: ")
     assert "d6!" in err
 
