@@ -1,12 +1,13 @@
 """Workers in a Dask cluster. simlab is only ever its client, and listens on no port."""
 
 import sys
+import threading
 import time
 import uuid
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from concurrent.futures import CancelledError, Future
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -30,17 +31,34 @@ def on_cluster(address: str) -> Iterator[Runner]:
         raise StudyError(f"scheduler: {quoted(address)} is not {_EXAMPLE}")
     dask = import_extra("distributed", "cluster", "a scheduler")
     address = address.strip()
-    with _connected(dask, address) as client:
+    # Made in two steps so that it can be closed if it fails to connect. Left open, it stalls Python's exit.
+    client = dask.Client.__new__(dask.Client)
+    try:
+        _connect(dask, client, address)
         cluster = _Cluster(dask, client, address)
         cluster.check_workers()
         yield partial(run_on, cluster)
+    finally:
+        with suppress(OSError, AttributeError):
+            client.close()
 
 
-def _connected(dask: Any, address: str) -> Any:
+def _connect(dask: Any, client: Any, address: str) -> None:
+    connected: Future[None] = Future()
+
+    def connect() -> None:
+        try:
+            client.__init__(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            connected.set_result(None)
+        except BaseException as error:
+            connected.set_exception(error)
+
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", dask.versions.VersionMismatchWarning)
-            return dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            # Dask's own timeout does not cover a port that accepts and then says nothing.
+            threading.Thread(target=connect, daemon=True).start()
+            connected.result(CONNECT_SECONDS + 1)
     except OSError:
         raise StudyError(
             f"no Dask scheduler answered at {address} within {CONNECT_SECONDS:g} seconds; check the "

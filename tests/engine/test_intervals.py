@@ -1,0 +1,60 @@
+import math
+
+import pytest
+from scipy import stats
+
+from simlab._engine.intervals import mean_interval, quantile, wilson
+from tests.benchmarks.coverage import measure
+
+
+@pytest.mark.parametrize(("successes", "trials"), [(0, 10), (10, 10), (1, 1), (81, 263), (3, 10**9)])
+def test_rates_get_wilsons_interval(successes, trials):
+    theirs = stats.binomtest(successes, trials).proportion_ci(method="wilson")
+    assert wilson(successes, trials) == pytest.approx((successes / trials, *theirs), rel=1e-9)
+
+
+@pytest.mark.parametrize("repeats", [1, 40, 5_000])
+def test_a_symmetric_sample_gets_students_interval(repeats):
+    counts = {10: repeats, 12: 2 * repeats, 14: repeats}
+    sample = [value for value, count in counts.items() for _ in range(count)]
+    theirs = stats.ttest_1samp(sample, 0).confidence_interval()
+    assert mean_interval(counts) == pytest.approx((12, *theirs), rel=1e-8)
+
+
+def test_the_mean_of_zeros_and_ones_gets_nearly_wilsons_interval():
+    assert mean_interval({0: 99_988, 1: 12}) == pytest.approx(wilson(12, 100_000), rel=1e-3)
+
+
+def test_a_sample_with_no_spread_leaves_room_for_what_was_not_seen():
+    unseen = stats.binomtest(0, 1000).proportion_ci(method="wilson").high
+    assert mean_interval({2: 1000}, (0, 12)) == pytest.approx((2, 2 - 2 * unseen, 2 + 10 * unseen))
+    assert mean_interval({0: 1000}).high > 0
+
+
+def test_no_trials_give_no_estimate():
+    assert all(map(math.isnan, (*wilson(0, 0), *mean_interval({}))))
+
+
+def test_a_sampled_quantile_counts_the_trials_that_never_ended():
+    assert quantile({1: 5, 2: 4}, 10, 0.5) == 1
+    assert quantile({1: 5, 2: 4}, 10, 0.9) == 2
+    assert quantile({1: 5, 2: 3}, 10, 0.9) is None
+
+
+@pytest.mark.parametrize(
+    ("analysis", "rows", "with_precision"),
+    [
+        ("check", 600, False),
+        ("check", 400, True),
+        ("exchange", 400, False),
+        ("exchange", 200, True),
+        ("ttk", 150, False),
+    ],
+)
+def test_intervals_cover_the_exact_value(analysis, rows, with_precision):
+    """A quick look. `python -m tests.benchmarks.coverage` has the rows to tell 94% from 95%."""
+    found, _ = measure(analysis, rows, with_precision)
+    assert found
+    for name, coverage in found.items():
+        assert coverage.rows > rows / 4, name
+        assert stats.binomtest(coverage.covered, coverage.rows, 0.95).pvalue > 0.001, name
