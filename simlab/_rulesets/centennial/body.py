@@ -104,7 +104,7 @@ class Body:
 
     def wounded(self, wounds: Column, place: Column, damage: Column) -> Column:
         if not self.is_pooled:
-            damage = as_number(np.arange(len(PLACES), dtype=np.int8)[:, None] == place) * damage
+            damage = as_number(np.arange(len(PLACES), dtype=np.int8)[:, None] == place) * np.asarray(damage)
         return lesser(np.add(wounds, damage, dtype=wounds.dtype), self.most_wounds)
 
     def concussed(self, wounds: Column, share: Column) -> Column:

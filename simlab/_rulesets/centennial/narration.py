@@ -8,6 +8,8 @@ from simlab._rulesets.centennial.plans import Attack
 from simlab._rulesets.centennial.resolving import count_of
 from simlab._rulesets.centennial.settings import PLACES
 
+UNUSABLE = "The weapon cannot be used in this way, or from this range."
+
 
 def counted(number: float, noun: str) -> str:
     return f"{number:g} {noun}{'' if number == 1 else 's'}"
@@ -25,9 +27,11 @@ def attack_lines(events: Sequence[Event], attack: Attack) -> Iterator[str]:
     for event in events:
         kind, faces, before, after = kind_of(event), event.faces, event.before, event.after
         if kind == "to hit" and faces:
-            yield f"rolls {faces['face']}, needing {after['needs']} or less: {'hit' if after['lands'] else 'miss'}"
+            result = "hit" if after["lands"] else "miss"
+            yield f"rolls {faces['face']}, needing {after['needs']} or less: {result}"
         elif kind == "volley" and faces:
-            rolled = " ".join(str(face) for face in faces["faces"][: after.get("strays") or None])
+            if not (rolled := " ".join(map(str, faces["faces"][: after["rolled"]]))):
+                continue
             yield f"rolls {rolled}, needing {after['needs']} or less: {counted(after['left'], 'hit')}"
         elif kind in ("block", "avoid") and before["lands"]:
             result = "fails" if after["lands"] else "succeeds"
@@ -78,7 +82,7 @@ def _outcome(severity: int, event: Event) -> Iterator[str]:
 
 def exchange(events: Sequence[Event], attack: Attack) -> Iterator[str]:
     if not attack.volleys:
-        yield "The weapon cannot be used in this way, or from this range."
+        yield UNUSABLE
         return
     yield "The attacker attacks:"
     yield from (f"  {line}" for line in attack_lines(events, attack))

@@ -7,9 +7,10 @@ from functools import lru_cache
 from simlab._errors import StudyError, located
 from simlab._protocol.record import Record
 from simlab._rulesets.centennial import close_combat, equipment, explosives, gunfire
+from simlab._rulesets.centennial.body import weakened
 from simlab._rulesets.centennial.equipment import GAROTTE, MELEE, THROWN
 from simlab._rulesets.centennial.plans import Attack, Volley
-from simlab._rulesets.centennial.settings import BANDS, CONTACT, skill_of
+from simlab._rulesets.centennial.settings import BANDS, CONTACT, changed, skill_of
 
 _CLOSE_COMBAT = {
     "strike": close_combat.strike,
@@ -54,6 +55,11 @@ def distance_of(given: str | float | None, fighter: Record, rules: Record) -> fl
         return math.inf
     reach = fighter.weapon.range if is_shooting(fighter) else explosives.throw_range(fighter, rules)
     return float(reach * rules.band_ends[BANDS.index(given or "short")])
+
+
+def hurt(fighter: Record) -> Record:
+    """The fighter after a serious wound."""
+    return changed(fighter, strength=weakened(fighter.strength))
 
 
 def can_cripple(attacker: Record, target: Record, rules: Record) -> bool:

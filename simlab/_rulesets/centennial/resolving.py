@@ -74,7 +74,8 @@ class Resolver:
                 for test in (volley.task.succeeds, volley.task.cripples)
             )
             missed = {"missed": state["missed"] + rolled - hits} if "missed" in self.tracked else {}
-            return {"left": hits, "criticals": criticals, "needs": volley.task.succeeds_to, **missed}
+            told = {"needs": volley.task.succeeds_to, "rolled": rolled}
+            return {"left": hits, "criticals": criticals, **told, **missed}
 
         def next_hit(state: State) -> State:
             # The rolls to hit are alike, so the criticals may as well be the last.
@@ -90,7 +91,7 @@ class Resolver:
                 ("left", "criticals", *self.tracked),
                 each_hit,
                 self.tracked,
-                forget=("left", "criticals", "needs"),
+                forget=("left", "criticals", "needs", "rolled"),
                 repeat_while=lambda state: state["left"] > 0,
             ),
         ]
@@ -292,3 +293,27 @@ class Resolver:
 
     def tracking(self, *names: str) -> "Resolver":
         return replace(self, tracked=names)
+
+    def can_harm(self) -> bool:
+        """Whether this attack, repeated for long enough, can put the target out."""
+        blast, volleys = self.attack.blast, self.attack.volleys
+        if blast:
+            if any(concussion_share(6 * blast.concussion, at.halvings) for at in blast.landings):
+                return True
+            volleys = tuple(volleys[at.zone] for at in blast.landings if at.one_to)
+        return any(
+            volley.control or effect.most or (volley.cripples and volley.cripples[place] and VITAL[place])
+            for volley in volleys
+            for place, effect in enumerate(volley.effects)
+            if volley.place in (None, place)
+        )
+
+    @property
+    def largest(self) -> int:
+        """A bound on every number that the stages make, apart from `dealt`."""
+        attack = self.attack
+        effects = [effect for volley in attack.volleys for effect in volley.effects]
+        blows = [6 * effect.dice + max(effect.bonus, effect.backlash, 0) for effect in effects]
+        harm = max([*blows, 6 * attack.blast.concussion if attack.blast else 0])
+        control = attack.holds_at + sum(volley.control for volley in attack.volleys)
+        return max(self.body.most_wounds + harm + D6.highest, control, attack.dice_count)

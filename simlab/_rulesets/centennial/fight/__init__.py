@@ -1,0 +1,1 @@
+"""Duels and skirmishes."""

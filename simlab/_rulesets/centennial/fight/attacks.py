@@ -1,0 +1,125 @@
+"""One fighter's attacks in a fight: the shared stages, turned on a target's own columns."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from operator import itemgetter
+
+from simlab._protocol.columns import all_of, any_of, greater, not_, when
+from simlab._protocol.record import Record
+from simlab._protocol.stages import Column, Routine, Stage, State, Step
+from simlab._rulesets.centennial import gunfire
+from simlab._rulesets.centennial.body import RIGHT_ARM
+from simlab._rulesets.centennial.fight.actions import Actor
+from simlab._rulesets.centennial.fight.initiative import panicked
+from simlab._rulesets.centennial.fight.roster import Fighter
+from simlab._rulesets.centennial.plans import Attack
+from simlab._rulesets.centennial.resolving import Resolver
+from simlab._rulesets.centennial.tasks import D6
+
+_CONDITION = ("wounds", "severity", "out", "dead")
+_SHAKEN = ("cards", "asleep", "frozen", "aiming", "repeating", "running", "owes")
+# What an attack leaves for those beside its target: a burst's stray dice, or where a grenade fell.
+SPILL = "spill"
+
+
+def _hurts_attacker(attack: Attack) -> bool:
+    return any(effect.backlash for volley in attack.volleys for effect in volley.effects)
+
+
+def resolver_of(attack: Attack, target: Fighter, label: str = "", spills: bool = False) -> Resolver:
+    tracked = [*_CONDITION, "knocked", "stun"]
+    tracked += ["control"] * bool(attack.holds_at) + ["spent"] * target.has("owes")
+    tracked += ["backlash"] * _hurts_attacker(attack) + ["missed"] * (spills and attack.volleys[0].sprays)
+    return Resolver(attack, target.body, tuple(tracked), label)
+
+
+def shaken(target: Fighter, own: State, struck: State, face: Column, rules: Record) -> dict[str, Column]:
+    """A knockdown or a stun takes the rest of the turn, and whatever the fighter was in the middle of."""
+    keeps_going = not_(any_of(struck["knocked"], struck["stun"] > 0))
+    found = {name: when(keeps_going, own[name]) for name in ("cards", "repeating") if name in own}
+    found |= {name: all_of(keeps_going, own[name]) for name in ("aiming", "running", "card") if name in own}
+    found["asleep"] = greater(own["asleep"], struck["stun"])
+    found["frozen"] = panicked(target, {**own, **struck}, struck["knocked"], face, rules)
+    if "owes" in own:
+        found["owes"] = any_of(own["owes"], struck["spent"])
+    return found
+
+
+def _backlash(attacker: Fighter, state: State) -> dict[str, Column]:
+    own = {name: state[attacker.column(name)] for name in _CONDITION}
+    own["wounds"] = attacker.body.wounded(own["wounds"], RIGHT_ARM, state["backlash"])
+    outcome = Resolver(Attack(()), attacker.body, _CONDITION).outcome()
+    return attacker.stored(outcome.after({**own, "attacks": state["backlash"] > 0}, {}))
+
+
+def _rolled(resolver: Resolver, beside: bool, spills: bool) -> list[Step]:
+    attack = resolver.attack
+    if attack.blast and beside:
+        landed = Stage(resolver.label + "landed", lambda state: {"deviation": state[SPILL]})
+        return [landed, *resolver.explosion(attack.blast)]
+    if beside:
+        strays = replace(attack.volleys[0], count=gunfire.stray_dice(attack.volleys[0].count))
+        return [*resolver.volley(strays, SPILL), resolver.outcome()]
+    steps = resolver.steps()
+    if attack.blast and spills:
+        steps.insert(1, Stage(resolver.label + "landed", lambda state: {SPILL: state["deviation"]}))
+    return steps
+
+
+def _attack(
+    actor: Actor,
+    target: Fighter,
+    number: int,
+    attack: Attack,
+    label: str,
+    beside: bool,
+    alone: bool,
+    rules: Record,
+) -> list[Step]:
+    """If it is the fighter's only attack and has one die, masking it is faster than selecting its trials."""
+    spills = bool(actor.beside) and not beside
+    resolver = resolver_of(attack, target, label, spills)
+    carried = [name for name in resolver.tracked if target.has(name)]
+    fresh = resolver.tracking(*(name for name in resolver.tracked if name not in carried)).start(None)
+    changing = [*carried, *filter(target.has, _SHAKEN), "card"]
+
+    def begin(state: State) -> State:
+        return {"attacks": state[actor.choice(target, beside)] == number}
+
+    def load(state: State) -> State:
+        return {**{name: state[target.column(name)] for name in carried}, **fresh, "option": number}
+
+    def store(state: State, panic: Column) -> State:
+        own = {name: state[target.column(name)] for name in changing}
+        own |= shaken(target, own, {name: state[name] for name in resolver.tracked}, panic, rules)
+        own |= {name: state[name] for name in carried}
+        found = {target.column(name): column for name, column in own.items()} | {"attacks": False}
+        if "missed" in resolver.tracked:
+            found[SPILL] = gunfire.stray_dice(state["missed"])
+        return found | (_backlash(actor.fighter, state) if "backlash" in resolver.tracked else {})
+
+    steps = [
+        Stage(label + "load", load),
+        *_rolled(resolver, beside, spills),
+        Stage(label + "store", store, {"panic": D6}, (*resolver.tracked, "option")),
+    ]
+    if not (alone and attack.dice_count == 1):
+        columns = ["attacks", SPILL, *map(target.column, changing)]
+        columns += map(actor.fighter.column, _CONDITION if "backlash" in resolver.tracked else ())
+        steps = [Routine("attack", columns, steps, columns, repeat_while=itemgetter("attacks"))]
+    return [Stage(label + "begin", begin), *steps]
+
+
+def attacks_of(actor: Actor, phase: int, rules: Record) -> Iterator[Step]:
+    """Stages are named PHASE/ATTACKER/TARGET/(at or beside)/WHAT."""
+    alone = len(actor.direct) == 1 and len(actor.direct[0].attacks) == 1
+    if actor.beside:
+        yield Stage("no spill", lambda _: {SPILL: 0})
+    for beside, all_options in enumerate((actor.direct, actor.beside)):
+        for options in all_options:
+            label = f"{phase}/{actor.fighter.number}/{options.target.number}/{'beside' if beside else 'at'}/"
+            for number, attack in enumerate(options.attacks):
+                if not beside or attack.blast or attack.volleys[0].sprays:
+                    yield from _attack(
+                        actor, options.target, number, attack, label, bool(beside), alone, rules
+                    )

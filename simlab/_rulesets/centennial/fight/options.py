@@ -1,0 +1,88 @@
+"""Every attack that one fighter may come to make on another, and which of them applies in each trial."""
+
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simlab._protocol.columns import any_of, lesser
+from simlab._protocol.stages import Column, State
+from simlab._rulesets.centennial import planning
+from simlab._rulesets.centennial.body import SERIOUS
+from simlab._rulesets.centennial.fight.roster import Fighter, Roster
+from simlab._rulesets.centennial.plans import Attack
+from simlab._rulesets.centennial.settings import changed
+
+NONE = -1
+
+
+def _circumstances(own: State, theirs: State, attacker: Fighter, runs: int) -> dict[str, Column]:
+    """What can change an attack in the course of a fight."""
+    found = {"weak": own["severity"] == SERIOUS, **attacker.drill.circumstances(own)}
+    if planning.is_close_combat(attacker.sheet):
+        found["target_weak"] = theirs["severity"] == SERIOUS
+        if "owes" in theirs:
+            found["helpless"] = any_of(theirs["owes"], theirs["still"], theirs["asleep"] > 0)
+    else:
+        found |= {name: theirs[name] for name in ("running", "sheltered") if name in theirs}
+    if "runs" in own or "runs" in theirs:
+        found["runs"] = lesser(own.get("runs", 0) + theirs.get("runs", 0), runs)
+    return found
+
+
+def _plan(
+    roster: Roster, attacker: Fighter, target: Fighter, aside: float, now: dict[str, int]
+) -> Attack | None:
+    sheet = attacker.drill.prepared(attacker.sheet, bool(now.get("last")), bool(now.get("ranged")))
+    changes: dict[str, Any] = {"blocks": False} if now.get("helpless") else {}
+    if now.get("running"):
+        changes |= {"movement": "run", "speed": None}
+    if now.get("sheltered"):
+        changes |= {"cover": 1} if target.sheet.shelter == "cover" else {"prone": True}
+    victim = changed(target.sheet, **changes) if changes else target.sheet
+    covered = now.get("runs", 0) * roster.rules.paces[-1]
+    return planning.plan(
+        planning.hurt(sheet) if now["weak"] else sheet,
+        planning.hurt(victim) if now.get("target_weak") else victim,
+        max(roster.distance(attacker.sheet, attacker.side) - covered, 0),
+        roster.rules,
+        aside,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Options:
+    attacker: Fighter
+    target: Fighter
+    attacks: list[Attack]
+    runs: int
+    table: NDArray[np.int16]
+    """Which attack, or NONE, with an axis for each circumstance."""
+
+    @classmethod
+    def of(cls, roster: Roster, attacker: Fighter, target: Fighter, aside: float = 0) -> "Options":
+        runs = roster.runs_to_contact(attacker) if attacker.has("runs") or target.has("runs") else 0
+        names = list(_circumstances(attacker.start, target.start, attacker, runs))
+        shape = [runs + 1 if name == "runs" else 2 for name in names]
+        plans = [
+            _plan(roster, attacker, target, aside, dict(zip(names, values, strict=True)))
+            for values in product(*map(range, shape))
+        ]
+        attacks = list(dict.fromkeys(filter(None, plans)))
+        table = np.array([attacks.index(plan) if plan else NONE for plan in plans], np.int16)
+        return cls(attacker, target, attacks, runs, table.reshape(shape))
+
+    @property
+    def is_fixed(self) -> bool:
+        return bool((self.table == self.table.flat[0]).all())
+
+    def chosen(self, state: State) -> Column:
+        if self.is_fixed:
+            return int(self.table.flat[0])
+        now = _circumstances(self.attacker.own(state), self.target.own(state), self.attacker, self.runs)
+        position = np.zeros(1, np.int32)
+        for column, size in zip(now.values(), self.table.shape, strict=True):
+            position = position * size + column
+        return self.table.take(position)
