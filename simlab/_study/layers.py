@@ -7,7 +7,7 @@ from typing import Any
 
 from simlab import _limits as limits
 from simlab._errors import StudyError, located, quoted, unknown
-from simlab._protocol.fields import Field, Squad, Text, parse_settings
+from simlab._protocol.fields import Field, Squad, Text, default_of, parse_settings
 from simlab._protocol.names import folded
 from simlab._protocol.record import Record
 from simlab._protocol.ruleset import Ruleset
@@ -100,7 +100,7 @@ class Layers:
 def _where_they_fit(spec: Spec, changes: Mapping[Key, Any], own: Mapping[str, Any]) -> Spec:
     """Included values for squad members. They give way to the values in the study's `own` squads."""
     for key, value in changes.items():
-        members = spec.values.get(key.setting, ())
+        members = spec.values.get(key.setting) or default_of(spec.schema.settings[key.setting]) or ()
         try:
             chosen = members_named(members, key.part[0])
         except StudyError:  # the file also serves studies with other squads

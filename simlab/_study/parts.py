@@ -15,6 +15,8 @@ EVERY = "*"
 
 def changed(setting: Field, value: Any, changes: Mapping[Key, Any]) -> Any:
     """`value` after the changes to one setting: first to the whole of it, then to its parts."""
+    if value is None and isinstance(setting, Squad):
+        value = default_of(setting)
     for key, new in sorted(changes.items(), key=lambda change: bool(change[0].part)):
         if not key.part:
             value = new

@@ -123,10 +123,9 @@ class Rows:
         def settled(given: Any, *needed: Any) -> Any:
             known = dict(zip(needs, needed, strict=True))
             if isinstance(setting, Squad):
-                members = default_of(setting) if given is None else given
-                if members is None:
+                if given is None:
                     raise StudyError("this squad is missing; list its fighters, like [{ count = 4 }]")
-                return bodies(name, setting, members, partial(_settled, known))
+                return bodies(name, setting, given, partial(_settled, known))
             return _settled(known, setting, given)
 
         given = self._given(name)

@@ -55,7 +55,7 @@ def test_options_override_the_study(study):
 
 
 def test_a_distribution():
-    Path("study.toml").write_text("")
+    Path("study.toml").write_text('analysis = "exchange"')
     table = rows("run", "study.toml", "--distribution", "wounds")
     assert (table[0]["value"], table[0]["probability"]) == (0, pytest.approx(0.28))  # 7 + 6 + ... + 1 misses
     assert sum(row["probability"] for row in table) == pytest.approx(1)

@@ -88,6 +88,15 @@ def test_the_lowest_result_of_a_pool_empties_a_gun(engine):
     assert_mean(row, "ttk_mean", 1 + 2 * (1 / 4) / (3 / 4), 4 * (1 / 4) / (3 / 4) ** 2)
 
 
+@both_engines
+def test_initiative_can_have_a_die_of_its_own(engine):
+    # The first shot kills, so both die only when initiative ties: 146 of the 1296 pairs of 2d6.
+    fighter = {"violence": 50, "survival": 0}
+    rules = {"initiative_die": "2d6", "natural_one": "flavour"}
+    row = answer(engine, analysis="duel", scenario={"attacker": fighter, "defender": fighter}, rules=rules)
+    assert_mean(row, "both_dead", 146 / 1296)
+
+
 def test_results_carry_the_note_about_explosions():
     assert "at most 11 times" in simlab.run({"rules": {"damage_die": "d6!"}}).attrs["notes"][0]
 

@@ -24,6 +24,7 @@ def test_a_study_reads_the_same_however_it_was_saved(tmp_path, content):
 
 
 MISTAKES = {
+    "": ("empty",),
     "format = 2\nnovelty = 1": ("format 2", "update simlab"),
     "format = true": ("write format = 1",),
     "title = 3": ("title", "quotes"),

@@ -157,6 +157,13 @@ def test_squad_members_can_be_swept(sweep, covers):
     assert [[body.cover for body in squad] for squad in squads] == covers
 
 
+def test_the_default_squad_can_be_changed(tmp_path):
+    house = saved(tmp_path, "house.toml", 'scenario.red."*".cover = 2')
+    study = {"analysis": "skirmish", "sweep": {"red.1.count": [1, 2]}}
+    assert [[body.cover for body in squad] for squad in bodies(study)] == [[0], [0, 0]]
+    assert [[body.cover for body in squad] for squad in bodies(study | {"include": [house]})] == [[2], [2, 2]]
+
+
 @pytest.mark.parametrize(
     ("scenario", "part"),
     [

@@ -35,6 +35,8 @@ def _grid(text: str, delimiter: str) -> Grid:
             row = [_cell(written) if written else "" for written in record]
             if not is_blank(row):
                 rows[number] = row
+                limits.SHEET_ROWS.check(len(rows))
+                limits.SHEET_COLUMNS.check(len(row) - row.count(""))
     except csv.Error:
         flaw = (
             f'row {number + 1}: a cell opens with a quote (") that does not close at its end; fix the quotes'

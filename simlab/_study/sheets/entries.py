@@ -26,7 +26,6 @@ def read_entries(path: Path, fields: Mapping[str, Field], noun: str) -> list[Dra
                     f"{line.place}: {name!r} has no figures; fill them in, or start a note with #"
                 )
             drafts.append(Draft(name, changes, f"{path}: {line.place}"))
-            limits.SHEET_ENTRIES.check(len(drafts))
         if not drafts:
             raise StudyError(f"there is no {noun} under the header; add one, or leave the sheet out")
     return drafts

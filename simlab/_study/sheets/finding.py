@@ -42,6 +42,7 @@ def find_table(path: Path, vocabulary: Vocabulary, noun: str, *, named: bool) ->
             )
     if found[0][0].flaw:
         raise StudyError(found[0][0].flaw)
+    limits.SHEET_ROWS.check(len(found[0][0].rows))
     return found[0]
 
 

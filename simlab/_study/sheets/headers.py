@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 
+from simlab import _limits as limits
 from simlab._errors import StudyError, quoted
 from simlab._protocol.fields import Field
 from simlab._protocol.names import folded
@@ -68,7 +69,8 @@ class Vocabulary:
 
     def keys_in(self, row: list[Cell]) -> dict[int, str]:
         """A column with a remark, such as "Damage (old)", gives way to one without."""
-        matches = {column: self._match(cell) for column, cell in enumerate(row)}
+        limits.SHEET_COLUMNS.check(len(row) - row.count(""))
+        matches = {column: self._match(cell) for column, cell in enumerate(row) if cell != ""}
         plain = {key for key, remark in matches.values() if not remark}
         return {at: key for at, (key, remark) in matches.items() if key and not (remark and key in plain)}
 
@@ -112,6 +114,8 @@ class Vocabulary:
                 raise StudyError(
                     f"{place}: {key} is read in metres, not {quoted(unit)}; give metres, headed {key!r}"
                 )
+            elif unit and key == "kg" and unit.lower() != key:
+                raise StudyError(f"{place}: weights are read in kg, not {quoted(unit)}; convert them")
 
     def _check_unused(self, header: Header, column: int, rows: list[list[Cell]]) -> None:
         text = str(header.cells[column])

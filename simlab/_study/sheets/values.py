@@ -12,7 +12,7 @@ from simlab._study.sheets.grid import Cell, Unreadable
 
 METRES = "m|metres?|meters?"
 _NOTHING = re.compile(r"[-‐‑‒–—―−]*|n/a", re.IGNORECASE)
-_MINUS_SIGNS = str.maketrans("‐‑‒–—−’", "------'")
+_MINUS_SIGNS = dict.fromkeys(map(ord, "‐‑‒–—−"), "-")
 _YES = ("yes", "y", "true", "1", "x", "✓", "✔", "☑", "ja", "wahr", "oui", "vrai", "sí", "verdadero")
 _NO = ("no", "n", "false", "0", "☐", "nein", "falsch", "non", "faux", "falso")
 _QUANTITY = re.compile(
@@ -39,7 +39,7 @@ def is_nothing(cell: Cell) -> bool:
 def _quantity(text: str) -> re.Match[str] | None:
     # Full-width digits count as digits, but a superscript footnote mark does not.
     plain = re.sub("[！-～]", lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
-    return _QUANTITY.fullmatch(plain.translate(_MINUS_SIGNS).lower())
+    return _QUANTITY.fullmatch(plain.translate(_MINUS_SIGNS).replace("’", "'").lower())
 
 
 def _readings(quantity: re.Match[str]) -> dict[str, float]:
@@ -101,7 +101,7 @@ class CellReader:
         if isinstance(setting, Wholes):
             numbers = [self._number(key, setting, item) for item in re.split(r"[,;/ ]+", text.strip("[]"))]
             return text if None in numbers else numbers
-        return text if isinstance(setting, Text) else text.replace("−", "-")
+        return text if isinstance(setting, Text) else text.translate(_MINUS_SIGNS)
 
     def _number(self, key: str, setting: Field, cell: Cell) -> float | None:
         if isinstance(cell, float):

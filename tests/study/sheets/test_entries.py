@@ -88,7 +88,7 @@ def test_each_kind_of_column_gets_what_it_expects(tmp_path):
         "reach": Distance(None, ("near",)),
     }
     sheet = (
-        "Gadget;pen;pairs;die;steps;tags;reach\na;2-3-Nil;4;2D6;1/2/−3;Loud, slow;1,5 m\nb;2;-;8;;none;Near\n"
+        "Gadget;pen;pairs;die;steps;tags;reach\na;2–3-Nil;4;2D6;1/2/−3;Loud, slow;1,5 m\nb;2;-;8;;none;Near\n"
     )
     first, second = (
         [str(value) for value in draft.changes.values()]
@@ -96,6 +96,14 @@ def test_each_kind_of_column_gets_what_it_expects(tmp_path):
     )
     assert first == ["('2', '3', 'Nil')", "4", "2d6", "(1, 2, -3)", "('loud', 'slow')", "1.5"]
     assert second == ["('2',)", "None", "d8", "None", "()", "near"]
+
+
+def test_a_weight_in_another_unit_is_refused(tmp_path):
+    study = {
+        "ruleset": "centennial",
+        "weapons_file": saved(tmp_path, "arms.csv", "name,Weight (lb)\nsmg,8\n"),
+    }
+    assert_says(refusal(load, study), "column B", "kg, not 'lb'")
 
 
 def test_a_roster_gives_the_same_squad_as_a_list(tmp_path):

@@ -94,6 +94,8 @@ REFUSED = {
     "binary": (bytes(range(256)), "not text"),
     "xls": (b"\xd0\xcf\x11\xe0" + bytes(100), ".xls", "save"),
     "web page": ("<!DOCTYPE html><p>Sign in", "web page"),
+    "too many rows": ("a,b\n" * 10_001, "10,000 filled rows"),
+    "too many columns": ("a," * 1001, "1,000 filled columns"),
     "too many cells": ("," * 2_000_001, "2,000,000 cells"),
     "too many bytes": ("x" * 10_000_001, "10,000,000 bytes"),
 }
