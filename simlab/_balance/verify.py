@@ -32,13 +32,15 @@ def verify(
     trials: int | None = None,
     seed: int | None = None,
     jobs: int | None = None,
+    *,
+    scheduler: str | None = None,
 ) -> pd.DataFrame:
     """Check a study's [[goals]], with one row for each goal and each row of the sweep that it applies to.
 
     `status` is "met", "missed" or, if a sampled figure's 95% interval lies across an edge of the band from
     `least` to `most`, "too close to call". `attrs["met"]` is whether nothing was missed.
     """
-    with scheduled(jobs):
+    with scheduled(jobs, scheduler):
         return verification_of(load(study).with_options(engine=engine, trials=trials, seed=seed)).frame()
 
 

@@ -125,5 +125,5 @@ def test_exit_statuses(tmp_path):
     outcome = cli.simlab(*sampled)
     assert outcome.status == 0 and CLOSE in outcome.out
     assert cli.simlab(*sampled, "--strict").status == 1
-    edge.write_text("", encoding="utf-8")
+    edge.write_text('title = "No goals"', encoding="utf-8")
     assert "edge.toml: there are no goals" in cli.refusal("verify", edge)

@@ -41,6 +41,7 @@ def port(
     *,
     plan: str | os.PathLike[str] | None = None,
     write: str | os.PathLike[str] | None = None,
+    scheduler: str | None = None,
 ) -> pd.DataFrame:
     """The numbers that make each die of `to` feel like `die`, which is by default the study's.
 
@@ -50,7 +51,7 @@ def port(
 
     `plan` replaces the ruleset's own port.toml. `write` names a file of house rules (one for each die).
     """
-    with scheduled(jobs):
+    with scheduled(jobs, scheduler):
         porting = porting_of(load({} if study is None else study), to, die, plan=plan, write=write)
     for warning in porting.warnings:
         warnings.warn(warning, stacklevel=2)

@@ -36,6 +36,7 @@ def tune(
     per: str | Sequence[str] | None = None,
     budget: int | None = None,
     write: str | os.PathLike[str] | None = None,
+    scheduler: str | None = None,
 ) -> pd.DataFrame:
     """The smallest change to the numbers in a study's [tune] table that meets its [[goals]].
 
@@ -47,7 +48,7 @@ def tune(
     `write` names a file of house rules, which is written only if the goals are met.
     """
     spec = load(study).with_options(engine=engine, trials=trials, seed=seed)
-    with scheduled(jobs):
+    with scheduled(jobs, scheduler):
         tuning = tuning_of(spec, per=per, budget=budget, write=write)
     for warning in tuning.warnings:
         warnings.warn(warning, stacklevel=2)
