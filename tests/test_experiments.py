@@ -5,6 +5,8 @@ import tomllib
 import pytest
 
 import simlab
+from simlab._report.sources import read_plan
+from tests.cli import helpers as command_line
 from tests.pages import ROOT
 
 FOLDER = ROOT / "experiments"
@@ -23,17 +25,36 @@ def kind_of(path):
     """An included file is loaded along with whatever includes it."""
     if path.resolve() in INCLUDED:
         return "include"
-    return "study"
+    if "sections" in DOCUMENTS[path]:
+        return "plan"
+    return "audit" if "audit" in DOCUMENTS[path] else "study"
 
 
-def each(kind):
-    paths = [path for path in DOCUMENTS if kind_of(path) == kind]
-    return pytest.mark.parametrize("path", paths, ids=lambda path: path.relative_to(FOLDER).as_posix())
-
-
-@each("study")
-def test_a_study_runs(path):
+def run_study(path):
     frame = simlab.run(path, trials=200)
     rates = frame[frame.attrs["rates"]].stack().dropna()
     assert len(rates) >= len(frame) > 0
     assert rates.between(0, 1).all()
+
+
+def check_plan(path):
+    """Reading a plan checks every study in it. Drawing it would take too long."""
+    assert read_plan(path).parts
+
+
+def run_audit(path):
+    outcome = command_line.simlab("audit", path)
+    assert outcome.status in (0, 1), outcome.err
+    assert outcome.out
+
+
+CHECKS = {"study": run_study, "plan": check_plan, "audit": run_audit}
+
+
+@pytest.mark.parametrize(
+    "path",
+    [path for path in DOCUMENTS if kind_of(path) != "include"],
+    ids=lambda path: path.relative_to(FOLDER).as_posix(),
+)
+def test_an_experiment_works(path):
+    CHECKS[kind_of(path)](path)

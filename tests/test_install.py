@@ -20,6 +20,10 @@ from tests.pages import ROOT
 
 TINY_PLAN = """
 title = "A tiny plan"
+
+[[sections]]
+title = "Cover"
+sweep.defender.cover = [0, 2, 4]
 """
 
 
