@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from simlab._balance.rulings import rulings as rulings
     from simlab._balance.tuning.api import tune as tune
     from simlab._balance.verify import verify as verify
+    from simlab._report.api import report as report
     from simlab._rulesets.registry import load_plugin as load_plugin
     from simlab._study.loading import Study as Study
 
@@ -33,6 +34,7 @@ _HOMES = {
     "load_plugin": "_rulesets.registry",
     "port": "_balance.porting.api",
     "replay": "_analysis.replay",
+    "report": "_report.api",
     "rulings": "_balance.rulings",
     "run": "_analysis.api",
     "target_numbers": "_balance.ladder",

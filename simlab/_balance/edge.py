@@ -30,18 +30,18 @@ def best_policy(study: Source, by: str | Sequence[str] = ("edge",)) -> pd.DataFr
     """How best play spends Edge in a duel, for each use of it and each situation.
 
     `by` names what tells situations apart: any of "edge", "wounds" and "enemy_wounds". `occasions` is how
-    often the choice comes up in a fight, and `spend_rate` how often a point is then spent. The side that plays
-    is the one whose `edge_policy` is "optimal", or else the attacker.
+    often the choice comes up in a fight, and `spend_rate` how often a point is then spent. The side
+    that plays is the one whose `edge_policy` is "optimal", or else the attacker.
     """
     return policy_results(load(study), [by] if isinstance(by, str) else list(by)).frame()
 
 
 def edge_worth(study: Source) -> pd.DataFrame:
-    """The `win_rate` of best play in a duel with each number of points, and the `gain` from the last of them."""
+    """The `win_rate` of best play in a duel with each number of points, and the last point's `gain`."""
     return worth_results(load(study)).frame()
 
 
-def _playing_best(spec: Spec) -> tuple[Spec, str]:
+def playing_best(spec: Spec) -> tuple[Spec, str]:
     with located(spec.path):
         if (spec.ruleset.name, spec.schema.analysis) != ("ruins", "duel"):
             raise StudyError('best play is worked out for a ruins duel; use analysis = "duel"')
@@ -57,7 +57,7 @@ def _playing_best(spec: Spec) -> tuple[Spec, str]:
 
 
 def worth_results(spec: Spec) -> Results:
-    spec, side = _playing_best(spec)
+    spec, side = playing_best(spec)
     with located(spec.path):
         points = range(int(Rows(spec)[f"{side}.edge"].max()) + 1)
     results = results_of(spec.with_axes([*spec.axes, Axis.of(spec.schema.key(f"{side}.edge"), points)]))
@@ -68,7 +68,7 @@ def worth_results(spec: Spec) -> Results:
 
 
 def policy_results(spec: Spec, by: Sequence[str]) -> Results:
-    spec, _ = _playing_best(spec)
+    spec, _ = playing_best(spec)
     for name in by:
         if name not in _SITUATION:
             raise unknown("column", name, _SITUATION)

@@ -75,7 +75,7 @@ def _goal(schema: Schema, written: Mapping[str, Any], folder: Path) -> Goal:
             key = schema.key(".".join(path))
             if key in where:
                 raise StudyError(f"{key.written} is given twice; list its values together")
-            where[key] = _wanted(key, value, folder)
+            where[key] = wanted_values(key, value, folder)
     return Goal(given["metric"], where, low, high, given.get("name"), written)
 
 
@@ -85,7 +85,7 @@ def _around(near: float, within: float) -> tuple[float, float]:
     return float(middle - reach), float(middle + reach)
 
 
-def _wanted(key: Key, value: Any, folder: Path) -> tuple[Any, ...]:
+def wanted_values(key: Key, value: Any, folder: Path) -> tuple[Any, ...]:
     """A list means any of its values, unless the key itself holds such a list."""
     holds_lists = isinstance(key.field, SomeOf | Wholes | Squad)
     several = isinstance(value, list | tuple) and (

@@ -54,7 +54,7 @@ def ranking(
         estimates[:, order],
         [text(*estimates[:, at].tolist()) for at in order],
         "%" if rate else "",
-        numbers.label(value) if xlabel is None else xlabel,
+        _frames.heading(frame, value) if xlabel is None else xlabel,
     )
 
 

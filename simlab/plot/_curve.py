@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from simlab._errors import StudyError, unknown
-from simlab._output.numbers import label
 from simlab.plot import _frames
 from simlab.plot._frames import Floats, Names
 from simlab.plot._labels import LABEL_GAP, inner_spots, label_ends, label_spots
@@ -56,11 +55,13 @@ def curve(
     many = len(drawn) > _FEW_PANELS
     by_row = many and len({tuple(line.style for line in lines) for lines in grouped}) == 1
     layout = _layout(grouped, axis, margin, names_by_row=by_row)
-    xlabel = label(x) if xlabel is None else xlabel
+    xlabel = _frames.heading(frame, x) if xlabel is None else xlabel
     backdrop = outline(every, steps).T if not line_keys and len(every) > 1 else None
     if ax is None:
         xlabel += _key(values, with_backdrop=backdrop is not None)
-    axes = panels_for(ax, list(drawn), layout, xlabel, label(y, [x]) if ylabel is None else ylabel)
+    axes = panels_for(
+        ax, list(drawn), layout, xlabel, _frames.heading(frame, y, [x]) if ylabel is None else ylabel
+    )
     unit = "%" if _frames.holds_rates(frame, y) else ""
     for number, panel in enumerate(axes):
         set_scales(panel, axis, values, unit, labelled=number % layout.columns == 0)

@@ -54,6 +54,11 @@ def holds_rates(frame: pd.DataFrame, column: str) -> bool:
     return is_rate(column, marked_rates(frame))
 
 
+def heading(frame: pd.DataFrame, column: str, among: Collection[str] = ()) -> str:
+    """A column's name for a reader. The frame's attrs["labels"] may give one."""
+    return frame.attrs.get("labels", {}).get(column) or label(column, among)
+
+
 def texts(frame: pd.DataFrame, column: str) -> list[str]:
     return [cell_text(value) for value in frame[column].tolist()]
 
@@ -106,8 +111,8 @@ def _is_result(frame: pd.DataFrame, name: str) -> bool:
 
 def _named(frame: pd.DataFrame, key: str, among: Sequence[str]) -> list[str]:
     """A name speaks for itself, but a bare number or "yes" needs its column's."""
-    heading = label(key, among)
-    if heading[1:].islower():
-        heading = heading.lower()
+    name = heading(frame, key, among)
+    if name[1:].islower():
+        name = name.lower()
     bare = pd.api.types.is_numeric_dtype(frame[key])
-    return [f"{heading} {text}" if bare or text in ("", "none") else text for text in texts(frame, key)]
+    return [f"{name} {text}" if bare or text in ("", "none") else text for text in texts(frame, key)]

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 
-from simlab._output.numbers import format_difference, format_mean, format_rate, label
+from simlab._output.numbers import format_difference, format_mean, format_rate
 from simlab._output.shading import LIGHT_TEXT_FROM, shade
 from simlab.plot import _frames
 from simlab.plot._frames import Floats, Names
@@ -49,10 +49,10 @@ def heat_map(
     members = _frames.groups(frame, keys)
     row_names = [wrapped(name, _LABEL_ROOM, 1) for name in row_names]
     layout = _layout(len(members), row_names, column_names)
-    xlabel = label(columns, [rows]) if xlabel is None else xlabel
-    ylabel = label(rows, [columns]) if ylabel is None else ylabel
+    xlabel = _frames.heading(frame, columns, [rows]) if xlabel is None else xlabel
+    ylabel = _frames.heading(frame, rows, [columns]) if ylabel is None else ylabel
     unusable = "usable" in frame.columns and not frame["usable"].all()
-    key = _key(value, estimates, rate, unusable)
+    key = _key(_frames.heading(frame, value), estimates, rate, unusable)
     axes = panels_for(ax, list(members), layout, f"{xlabel}\n{key}", ylabel)
     for number, (panel, positions) in enumerate(zip(axes, members.values(), strict=True)):
         _frames.refuse_repeats([places[at] for at in positions], f"{rows} and {columns}")
@@ -72,9 +72,9 @@ def _amount(value: float, low: float, high: float) -> str:
     return "∞" if value == math.inf else format_mean(value, low, high, decimals=1 if abs(value) < 100 else 0)
 
 
-def _key(value: str, estimates: Floats, rate: bool, unusable: bool) -> str:
+def _key(name: str, estimates: Floats, rate: bool, unusable: bool) -> str:
     """What the cells mean, and how far sampling may have moved them."""
-    key = f"{label(value)}{' in percent' if rate else ''}; darker is higher."
+    key = f"{name}{', in percent' if rate else ''}; darker is higher."
     if unusable:
         key += " A dash: cannot be used."
     margins = np.abs(estimates[1:, np.isfinite(estimates[0])] - estimates[0, np.isfinite(estimates[0])])

@@ -1,0 +1,1 @@
+"""What reports say: plans, their kinds of section, and the words made from figures."""

@@ -1,0 +1,87 @@
+"""Running a plan's sections, and putting the findings in front of them and the method behind."""
+
+from simlab._document.model import (
+    Block,
+    Cards,
+    Document,
+    Finding,
+    Findings,
+    Heading,
+    Note,
+    Paragraph,
+    Section,
+    Sheet,
+)
+from simlab._errors import located
+from simlab._output.progress import progress
+from simlab._report.method import method_section
+from simlab._report.plan import Part, Plan
+from simlab._report.section import Advance, Content
+from simlab._report.standings import has_base, standing_note
+from simlab._study.spec import Spec
+
+
+def document_of(plan: Plan) -> Document:
+    with progress("Working out the report", sum(part.job.cost for part in plan.parts)) as advance:
+        with located(plan.path):
+            contents = [_built(part, advance) for part in plan.parts]
+    chapters: list[list[tuple[Part, Content]]] = []
+    for part, content in zip(plan.parts, contents, strict=True):
+        if part.title:
+            chapters.append([])
+        chapters[-1].append((part, content))
+    opening = _opening(plan, chapters)
+    return Document(plan.title, plan.subtitle, [opening, *map(_section, chapters), method_section(plan)])
+
+
+def _built(part: Part, advance: Advance) -> Content:
+    done = 0.0
+
+    def step(amount: float) -> None:
+        nonlocal done
+        done += amount
+        advance(amount)
+
+    with located(part.place):
+        content = part.job.build(step)
+    advance(part.job.cost - done)
+    return content
+
+
+def _paragraphs(text: str) -> list[Block]:
+    return [Paragraph(" ".join(each.split())) for each in text.split("\n\n") if each.strip()]
+
+
+def _section(chapter: list[tuple[Part, Content]]) -> Section:
+    blocks: list[Block] = []
+    specs: list[Spec] = []
+    for part, content in chapter:
+        blocks += [Heading(part.heading)] * bool(part.heading) + _paragraphs(part.text) + content.blocks
+        blocks += [Note(" ".join(part.note.split()))] * bool(part.note)
+        if not any(isinstance(block, Sheet | Cards) for block in content.blocks):  # those have footnotes
+            specs += [part.spec, *part.job.specs]
+    if specs and has_base(specs[0].ruleset):
+        blocks.append(standing_note(specs))
+    return Section(chapter[0][0].title, blocks)
+
+
+def _opening(plan: Plan, chapters: list[list[tuple[Part, Content]]]) -> Section:
+    """If the plan asks for no finding, each section gives its first."""
+    asked = any(part.findings and content.findings for chapter in chapters for part, content in chapter)
+    findings: list[Finding] = []
+    tables: list[Block] = []
+    for number, chapter in enumerate(chapters, 2):
+        for part, content in chapter:
+            own = content.findings[: part.findings if asked else 1]
+            for at, finding in enumerate(own, 1):
+                topic = f"{(part.heading or chapter[0][0].title).rstrip('.')}." if at == 1 else ""
+                several = len(chapters) > 1
+                lead = finding.lead or (topic.replace("?.", "?") if several else "")
+                pointer = f" (Section {number})" if several and at == len(own) else ""
+                findings.append(Finding(lead, finding.text + pointer))
+            tables += content.opening if own else []
+    blocks: list[Block] = [Findings(findings)] if findings else [Paragraph("No section draws a conclusion.")]
+    blocks += tables
+    if has_base(plan.shared.ruleset):
+        blocks.append(standing_note(plan.specs))
+    return Section("Findings", blocks)

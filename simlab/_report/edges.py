@@ -1,0 +1,46 @@
+"""Finding the distances at which a game's range bands change, without knowing the game."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from simlab._analysis.cases import prepare
+from simlab._errors import StudyError
+from simlab._output.cells import is_number
+from simlab._protocol.model import Flag
+from simlab._study.axes import Axis
+from simlab._study.spec import Spec
+
+# Past this, distance itself must be part of the rules, and there are no steps to place.
+_MOST_DISTANCES = 200
+
+
+def with_band_edges(spec: Spec) -> Spec:
+    """Add to the swept ranges each last whole metre before some row's case changes.
+
+    Distances beyond the reach of every weapon are dropped.
+    """
+    name = spec.ruleset.roles.get("range")
+    axis = next((axis for axis in spec.axes if [key.setting for key in axis.keys] == [name]), None)
+    if axis is None or not all(is_number(step.get(axis.keys[0])) for step in axis.steps):
+        raise StudyError("this needs a sweep of the range in metres, as in range = [0, 2000]")
+    (key,), others = axis.keys, [each for each in spec.axes if each is not axis]
+    given = sorted({step[key] for step in axis.steps})
+    metres = given
+    while True:
+        prepared = prepare(spec.with_axes([Axis.of(key, metres), *others]))
+        cases = prepared.case_of_row.reshape(len(metres), -1)
+        changes = np.flatnonzero((cases[1:] != cases[:-1]).any(axis=1)).tolist()
+        middles = {math.floor((metres[at] + metres[at + 1]) / 2) for at in changes} - {*metres}
+        middles = {middle for middle in middles if middle > given[0]}
+        if not middles or len(changes) > _MOST_DISTANCES:
+            break
+        metres = sorted({*given, *middles, *(metres[at + end] for at in changes for end in (0, 1))})
+    usable = np.ones(prepared.case_count, bool)
+    for group in prepared.groups:
+        for flag in (m for m in group.model.metrics if isinstance(m, Flag) and m.name == "usable"):
+            usable[group.numbers] = group.starts.holds(flag.value)
+    reach = max((far for far, own in zip(metres, cases, strict=True) if usable[own].any()), default=given[-1])
+    kept = sorted(far for far in {*given, *(metres[at] for at in changes)} if far <= reach)
+    return replace(spec, axes=tuple(Axis.of(key, kept) if each is axis else each for each in spec.axes))

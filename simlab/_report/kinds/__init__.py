@@ -1,0 +1,17 @@
+"""The kinds of section that a plan can have."""
+
+from simlab._report.kinds import cards, changes, edge, engines, goals, ladder, port, sheets, study
+
+KINDS = {
+    "study": study.KIND,
+    "ladder": ladder.KIND,
+    "verify": goals.VERIFY,
+    "tune": goals.TUNE,
+    "port": port.KIND,
+    "rulings": changes.RULINGS,
+    "compare": changes.COMPARE,
+    "edge": edge.KIND,
+    "engines": engines.KIND,
+    "sheets": sheets.KIND,
+    "cards": cards.KIND,
+}

@@ -1,0 +1,139 @@
+"""What a change of rules does: every open ruling in turn, or one change of the designer's."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from simlab import plot
+from simlab._balance import compare_words, rulings_words
+from simlab._balance.compare import chosen_metrics, comparison_of
+from simlab._balance.compare_changes import Move
+from simlab._balance.compare_rows import match_rows
+from simlab._balance.rulings import Flip, rulings_of
+from simlab._document.model import Block, Figure, Finding, Findings, Note, Paragraph
+from simlab._errors import StudyError, located
+from simlab._protocol.fields import Whole
+from simlab._report.section import Advance, Anything, Content, Job, Kind, Names, Request
+from simlab._report.standings import standing_name
+from simlab._report.sweep import Sweep
+from simlab._report.tables import text_table
+from simlab._report.words import Words, capital, joined, lowered
+from simlab._study.layers import STUDY_KEYS
+from simlab._study.loading import from_document
+from simlab._study.rows import Rows
+from simlab._study.schema import as_table, beside
+from simlab._study.spec import Spec
+from simlab._study.text_files import read_toml
+
+_LISTED = 15
+_TOLD = 3
+_OPTIONS = {"metric": Names(), "most": Whole(low=1)}
+
+
+def _metrics(request: Request) -> list[str] | None:
+    named = request.options.get("metric")
+    return None if named is None else chosen_metrics(named, list(Sweep(request.spec, request.words).kinds))
+
+
+def _moved(move: Move, words: Words) -> str:
+    old, new = (compare_words.figure_text(move.kind, each) for each in (move.old, move.new))
+    return f"{words.lower(move.metric)} from {old} to {new}{words.aside(move.row)}"
+
+
+def _move_columns(moves: list[Move], words: Words) -> dict[str, list[str]]:
+    columns = {
+        "figure": [words.lower(move.metric) for move in moves],
+        "case": [words.row(move.row) for move in moves],
+        "before": [compare_words.figure_text(move.kind, move.old) for move in moves],
+        "after": [compare_words.figure_text(move.kind, move.new) for move in moves],
+        "difference": list(map(compare_words.difference_text, moves)),
+    }
+    return {name: cells for name, cells in columns.items() if any(cells)}
+
+
+def _read_rulings(request: Request) -> Job:
+    spec, words, metrics = request.spec, request.words, _metrics(request)
+
+    def told(flip: Flip) -> str:
+        assert flip.largest
+        key = flip.choice.key
+        about = f" ({lowered(key.field.about)})" if key.field.about else ""
+        standing = standing_name(spec.ruleset, flip.choice.standing)
+        return (
+            f"{capital(words.setting(key))}{about}; {standing}. Going from {flip.change} moves the "
+            f"{_moved(flip.largest, words)}."
+        )
+
+    def build(_: Advance) -> Content:
+        found = rulings_of(spec, metrics)
+        moving = rulings_words.moving(found)
+        leaders = list({flip.choice.key.written: flip for flip in reversed(moving)}.values())
+        leaders.sort(key=moving.index)
+        blocks: list[Block] = [Paragraph(rulings_words.summary(found))]
+        if not moving:
+            return Content(blocks + list(map(Note, found.notes)), [Finding("", rulings_words.summary(found))])
+        shown = leaders[: request.options.get("most", _LISTED)]
+        names = [
+            f"{words.setting(f.choice.key)} [{standing_name(spec.ruleset, f.choice.standing)}]" for f in shown
+        ]
+        frame = replace(found, flips=shown).frame().assign(key=names)
+        caption = f"The {len(shown)} open choices that move the results most, each at its largest effect."
+        caption = caption if len(shown) > 1 else "The open choice that moves the results most."
+        columns = {"choice": [f"{name}: {flip.change}" for name, flip in zip(names, shown, strict=True)]}
+        columns |= _move_columns([flip.largest for flip in shown if flip.largest], words)
+        blocks += [
+            Findings([Finding("", told(flip)) for flip in leaders[:_TOLD]], numbered=True),
+            Figure(
+                plot.tornado(frame), caption, f"Bar chart. The longest bar: {told(shown[0])}", name="rulings"
+            ),
+            text_table(columns, "Where each choice matters most.", words, name="rulings"),
+            text_table(found.columns(), "Every flip", words, data_only=True),
+            *map(Note, found.notes),
+        ]
+        rest = [words.setting(flip.choice.key) for flip in leaders[1:_TOLD]]
+        then = f" Next {'come' if len(rest) > 1 else 'comes'} {joined(rest)}." if rest else ""
+        return Content(blocks, [Finding("Settle first.", told(leaders[0]) + then)])
+
+    return Job(build, 30)
+
+
+def _new_side(request: Request) -> Spec:
+    """A whole study follows the plan's rules. House rules are laid over the section's study."""
+    old, new = request.spec, request.options["new"]
+    path: Path | None = beside(request.folder, new) if isinstance(new, str) else None
+    with located(path):
+        document = read_toml(path)[0] if path else as_table(new, "this")
+    if any(key in document for key in STUDY_KEYS):
+        spec = request.study_in(new)
+        if spec.schema.analysis != old.schema.analysis:
+            raise StudyError(f"this asks for {spec.schema.analysis}; give both sides the same analysis")
+        return spec
+    with located(path):
+        document = {**document, "analysis": old.schema.analysis}
+        spec = from_document(document, path.parent if path else request.folder, path=path, under=old)
+    return replace(spec, axes=old.axes, method=old.method)
+
+
+def _read_compare(request: Request) -> Job:
+    if "new" not in request.options:
+        raise StudyError("new is missing; name a file of house rules, or write new.rules.KEY = VALUE")
+    words, metrics = request.words, _metrics(request)
+    with located("new"):
+        new = _new_side(request)
+        match_rows(Rows(request.spec), Rows(new))
+
+    def build(_: Advance) -> Content:
+        found = comparison_of(request.spec, new, metrics)
+        moves = found.moves(request.options.get("most", _LISTED))
+        text = compare_words.summary(found)
+        text += f" The largest change takes the {_moved(moves[0], words)}." if moves else ""
+        blocks: list[Block] = [Paragraph(text)]
+        if moves:
+            blocks.append(text_table(_move_columns(moves, words), "The largest changes.", words))
+        blocks.append(text_table(found.columns(), "Every figure, before and after", words, data_only=True))
+        return Content(blocks + list(map(Note, found.notes)), [Finding("", text)])
+
+    return Job(build, specs=[new])
+
+
+RULINGS = Kind(_OPTIONS, _read_rulings, "Rulings to settle")
+COMPARE = Kind(_OPTIONS | {"new": Anything()}, _read_compare, "What a change would do")

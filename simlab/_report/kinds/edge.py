@@ -1,0 +1,68 @@
+"""Best play with Edge in a `ruins` duel: what each point is worth, and where it goes."""
+
+from simlab._balance.edge import playing_best, policy_results, worth_results
+from simlab._document.model import Finding, Findings
+from simlab._errors import StudyError
+from simlab._output.numbers import format_difference, format_rate
+from simlab._report.section import Advance, Content, Job, Kind, Request
+from simlab._report.tables import text_table
+
+_NOISE = 1e-9
+
+
+def _read(request: Request) -> Job:
+    spec, words = request.spec, request.words
+    _, side = playing_best(spec)
+    if spec.axes:
+        raise StudyError("an edge section is about one duel; remove the sweep, and use a section for each")
+
+    def build(advance: Advance) -> Content:
+        worth = worth_results(spec).columns
+        advance(40)
+        points, wins, gains = worth[f"{side}.edge"].tolist(), worth["win_rate"], worth["gain"]
+        if len(points) == 1:
+            none = Finding("Edge.", f"The {side} has no Edge to spend, and wins {format_rate(wins[0])}.")
+            return Content([Findings([none])], [none])
+        first, last = (format_difference(gain, rate=True) for gain in (gains[1], gains[-1]))
+        text = (
+            f"Played as well as it can be, Edge takes the chance to win this duel from {format_rate(wins[0])} with "
+            f"none to {format_rate(wins[-1])} with {points[-1]}. The first point is worth {first}"
+            + (f" and the last {last}." if len(points) > 2 else ".")
+        )
+        policy = policy_results(spec, ["edge"]).frame()
+        policy = policy[policy["occasions"] > _NOISE]
+        spent = (policy["occasions"] * policy["spend_rate"]).groupby(policy["use"]).sum()
+        findings = [Finding("Edge.", text)]
+        if spent.sum() > _NOISE:
+            share = format_rate(min(spent.max() / spent.sum(), 1), decimals=0)
+            findings.append(
+                Finding("", f"Best play puts {share} of the points that it spends into: {spent.idxmax()}.")
+            )
+        rates = policy.pivot(index="use", columns="edge", values="spend_rate")
+        held = {f"with {edge}": rates[edge].tolist() for edge in rates.columns}
+        tables = [
+            text_table(
+                {"edge": points, "win_rate": wins, "gain": gains},
+                "What each point of Edge is worth, under best play.",
+                words,
+                {"edge": "Points of Edge", "win_rate": "Chance to win", "gain": "Worth of the last point"},
+                formats={"gain": "rate_difference"},
+                missing="–",
+            ),
+            text_table(
+                {"use": rates.index.tolist(), **held},
+                "How often best play spends a point when it has the choice.",
+                words,
+                {name: name.removeprefix("with ") for name in held},
+                formats=dict.fromkeys(held, "percent"),
+                spans=dict.fromkeys(held, "Points of Edge left"),
+                heat=list(held),
+                missing="–",
+            ),
+        ]
+        return Content([Findings([Finding("", each.text) for each in findings]), *tables], findings)
+
+    return Job(build, 80)
+
+
+KIND = Kind({}, _read, "Edge")

@@ -1,0 +1,83 @@
+"""The numbers that make other dice feel like the game's own."""
+
+from simlab._balance.porting.api import Ported, Porting, porting_of
+from simlab._dice.notation import parse_die
+from simlab._document.model import Block, Finding, Findings, Note
+from simlab._errors import StudyError, located
+from simlab._report.kinds.ladder import own_die
+from simlab._report.section import Advance, Content, Job, Kind, Names, Prose, Request
+from simlab._report.tables import text_table
+from simlab._report.words import Words, capital, joined
+from simlab._study.schema import beside
+from simlab._study.text_files import read_toml
+
+
+def _read(request: Request) -> Job:
+    options, words = request.options, request.words
+    if own_die(request.spec) is None:
+        raise StudyError(f"ruleset {request.spec.ruleset.name!r} has no die to change; use a tune section")
+    with located("from"):
+        old = parse_die(options.get("from", own_die(request.spec))).name
+    with located("to"):
+        dice = [name for name in (parse_die(die).name for die in options.get("to", ())) if name != old]
+        if not dice:
+            raise StudyError(f'name a die other than {old} to port to, as in to = ["d6", "d20"]')
+    path = beside(request.folder, options["plan"]) if "plan" in options else None
+    with located(path):
+        plan = read_toml(path)[0] if path else None
+
+    def build(_: Advance) -> Content:
+        porting = porting_of(request.spec, dice, old, plan=path)
+        told = [_sentence(porting, ported, words) for ported in porting.ports if ported.errors]
+        numbers = porting.numbers() | {"key": [capital(words.setting(key)) for key in porting.before]}
+        errors = porting.readable_errors()
+        errors["metric"] = [words.lower(metric) for metric in errors["metric"]]
+        del errors["rows"]
+        sizes = [name for name in errors if name.endswith(("_before", "_after"))]
+        blocks: list[Block] = [
+            Findings([Finding("", text) for text in told]),
+            text_table(
+                numbers, f"The numbers to print for each die, to match {old}.", words, {"key": "Number"}
+            ),
+            text_table(
+                errors,
+                f"How far each die stays from {old}: with the old numbers, and with the new.",
+                words,
+                {name: "old" if name.endswith("_before") else "new" for name in sizes} | {"metric": "Figure"},
+                spans={name: "Average gap" if name.startswith("mean") else "Worst gap" for name in sizes},
+            ),
+            *map(Note, porting.notes),
+        ]
+        blocks += [Note("Some of these gaps are sampled.")] * any(each.sampled for each in porting.ports)
+        return Content(blocks, [Finding("Changing the die.", _summary(porting, words))] if told else [])
+
+    return Job(build, 20 * len(dice), inputs=plan)
+
+
+def _sentence(porting: Porting, ported: Ported, words: Words) -> str:
+    own = [error for error in ported.errors if error.situation == ported.errors[0].situation]
+    gaps = [
+        f"{words.lower(error.metric)} from {error.text(error.mean_before)} to {error.text(error.mean_after)}"
+        for error in own
+    ]
+    return (
+        f"On {ported.die.name}, the new numbers take the average gap from {porting.die.name} "
+        f"({own[0].situation}) in {joined(gaps).replace(' and ', ', and in ', 1) if len(gaps) == 2 else joined(gaps)}."
+    )
+
+
+def _summary(porting: Porting, words: Words) -> str:
+    ports = [ported for ported in porting.ports if ported.errors]
+    situation = ports[0].errors[0].situation
+    own = [(ported, error) for ported in ports for error in ported.errors if error.situation == situation]
+    metric = max(own, key=lambda pair: pair[1].mean_before)[1].metric
+    own = [(ported, error) for ported, error in own if error.metric == metric]
+    before = joined([f"{error.text(error.mean_before)} on {ported.die.name}" for ported, error in own])
+    after = joined([error.text(error.mean_after) for _, error in own])
+    return (
+        f"With the {porting.die.name} numbers left as they are, the {words.lower(metric)} of {situation} is off "
+        f"by an average of {before}. Rescaled numbers make that {after}."
+    )
+
+
+KIND = Kind({"to": Names(), "from": Prose(), "plan": Prose()}, _read, "Porting to other dice")

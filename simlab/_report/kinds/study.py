@@ -1,0 +1,40 @@
+"""A study's figures, as sentences, tables and plots."""
+
+from simlab._document.model import Findings, Note
+from simlab._errors import located
+from simlab._protocol.fields import Boolean
+from simlab._report.choosing import chosen_shows
+from simlab._report.edges import with_band_edges
+from simlab._report.section import Advance, Anything, Content, Job, Kind, Request, Tables
+from simlab._report.shows import Show
+from simlab._report.sweep import Sweep
+
+_PLOT_COST = 8
+
+
+def _read(request: Request) -> Job:
+    spec, options = request.spec, request.options
+    if options.get("band_edges"):
+        with located("band_edges"):
+            spec = with_band_edges(spec)
+    sweep = Sweep(spec, request.words, options.get("names"))
+    shows = []
+    for number, written in enumerate(options["show"] if "show" in options else chosen_shows(sweep), 1):
+        with located(f"show {number}"):
+            shows.append(Show.read(written, sweep))
+
+    def build(advance: Advance) -> Content:
+        needed = any(not (show.plot and show.plot.distribution) for show in shows)
+        notes = sweep.solve(advance).attrs["notes"] if needed else []
+        content = Content(findings=[show.finding() for show in shows if show.sort == "say"])
+        content.blocks += [Findings(content.findings)] * bool(content.findings)
+        for show in (show for show in shows if show.sort != "say"):
+            content.blocks += show.blocks()
+            advance(_PLOT_COST if show.plot else 0)
+        content.blocks += map(Note, notes)
+        return content
+
+    return Job(build, 1 + sweep.cost + _PLOT_COST * sum(bool(show.plot) for show in shows))
+
+
+KIND = Kind({"show": Tables(), "names": Anything(), "band_edges": Boolean()}, _read, "", findings=0)

@@ -1,0 +1,93 @@
+"""One section of a plan once it has been read, and what it adds to a report."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from simlab._document.model import Block, Finding, Table
+from simlab._errors import StudyError, quoted
+from simlab._protocol.fields import Field
+from simlab._report.words import Words
+from simlab._study.schema import as_table
+from simlab._study.spec import Spec
+
+Advance: TypeAlias = Callable[[float], None]
+
+
+@dataclass
+class Content:
+    blocks: list[Block] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    """What may go on the opening page, the weightiest first."""
+    opening: list[Table] = field(default_factory=list)
+    """Tables that go with the findings."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """A section that has been checked. `build` does the slow work, and may report some of its `cost`."""
+
+    build: Callable[[Advance], Content]
+    cost: float = 10
+    """Roughly, in exact duels."""
+    specs: Sequence[Spec] = ()
+    """Studies that it runs besides the section's own."""
+    inputs: Any = None
+    """Anything else that it has read from files, for the hash of the inputs."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a kind of section is given."""
+
+    spec: Spec
+    options: Mapping[str, Any]
+    words: Words
+    folder: Path
+    """Where the files that the options name are looked for."""
+    study_in: Callable[[Mapping[str, Any] | str], Spec]
+    """Reads another study, or a file's, under the plan's shared rules."""
+    part: Callable[[Mapping[str, Any], Mapping[str, Any]], tuple[Spec, Job]]
+    """Reads a nested section, with some keys set."""
+
+
+@dataclass(frozen=True)
+class Kind:
+    options: Mapping[str, Field]
+    read: Callable[[Request], Job]
+    title: str
+    findings: int = 1
+    """How many of its findings open the report, unless the plan says."""
+
+
+@dataclass(frozen=True)
+class Anything(Field):
+    """Checked later, by whatever uses it."""
+
+    def parse(self, value: Any) -> Any:
+        return value
+
+
+@dataclass(frozen=True)
+class Prose(Field):
+    def parse(self, value: Any) -> str:
+        if not isinstance(value, str):
+            raise StudyError(f"{quoted(value)} is not text; put it in quotes")
+        return value.strip()
+
+
+@dataclass(frozen=True)
+class Names(Field):
+    """One name, or a list of them."""
+
+    def parse(self, value: Any) -> list[str]:
+        return [Prose().parse(name) for name in (value if isinstance(value, list | tuple) else [value])]
+
+
+@dataclass(frozen=True)
+class Tables(Field):
+    def parse(self, value: Any) -> list[Mapping[str, Any]]:
+        if not isinstance(value, list | tuple):
+            raise StudyError("this must be a list of tables, like [{ ... }, { ... }]")
+        return [as_table(each, "each item") for each in value]

@@ -1,0 +1,120 @@
+"""Sentences about a view of a sweep. Each is made from its figures."""
+
+import math
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from simlab._output.cells import cell_text, is_number
+from simlab._output.numbers import format_difference
+from simlab._report.sweep import View
+from simlab._report.words import capital, figure, joined
+
+_NOISE = 1e-9
+_TOLD_ONE_BY_ONE = 4
+
+
+def extremes(view: View, metric: str) -> str:
+    """The highest and the lowest figure, and where they are."""
+    words, estimates = view.words, view.estimates(metric)
+    subject, values = f"{capital(words.label(metric))}{words.aside(view.fixed)}", estimates[0]
+    if np.isnan(values).all():
+        return f"{subject}: there is no figure, as the weapon cannot be used or no trial gave one."
+    low, high = int(np.nanargmin(values)), int(np.nanargmax(values))
+    if _same(values[low], values[high]):
+        every = " in every case" if np.count_nonzero(~np.isnan(values)) > 1 else ""
+        return f"{subject}: {_figure(view, metric, estimates[:, high])}{every}."
+
+    def told(at: int) -> str:
+        alike = [view.row(row, view.varying) for row in np.flatnonzero(_same(values, values[at]))[:200]]
+        count = int(_same(values, values[at]).sum())
+        if len(view.varying) == 1 and count <= _TOLD_ONE_BY_ONE:
+            place = joined([words.row(row) for row in alike])
+        else:
+            place = words.row(alike[0]) + (f"; {count - 1:,} more alike" if count > 1 else "")
+        return f"{_figure(view, metric, estimates[:, at])} ({place})"
+
+    unsure = " The sample cannot tell these apart." if estimates[2, low] >= estimates[1, high] else ""
+    return f"{subject}: from {told(low)} up to {told(high)}.{unsure}"
+
+
+def change(view: View, metric: str, key: str) -> str:
+    """What going from the first value of `key` to its last does, where that is most and least."""
+    words, estimates = view.words, view.estimates(metric)
+    others = [name for name in view.varying if name != key]
+    pairs = [(rows[0], rows[-1]) for rows in view.groups(others).values()]
+    pairs = [pair for pair in pairs if np.isfinite(estimates[0, list(pair)]).all()]
+    levels = view.levels(key)
+    step = f"{words.value(key, levels[-1])} against {words.value(key, levels[0])}"
+    subject = f"{capital(words.label(metric))}, {step}{words.aside(view.fixed)}"
+    if not pairs:
+        return f"{subject}: no case has a figure for both."
+    pairs.sort(key=lambda pair: -round(abs(estimates[0, pair[1]] - estimates[0, pair[0]]), 12))
+
+    def told(pair: tuple[int, int]) -> str:
+        old, new = estimates[:, pair[0]], estimates[:, pair[1]]
+        gap = format_difference(
+            new[0] - old[0], new[1] - old[2], new[2] - old[1], rate=view.kinds[metric] == "rate"
+        )
+        if _same(old[0], new[0]):
+            gap = "no change"
+        elif new[1] <= old[2] and old[1] <= new[2]:
+            gap = "too close to call"
+        place = f" with {words.row(view.row(pair[0], others))}" if others else ""
+        return f"{_figure(view, metric, new)} against {_figure(view, metric, old)}{place} ({gap})"
+
+    if len(pairs) == 1:
+        return f"{subject}: {told(pairs[0])}."
+    return f"{subject}: the widest gap is {told(pairs[0])}, and the narrowest {told(pairs[-1])}."
+
+
+def leaders(view: View, metric: str, key: str, *, lowest: bool) -> str:
+    """Which value of `key` does best, in each case. Overlapping intervals give no leader."""
+    words, estimates = view.words, view.estimates(metric)
+    scores = -estimates[[0, 2, 1]] if lowest else estimates
+    others = [name for name in view.varying if name != key]
+    verdicts = {}
+    for cells, rows in view.groups(others).items():
+        if rows := [row for row in rows if not math.isnan(scores[0, row])]:
+            best = max(rows, key=lambda row: scores[0, row])
+            level = [row for row in rows if scores[2, row] >= scores[1, best] - _NOISE]
+            names = joined([words.row(view.row(row, [key])) for row in level])
+            tied = "tie" if _same(scores[0, level], scores[0, best]).all() else "are too close to call"
+            verdicts[cells] = f"{names} {tied}" if len(level) > 1 else names, best
+    subject = f"{'Lowest' if lowest else 'Highest'} {words.lower(metric)}{words.aside(view.fixed)}"
+    if not verdicts:
+        return f"{subject}: no case has a figure."
+    if not others:
+        verdict, best = verdicts[()]
+        return f"{subject}: {verdict}, at {_figure(view, metric, estimates[:, best])}."
+    cases: dict[str, list[tuple[Any, ...]]] = {}
+    for cells, (verdict, _) in verdicts.items():
+        cases.setdefault(verdict, []).append(cells)
+    if len(cases) == 1:
+        return f"{subject}: {next(iter(cases))} in all {len(verdicts):,} cases."
+    told = [f"{verdict} {_cases(view, others, own, len(verdicts))}" for verdict, own in cases.items()]
+    return f"{subject}: {'; '.join(told)}."
+
+
+def _cases(view: View, keys: Sequence[str], own: Sequence[tuple[Any, ...]], total: int) -> str:
+    words = view.words
+    if len(keys) == 1 and all(map(is_number, levels := view.levels(keys[0]))):
+        runs = [list(run) for inside, run in groupby(levels, lambda level: (level,) in own) if inside]
+        spans = [" to ".join(dict.fromkeys(map(cell_text, (run[0], run[-1])))) for run in runs]
+        if keys[0] == words.roles.get("range"):
+            return f"at {joined(spans)} m"
+        return f"at {words.lower(keys[0])} {joined(spans)}"
+    if len(own) > _TOLD_ONE_BY_ONE:
+        return f"in {len(own):,} of {total:,} cases"
+    rows = [words.row(dict(zip(keys, cells, strict=True))) for cells in own]
+    return f"with {joined(rows if len(keys) == 1 else [f'({row})' for row in rows])}"
+
+
+def _same(one: Any, other: float) -> Any:
+    return np.isclose(one, other, rtol=0, atol=_NOISE)
+
+
+def _figure(view: View, metric: str, estimate: Any) -> str:
+    return figure(view.kinds[metric], *estimate.tolist())

@@ -1,0 +1,139 @@
+"""The items of a section's `show` list: tables, data, plots and sentences."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from simlab._document.model import Block, Finding
+from simlab._errors import StudyError, located
+from simlab._protocol.fields import Field, parse_settings
+from simlab._report import sentences
+from simlab._report.plots import Plot, plot_fields, plot_name
+from simlab._report.section import Anything, Names, Prose
+from simlab._report.sweep import Steps, Sweep, View
+from simlab._report.tables import data_table, metric_table
+from simlab._report.words import capital, joined, lowered
+from simlab._study.rows import Rows, shown_value
+
+_SHARED: dict[str, Field] = {"where": Anything(), "average": Names(), "caption": Prose()}
+_FIELDS: dict[str, dict[str, Field]] = {
+    "table": {"table": Names(), "columns": Names()},
+    "data": {"data": Prose()},
+    "say": {"say": Prose(), "highest": Prose(), "lowest": Prose(), "change": Prose()},
+    "plot": {"plot": Prose()},
+}
+_ANGLES = ("highest", "lowest", "change")
+
+
+@dataclass(frozen=True)
+class Show:
+    sweep: Sweep
+    sort: str
+    options: Mapping[str, Any]
+    steps: Steps
+    plot: Plot | None
+
+    @classmethod
+    def read(cls, written: Mapping[str, Any], sweep: Sweep) -> "Show":
+        sorts = [sort for sort in _FIELDS if sort in written]
+        if len(sorts) != 1:
+            raise StudyError('give exactly one of table, plot, say and data, as in { table = "hit_rate" }')
+        (sort,), name = sorts, ""
+        if sort == "plot":
+            with located("plot"):
+                name = plot_name(written["plot"])
+        options = parse_settings(written, _SHARED | _FIELDS[sort] | (plot_fields(name) if name else {}))
+        plot = Plot.checked(name, options, sweep) if name else None
+        checks = {"average": sweep.key}
+        if not plot:
+            checks |= dict.fromkeys(("columns", *_ANGLES), sweep.key) | dict.fromkeys(
+                ("table", "say"), sweep.metric
+            )
+        for key in (key for key in checks if key in options):
+            with located(key):
+                value = options[key]
+                options[key] = (
+                    list(map(checks[key], value)) if isinstance(value, list) else checks[key](value)
+                )
+        with located("where"):
+            show = cls(sweep, sort, options, sweep.steps_where(options.get("where", {})), plot)
+        show._check_together()
+        return show
+
+    @property
+    def metrics(self) -> list[str]:
+        if self.plot:
+            return [self.plot.metric]
+        return [self.options["say"]] if self.sort == "say" else list(self.options.get("table", ()))
+
+    def _check_together(self) -> None:
+        options = self.options
+        if options.get("table") == []:
+            raise StudyError("table: name at least one metric")
+        if sum(angle in options for angle in _ANGLES) > 1:
+            raise StudyError("give only one of highest, lowest and change")
+        if over := options.get("average"):
+            if any(self.sweep.kinds.get(metric) not in ("rate", "mean") for metric in self.metrics):
+                raise StudyError("average: only a rate or a mean can be averaged")
+            for key in options.keys() - {"average", "where", "caption"}:
+                named = options[key] if isinstance(options[key], list) else [options[key]]
+                if any(name in over for name in named):
+                    raise StudyError(f"{key}: this key is averaged away; name another")
+
+    def view(self) -> View:
+        sweep = self.sweep
+        if self.plot and self.plot.distribution:
+            return View(sweep.distribution(self.steps, self.plot.distribution), {}, sweep.words)
+        view = View(sweep.results(self.steps), sweep.kinds, sweep.words)
+        return view.averaged(self.options["average"]) if self.options.get("average") else view
+
+    def blocks(self) -> list[Block]:
+        view, words = self.view(), self.sweep.words
+        if self.plot:
+            return list(self.plot.figures(view, self._caption(view, self.plot.title(view))))
+        if self.sort == "data":
+            return [data_table(view, self.options["data"] or "Every row")]
+        labels = [words.label(metric) for metric in self.metrics]
+        title = joined([labels[0], *map(lowered, labels[1:])], 4)
+        across = self.options.get("columns", [])
+        return [metric_table(view, self.metrics, across, self._caption(view, title))]
+
+    def finding(self) -> Finding:
+        view, metric, options = self.view(), self.options["say"], self.options
+        if "change" in options:
+            text = sentences.change(view, metric, options["change"])
+        elif key := options.get("highest") or options.get("lowest"):
+            text = sentences.leaders(view, metric, key, lowest="lowest" in options)
+        else:
+            text = sentences.extremes(view, metric)
+        return Finding(options.get("caption", ""), f"{text} {self._averaging()}".strip())
+
+    def _averaging(self) -> str:
+        over = [self.sweep.words.lower(key, self.sweep.keys) for key in self.options.get("average", ())]
+        return f"Averaged over each {joined(over)}." if over else ""
+
+    def _caption(self, view: View, title: str) -> str:
+        """The plan's caption, and then what was held fixed, so that it stays true when the plan changes."""
+        text = self.options.get("caption") or title
+        fixed = view.words.aside(held_fixed(self.sweep) | view.fixed)
+        first, stop, rest = text.rstrip(".").partition(". ")
+        trials = view.frame["trials"] if "trials" in view.frame else None
+        sampled = (
+            f"Sampled, with {trials.max():,} trials a row." if trials is not None and trials.any() else ""
+        )
+        parts = [f"{capital(first)}{fixed}{stop}{rest}.", self._averaging(), sampled]
+        return " ".join(filter(None, parts))
+
+
+def held_fixed(sweep: Sweep) -> dict[str, Any]:
+    """The die and the range, where the study does not sweep them."""
+    spec, found = sweep.spec, {}
+    swept = {key.setting for axis in spec.axes for key in axis.keys}
+    for name in (spec.ruleset.roles.get(role, "") for role in ("die", "range")):
+        if name in spec.schema.settings and name not in swept:
+            value = shown_value(
+                spec.schema.settings[name], Rows(spec).value_of(spec.schema.key(name)).flat[0]
+            )
+            if value is not None:
+                found[name] = value
+    return found
