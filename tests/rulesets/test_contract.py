@@ -60,7 +60,7 @@ def test_defaults_run_and_figures_lie_in_their_intervals(game, analysis):
         row = results.frame().iloc[0]
         assert list(row.index[-2:]) == ["engine", "trials"]
         assert (row.engine, row.trials) in [("montecarlo", TRIALS), ("exact", 0)]
-        assert results.rates
+        assert results.kinds
         for name, kind in results.kinds.items():
             if kind in ("rate", "mean") and not np.isnan(row[name]):
                 low, value, high = row[[f"{name}_low", name, f"{name}_high"]]
