@@ -17,6 +17,7 @@ import numpy as np
 from simlab._dice.die import Die
 from simlab._engine.source import CORE, edition
 from simlab._protocol.model import Model
+from simlab._protocol.record import Record
 
 # Libraries that only compute, so that a name and a version stand for their code.
 _LIBRARIES = {
@@ -28,6 +29,8 @@ _READS_OUTSIDE = {
     *("open", "input", "eval", "exec", "globals", "__import__"),
     *("load", "loadtxt", "genfromtxt", "fromfile", "random"),
 }
+# Immutable, large and met many times, so each is digested once.
+_SHARED = (Model, Die, Record)
 _BOOKKEEPING = {
     *("__annotations__", "__annotate_func__", "__annotations_cache__", "__dataclass_fields__", "__dict__"),
     *("__dataclass_params__", "__orig_bases__", "__slotnames__", "__weakref__", "_abc_impl"),
@@ -39,7 +42,7 @@ class Unkeyable(Exception):
 
 
 class Fingerprints:
-    """Keys for the tasks of one batch, which share models and dice."""
+    """Keys for the tasks of one batch, which share models, dice and settings."""
 
     def __init__(self) -> None:
         self._shared: dict[int, tuple[object, bytes]] = {}
@@ -63,6 +66,12 @@ def _is_known(module: str | None) -> bool:
     if package in sys.stdlib_module_names:
         raise Unkeyable(f"it uses the module {package}")
     return False
+
+
+def _is_ruleset_value(kind: type) -> bool:
+    """A built-in ruleset's frozen dataclass, such as a fighter, which each of a fight's stages may hold."""
+    frozen = getattr(getattr(kind, "__dataclass_params__", None), "frozen", False)
+    return frozen and kind.__module__.startswith("simlab._rulesets.")
 
 
 def _version(module: str) -> object:
@@ -94,9 +103,10 @@ class _Walk:
             self._hash.update(ascii(value).encode() + b";")
         elif kind is bytes:
             self._hash.update(b"<%d>" % len(value) + value)
-        elif kind is Model or kind is Die:
+        elif kind in _SHARED or _is_ruleset_value(kind):
             if id(value) not in self._shared:  # holding the value keeps its id from being reused
-                self._shared[id(value)] = value, _Walk(self._shared).digest(_state(value, vars(value)))
+                content = kind.__name__, _state(value, vars(value))
+                self._shared[id(value)] = value, _Walk(self._shared).digest(content)
             self._add(self._shared[id(value)][1])
         else:
             self._hash.update(f"{kind.__name__}(".encode())
@@ -110,7 +120,7 @@ class _Walk:
             return [part for pair in value.items() for part in pair]
         if kind in (set, frozenset):
             return sorted(_Walk(self._shared).digest(member) for member in value)
-        if kind is np.ndarray:
+        if kind is np.ndarray or isinstance(value, np.generic):
             return str(value.dtype), value.shape, value.tolist() if value.dtype.hasobject else value.tobytes()
         if kind is CodeType:
             return _code_parts(value)

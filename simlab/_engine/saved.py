@@ -13,6 +13,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -47,8 +48,8 @@ class _Earlier:
 
 class SavedWork:
     def __init__(self) -> None:
-        self._began: float | None = None
-        self._spent = 0.0
+        self._first: tuple[Fingerprints, object] | None = None
+        self._began = self._spent = 0.0
         self._journal: Path | None = None
         self._earlier: list[_Earlier] = []
         self._found: dict[str, bytes] = {}
@@ -70,8 +71,6 @@ class SavedWork:
 
     def run(self, runner: Runner, tasks: Iterable[AnyTask]) -> Iterator[tuple[AnyTask, Any]]:
         """As `runner`, but skipping the tasks that are saved and saving the others."""
-        if self._began is None:
-            self._began = time.monotonic()
         prints = Fingerprints()
         reused: deque[tuple[AnyTask, bytes]] = deque()
 
@@ -95,30 +94,40 @@ class SavedWork:
         yield from ready()
 
     def _look_up(self, prints: Fingerprints, task: object) -> bytes | None:
-        if self._journal and not self._found:
-            return None
-        try:
-            key = prints.key(task)
-        except Unkeyable:
-            return None
-        if self._journal is None:
-            self._open(key[:32])
-        if key in self._found:
-            self._used.add(key)
-            self._say("resuming", f"resuming from saved work in {self._earlier[0].path.parent}")
-        return self._found.get(key)
+        if self._first is None:
+            self._first, self._began = (prints, task), time.monotonic()
+            self._read_earlier()
+        if self._found:
+            with suppress(Unkeyable):
+                if (key := prints.key(task)) in self._found:
+                    self._used.add(key)
+                    self._say("resuming", f"resuming from saved work in {self._folder}")
+                    return self._found[key]
+        return None
 
-    def _open(self, name: str) -> None:
-        folder = saved_work_folder()
-        self._journal = folder / f"{name}-{os.urandom(8).hex()}{_SUFFIX}"
+    @cached_property
+    def _folder(self) -> Path:
+        return saved_work_folder()
+
+    @cached_property
+    def _name(self) -> str:
+        """Worked out only if needed, which spares a short run the time."""
+        assert self._first is not None
+        prints, task = self._first
+        try:
+            return prints.key(task)[:32]
+        except Unkeyable:
+            return "unnamed"
+
+    def _read_earlier(self) -> None:
         paths = []
         with suppress(OSError):
-            paths = sorted(folder.glob(f"*{_SUFFIX}"))
+            paths = sorted(self._folder.glob(f"*{_SUFFIX}"))
         for path in paths:
             with suppress(OSError):  # another run may have removed it
                 if time.time() - path.stat().st_mtime > KEPT_DAYS * 86_400:
                     path.unlink()
-                elif path.name.startswith(name):
+                elif path.name.startswith(self._name):
                     self._read(path)
 
     def _read(self, path: Path) -> None:
@@ -134,7 +143,7 @@ class SavedWork:
         self._earlier.append(_Earlier(path, len(content), keys))
 
     def _save(self) -> None:
-        while self._unsaved and self._began is not None:
+        while self._unsaved:
             now = time.monotonic()
             if now - self._began < PATIENCE_SECONDS:
                 return
@@ -150,11 +159,10 @@ class SavedWork:
             why = "a change to the study's Python code could go unnoticed"
             self._say("unkeyable", f"some work is not saved for resuming, because {why} ({error})")
             return
-        if self._journal is None:
-            return
+        self._journal = self._journal or self._folder / f"{self._name}-{os.urandom(8).hex()}{_SUFFIX}"
         entry = f"{key} {json.dumps(result, separators=(',', ':'))}".encode()
         try:
-            self._journal.parent.mkdir(parents=True, exist_ok=True)
+            self._folder.mkdir(parents=True, exist_ok=True)
             with self._journal.open("ab") as file:
                 file.write(_checksum(entry) + b" " + entry + b"\n")
             self._has_written = True
@@ -162,7 +170,7 @@ class SavedWork:
             self._cannot_write = True
             self._say(
                 "unwritable",
-                f"work cannot be saved in {self._journal.parent} ({error.strerror}), so this run goes on "
+                f"work cannot be saved in {self._folder} ({error.strerror}), so this run goes on "
                 f"without saving; set {FOLDER_VARIABLE} to another folder",
             )
 

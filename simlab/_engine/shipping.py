@@ -1,6 +1,7 @@
 """Tasks as bytes for a worker, with the designer's own code inside. Results come back as plain data."""
 
 import io
+import marshal
 import pickle
 import site
 import sys
@@ -10,7 +11,7 @@ import time
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -45,6 +46,8 @@ class _CopyingPickler(cloudpickle.Pickler):  # type: ignore[misc]
     """Copies the code of the designer's modules, where pickle would only name it."""
 
     def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, CodeType):  # cloudpickle would drop the file's name, which errors should show
+            return marshal.loads, (marshal.dumps(value),)
         if isinstance(value, cached_property):  # it holds a lock before Python 3.12
             return cached_property, (value.func,), {"attrname": value.attrname}
         if hasattr(type(value), "cache_info") and not value.__module__.startswith("simlab."):

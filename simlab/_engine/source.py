@@ -6,7 +6,7 @@ from pathlib import Path
 
 from simlab._version import __version__
 
-CORE = ("_dice", "_protocol", "_engine", "_rulesets", "tactics")
+CORE = ("_limits", "_dice", "_protocol", "_engine", "_rulesets", "tactics")
 """The parts of the package that a task's result can depend on."""
 
 

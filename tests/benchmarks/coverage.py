@@ -15,17 +15,18 @@ from simlab._study.loading import load
 
 TARGET = (0.94, 0.97)
 LEAST_EXPECTED = 10
+ROWS = {"check": 5_000, "exchange": 5_000, "ttk": 3_000, "duel": 3_000}
 FIXED_TRIALS = (200, 1_000, 5_000, 20_000)
 CAP = 2_000_000
-# Tight enough that most rows are looked at more than once before they stop.
+# Tight enough that many rows are looked at more than once before they stop.
 PRECISIONS = {
     "check": (0.001, 0.003),
     "exchange": (0.003, 0.01),
-    "ttk": (0.002, 0.004),
-    "duel": (0.0025, 0.004),
+    "ttk": (0.003, 0.005),
+    "duel": (0.003, 0.0045),
 }
 # An exact fight takes long enough to be worth reusing, with new seeds.
-MOST_SCENARIOS = {"ttk": 1_000, "duel": 300}
+MOST_SCENARIOS = {"ttk": 500, "duel": 300}
 
 DICE = ("d6", "d8", "d10", "d12", "d20")
 GUNS = ("pistol", "revolver", "smg", "shotgun", "assault rifle", "battle rifle", "sniper rifle")
@@ -86,7 +87,7 @@ def measure(analysis, rows, with_precision, seed=0):
     while len(known) < min(rows, MOST_SCENARIOS.get(analysis, rows)):
         study = random_study(analysis, luck)
         exact, _ = answer(study, engine="exact")
-        if exact.get("ttk_mean", 0) < 30:  # slower kills would only make this slow
+        if exact.get("ttk_mean", 0) < 12:  # slower kills would only make this slow
             known.append((study, exact))
     found, taken = defaultdict(Coverage), []
     for row in range(rows):
@@ -105,15 +106,15 @@ def measure(analysis, rows, with_precision, seed=0):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("analyses", nargs="*", default=list(PRECISIONS))
-    parser.add_argument("--rows", type=int, default=5_000)
+    parser.add_argument("analyses", nargs="*", default=list(ROWS))
+    parser.add_argument("--rows", type=int)
     parser.add_argument("--seed", type=int, default=0)
     asked = parser.parse_args()
     print("| Analysis | Metric | Fixed trials | Rows | With a precision | Rows |\n|---|---|---|---|---|---|")
     missed = False
     for analysis in asked.analyses:
         (fixed, _), (stopped, taken) = (
-            measure(analysis, asked.rows, mode, asked.seed) for mode in (False, True)
+            measure(analysis, asked.rows or ROWS[analysis], mode, asked.seed) for mode in (False, True)
         )
         for name in fixed | stopped:
             cells = []

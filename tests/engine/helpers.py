@@ -8,11 +8,21 @@ from contextlib import contextmanager, suppress
 import psutil
 
 import simlab
+from simlab.tactics import EdgePolicy
 
 PATIENCE = 120
 
 _SAMPLED = {"engine": "montecarlo", "seed": 3}
 _SWEEP = {"die": ["d6", "d20"], "defender.cover": [0, 2]}
+
+
+def duel(hurt=2, **run):
+    """A duel with a designer's own policy."""
+    policy = EdgePolicy(boost_attack=lambda situation: situation.wounds >= hurt)
+    scenario = {"attacker": {"edge": 1, "edge_policy": policy}}
+    return {"analysis": "duel", "scenario": scenario, "sweep": {"die": ["d6", "d8"]}, "run": run}
+
+
 STUDIES = [
     {"analysis": "exchange", "sweep": _SWEEP},
     {"analysis": "exchange", "sweep": _SWEEP, "run": {"precision": 0.005, **_SAMPLED}},
@@ -20,6 +30,13 @@ STUDIES = [
     {"analysis": "ttk", "sweep": _SWEEP, "run": {"trials": 500, **_SAMPLED}},
     # Chains this large get other last digits from BLAS on more than one thread.
     {"analysis": "ttk", "scenario": {"die": "d20"}, "sweep": {"rules.wound_levels": [150, 300]}},
+    duel(),
+    duel(trials=2000, **_SAMPLED),
+    {
+        "analysis": "skirmish",
+        "scenario": {"red": [{"count": 2}], "blue": [{"count": 3, "weapon": "pistol"}]},
+        "run": {"trials": 2000},
+    },
 ]
 
 PLUGIN = """

@@ -63,10 +63,14 @@ def test_a_cluster_from_its_start_to_its_end(tmp_path, monkeypatch):
         assert_same_numbers(address, [plugin_study(tmp_path, helpers.KILL_ONCE)])
         wait_until(lambda: sum(worker.poll() is None for worker in workers) < 2)
 
-        monkeypatch.setattr(cluster, "CONNECT_SECONDS", 5)
-        study = plugin_study(tmp_path, f"__import__('psutil').Process({scheduler.pid}).kill()")
-        with raises("connection to the Dask scheduler .* was lost"):
-            simlab.run(study, scheduler=address)
+        monkeypatch.setattr(cluster, "NEXT_WORKER_SECONDS", 0.1)
+        with scheduled(scheduler=address):
+            with raises("has had no workers for 0.1 seconds"):
+                simlab.run(plugin_study(tmp_path, helpers.KILL))
+            scheduler.kill()
+            with raises("connection to the Dask scheduler .* was lost"):
+                monkeypatch.setattr(cluster, "NEXT_WORKER_SECONDS", helpers.PATIENCE)
+                simlab.run(CHECK)
 
 
 def listening():

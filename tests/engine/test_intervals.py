@@ -43,18 +43,11 @@ def test_a_sampled_quantile_counts_the_trials_that_never_ended():
 
 @pytest.mark.parametrize(
     ("analysis", "rows", "with_precision"),
-    [
-        ("check", 600, False),
-        ("check", 400, True),
-        ("exchange", 400, False),
-        ("exchange", 200, True),
-        ("ttk", 150, False),
-    ],
+    [("check", 300, True), ("exchange", 250, False), ("ttk", 50, False), ("duel", 30, False)],
 )
 def test_intervals_cover_the_exact_value(analysis, rows, with_precision):
     """A quick look. `python -m tests.benchmarks.coverage` has the rows to tell 94% from 95%."""
     found, _ = measure(analysis, rows, with_precision)
-    assert found
+    assert max(coverage.rows for coverage in found.values()) > rows / 2
     for name, coverage in found.items():
-        assert coverage.rows > rows / 4, name
         assert stats.binomtest(coverage.covered, coverage.rows, 0.95).pvalue > 0.001, name

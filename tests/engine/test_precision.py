@@ -38,10 +38,10 @@ def test_precision_is_relative_for_a_mean(scale):
     assert_stopped_soon_after(row, 1.96**2 * (35 / 12) / (0.001 * 3.5) ** 2)
 
 
-def test_the_result_is_that_of_the_same_number_of_fixed_trials():
-    stopped = row_of(until_hit(D6, needs=4), precision=0.003, **SAMPLED)
+def test_no_chunk_is_lost_or_repeated_between_looks():
+    stopped = row_of(over(10), precision=0.002, **SAMPLED)
     assert stopped.trials > CHUNK
-    assert stopped.equals(row_of(until_hit(D6, needs=4), trials=int(stopped.trials), **SAMPLED))
+    assert stopped.equals(row_of(over(10), trials=int(stopped.trials), **SAMPLED))
 
 
 @pytest.mark.parametrize("cap", [1000, 200_001])

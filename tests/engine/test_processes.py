@@ -64,7 +64,7 @@ def test_an_inner_block_keeps_the_outer_workers_and_errors_come_back(tmp_path):
             assert where() != os.getpid()
         with scheduled(jobs=1):
             assert where() == os.getpid()
-        with pytest.raises(ZeroDivisionError):
+        with pytest.raises(simlab.StudyError, match=r"armoured\.py, line \d+: ZeroDivisionError"):
             simlab.run(plugin_study(tmp_path, "1 / 0"))
         assert where() != os.getpid()
     assert where() == os.getpid()

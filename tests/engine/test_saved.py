@@ -154,6 +154,12 @@ RULESET = Ruleset("saving", {"roll": Analysis({"n": Whole(0)}, model)})
     assert tasks_run(source, "0") == 1
 
 
+def test_a_designers_policy_is_keyed_by_what_it_does():
+    run(helpers.duel(hurt=2), stop_after=1)
+    assert run(helpers.duel(hurt=3))[1] == 2
+    assert run(helpers.duel(hurt=2))[1] == 1
+
+
 def test_work_that_cannot_be_keyed_is_not_saved(folder, capsys):
     def model(n):
         return one_roll(D6, Rate("rate", lambda state: state["face"] > len(os.environ.get("NEEDS", "")) + n))
