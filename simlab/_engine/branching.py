@@ -75,10 +75,7 @@ class Brancher:
         for edge, owner in fan.chances.edges_from(fan.group, self.budget):
             outcomes = fan.outcomes.take(fan.chances.target.take(edge))
             columns = segment.head.after(states.take(owner).columns, outcomes.columns)
-            for stage in segment.tail:
-                columns = stage.after(columns, {})
-            block = States(columns, len(edge))
-            block, target = (block if keep is None else block.only(keep)).distinct()
+            block, target = _after_tail(segment.tail, States(columns, len(edge)), keep)
             target += sum(part.size for part in reached)
             edges = Transition(owner, target, fan.chances.chance.take(edge), states.size)
             moves.append(edges if isinstance(segment.head, Choice) else edges.merged())
@@ -144,6 +141,18 @@ class Brancher:
             states, renamed = joined(parts).distinct()
             flow = flow.then(both.renamed(targets=renamed).merged(), self.budget)
         raise TooBig
+
+
+def _after_tail(tail: Sequence[Stage], block: States, keep: Sequence[str] | None) -> tuple[States, Index]:
+    """The different states that diceless stages lead to, and where each of the block's went."""
+    early = None
+    for done, stage in enumerate(tail, 1):
+        block = States(stage.after(block.columns, {}), block.size)
+        # Forgetting a roll makes most states equal, and merging them spares the remaining stages.
+        if early is None and stage.forget and len(tail) - done > 1 and block.size > _STEP_COST:
+            block, early = block.distinct()
+    block, target = (block if keep is None else block.only(keep)).distinct()
+    return block, target if early is None else target.take(early)
 
 
 def _dice_of(roll: Roll, key: States) -> list[Die]:

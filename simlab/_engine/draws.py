@@ -38,6 +38,9 @@ class Draws(Protocol):
     def among(self, index: Index) -> Self:
         """The draws of some of the trials."""
 
+    def with_those_of(self, other: Any) -> Self:
+        """The draws of these trials followed by another chunk's, from the next turn on."""
+
     def roll(self, purpose: str, die: Die, rows: int, dtype: Any) -> NDArray[Any]:
         """Faces as [row, trial]. `purpose` names the turn, the stage and the die."""
 
@@ -51,6 +54,9 @@ class Streamed:
 
     def among(self, index: Index) -> Self:
         return type(self)(self.bits, len(index))
+
+    def with_those_of(self, other: Self) -> Self:
+        return type(self)(self.bits, self.size + other.size)
 
     def roll(self, purpose: str, die: Die, rows: int, dtype: Any) -> NDArray[Any]:
         return sampling.roll(self.bits, die, rows * self.size, dtype).reshape(rows, self.size)
@@ -78,6 +84,9 @@ class Addressed:
     def among(self, index: Index) -> Self:
         return replace(self, trials=self.trials.take(index))
 
+    def with_those_of(self, other: Self) -> Self:
+        return type(self)(self.seed, np.concatenate([self.trials, other.trials]))
+
     def levels(self, purpose: str, rows: int) -> NDArray[np.float64]:
         self.used[purpose] += 1
         label = f"{self.seed}/{purpose}/{self.used[purpose]}".encode()
@@ -99,8 +108,10 @@ class Enumerated:
     size: int
     _place_value: int = 1
 
-    def among(self, index: Index) -> Self:
-        raise AssertionError("only fixed dice are enumerated")
+    def among(self, index: Any) -> Self:
+        raise AssertionError("only fixed dice, rolled once, are enumerated")
+
+    with_those_of = among
 
     def roll(self, purpose: str, die: Die, rows: int, dtype: Any) -> NDArray[Any]:
         faces = np.array(die.values, dtype).repeat(die.weights)

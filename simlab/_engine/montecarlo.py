@@ -52,9 +52,9 @@ def tally(model: Model, starts: States, sampling: Sampling, chunks: range) -> li
         player = Player(model, sampling.max_turns, stuck_test(model, start))
         counts: Tally = defaultdict(Counter)
         sources: list[Draws] = [Enumerated(ways)] if ways else []
-        for draws in sources or (_draws(sampling, *chunk) for chunk in chunk_sizes(sampling.trials, chunks)):
-            for ending in player.play(start, draws):
-                _count(counts, model, ending, sampling.distribution, weights)
+        sources = sources or [_draws(sampling, *chunk) for chunk in chunk_sizes(sampling.trials, chunks)]
+        for ending in player.play(start, *sources):
+            _count(counts, model, ending, sampling.distribution, weights)
         tallies.append(dict(counts))
     return tallies
 

@@ -1,16 +1,16 @@
 """Playing a model on a chunk of trials at once."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from simlab._dice import sampling
 from simlab._engine.branching import die_for
-from simlab._engine.draws import Addressed, Draws
-from simlab._engine.states import Index, States, is_constant, picked, spread_out
+from simlab._engine.draws import CHUNK, Addressed, Draws
+from simlab._engine.states import Index, States, is_constant, joined, picked, spread_out
 from simlab._errors import StudyError
 from simlab._protocol.model import Event, Measure, Model
 from simlab._protocol.stages import Choice, Column, DieFor, Roll, Routine, Several, State, Step
@@ -20,6 +20,8 @@ NEVER = -2
 
 _STUCK_CHECK_TURNS = 8
 _MOST_REPEATS = 100_000
+
+_Crowd: TypeAlias = tuple[States, Draws]
 
 
 @dataclass(frozen=True)
@@ -58,32 +60,38 @@ class Player:
     record: Callable[[Event], None] | None = None
     _turn: int = 1
 
-    def play(self, start: States, draws: Draws) -> Iterator[Ending]:
+    def play(self, start: States, *chunks: Draws) -> Iterator[Ending]:
         """Every trial, in groups as they stop. Those that have stopped cost nothing more."""
-        model, state = self.model, start.columns
+        model = self.model
         if model.until is None:
-            yield Ending(States(self._advance(model.stages, state, draws), draws.size), draws, 1)
+            for draws in chunks:
+                yield Ending(States(self._advance(model.stages, start.columns, draws), draws.size), draws, 1)
             return
+        crowds = [(States(start.columns, draws.size), draws) for draws in chunks]
         for turn in range(self.max_turns + 1):
-            if turn:
-                self._turn = turn
-                state = self._advance(model.stages, state, draws)
-            stops = [(model.until, turn)]
-            if self.stuck and (turn % _STUCK_CHECK_TURNS == 0 or turn == self.max_turns):
-                stops.append((self.stuck, NEVER))
-            for condition, turns in stops:
-                live = States(state, draws.size)
-                stopping = live.holds(condition)
-                (stopped,) = stopping.nonzero()
-                if len(stopped):
-                    yield Ending(
-                        States(_Selection(state, stopped), len(stopped)), draws.among(stopped), turns
-                    )
-                    if len(stopped) == draws.size:
-                        return
-                    (going,) = (~stopping).nonzero()
-                    state, draws = live.take(going).columns, draws.among(going)
-        yield Ending(States(state, draws.size), draws, CUT_OFF)
+            self._turn = turn
+            going: list[_Crowd] = []
+            while crowds:
+                live, draws = crowds.pop(0)
+                if turn:
+                    live = States(self._advance(model.stages, _filled(live), draws), live.size)
+                live, draws = yield from self._stop(live, draws, model.until, turn)
+                if self.stuck and (turn % _STUCK_CHECK_TURNS == 0 or turn == self.max_turns):
+                    live, draws = yield from self._stop(live, draws, self.stuck, NEVER)
+                if live.size:
+                    _pool(going, live, draws)
+            if not (crowds := going):
+                return
+        for live, draws in crowds:
+            yield Ending(live, draws, CUT_OFF)
+
+    @staticmethod
+    def _stop(live: States, draws: Draws, condition: Measure, turns: int) -> Generator[Ending, None, _Crowd]:
+        if not live.size or not (stopping := live.holds(condition)).any():
+            return live, draws
+        (stopped,), (going,) = stopping.nonzero(), (~stopping).nonzero()
+        yield Ending(States(_Selection(live.columns, stopped), len(stopped)), draws.among(stopped), turns)
+        return live.take(going), draws.among(going)
 
     def _advance(self, steps: Sequence[Step], state: State, draws: Draws) -> State:
         for step in steps:
@@ -130,6 +138,22 @@ class Player:
             else:
                 faces[members] = sampling.quantile(die, levels[members])
         return faces
+
+
+def _filled(live: States) -> State:
+    """NumPy's boolean operations are very slow on a [row, 1] column that they must broadcast."""
+    return {
+        name: column.repeat(live.size, -1) if np.ndim(column) > 1 and is_constant(column) else column
+        for name, column in live.columns.items()
+    }
+
+
+def _pool(crowds: list[_Crowd], live: States, draws: Draws) -> None:
+    """The last few trials of several chunks play on together, since a turn has a fixed cost too."""
+    if crowds and crowds[-1][0].size + live.size <= CHUNK:
+        others, their_draws = crowds.pop()
+        live, draws = joined([others, live]), their_draws.with_those_of(draws)
+    crowds.append((live, draws))
 
 
 def _replaced(column: Column, index: Index, values: Column, size: int) -> Column:

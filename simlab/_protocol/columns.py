@@ -48,18 +48,21 @@ def either(mask: Column, yes: Column, no: Column) -> Column:
 def all_of(*masks: Column) -> Column:
     if any(map(never, masks)):
         return False
-    return _combined(np.logical_and, masks, True)
+    return _combined(np.bitwise_and, masks, True)
 
 
 def any_of(*masks: Column) -> Column:
     if any(_is_plain(mask) and mask for mask in masks):
         return True
-    return _combined(np.logical_or, masks, False)
+    return _combined(np.bitwise_or, masks, False)
 
 
 def _combined(operation: np.ufunc, masks: tuple[Column, ...], neutral: bool) -> Column:
-    arrays = [mask for mask in masks if not _is_plain(mask)]
-    return reduce(operation, arrays) if arrays else neutral
+    arrays = [mask for mask in masks if isinstance(mask, np.ndarray)]
+    if len(arrays) < 2:
+        return arrays[0] if arrays else neutral
+    # As bytes, since NumPy's boolean loops are very slow on a [row, 1] column that they must broadcast.
+    return reduce(operation, [mask.astype(bool, copy=False).view(np.int8) for mask in arrays]).view(bool)
 
 
 def not_(mask: Column) -> Column:

@@ -182,7 +182,7 @@ class Squad(Field):
     def member_fields(self) -> dict[str, Field]:
         return {
             "name": Text(headers=("fighter", "character")),
-            "count": Whole(1, 0, headers=("number", "quantity", "qty")),
+            "count": Whole(1, 0, headers=("quantity", "qty")),
             **self.members,
         }
 

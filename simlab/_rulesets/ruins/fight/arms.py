@@ -43,7 +43,7 @@ def _use(fighter: Record, weapon: Record, metres: float, scene: Record) -> dict[
 
 
 class Arms:
-    """Tables of [fighter, weapon or sidearm, zone]. Within one zone of distance, no weapon changes its ways."""
+    """Tables of [fighter, weapon or sidearm, zone]. Within a zone of distance, no weapon changes."""
 
     def __init__(
         self, fighters: Sequence[Record], held: Sequence[Sequence[Record]], metres: float, scene: Record

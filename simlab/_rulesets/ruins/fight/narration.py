@@ -73,10 +73,11 @@ class _Narrator:
             numbers["Edge"] = _one(rolls.edge_gain(list(numbers.values()), self.rules))
         named = "".join(f" {'+' if n > 0 else '-'} {abs(n)} {name}" for name, n in numbers.items() if n)
         total = face + sum(numbers.values())
-        return f"{face} rolled{named} = {total}", total
+        return f"{face} rolled" + (named and f"{named} = {total}"), total
 
     def cast(self) -> Iterator[str]:
-        yield f"The sides are {self.fight.metres:g} m apart. A fighter dies at {self.rules.wound_levels + 1} wounds."
+        fatal = self.rules.wound_levels + 1
+        yield f"The sides are {self.fight.metres:g} m apart. A fighter dies at {fatal} wounds."
         for name, fighter in zip(self.names, self.fight.fighters, strict=True):
             numbers = (
                 f"{key} {fighter[key]}"
@@ -98,9 +99,10 @@ class _Narrator:
         yield "  Declared: " + "; ".join(declared)
 
     def on_spending(self, event: Event) -> Iterator[str]:
+        use = event.stage.removeprefix(SPENDING)
         for number, (before, after) in enumerate(zip(event.before["edge"], event.after["edge"], strict=True)):
             if after < before:
-                yield f"  {self.names[number]} spends Edge ({event.stage.removeprefix(SPENDING)}); {after} left."
+                yield f"  {self.names[number]} spends Edge ({use}); {after} left."
 
     def on_before_initiative(self, event: Event) -> Iterator[str]:
         self.latest = self._view(event.before)
@@ -150,11 +152,11 @@ class _Narrator:
                 self.fight.held[number][_one(view["drawn"], number)],
                 _one(view["distance"]) / 1000,
             )
+            name, band = self.names[number], attack.band_at(weapon, metres, self.rules)
             if event.after["attacks"]:
-                target = self.names[_picked(view["target"])[0]]
-                yield f"  {self.names[number]} attacks {target} ({weapon.name}, {attack.band_at(weapon, metres, self.rules)})."
+                yield f"  {name} attacks {self.names[_picked(view['target'])[0]]} ({weapon.name}, {band})."
             elif all(map(_one, view.standing)):
-                yield f"  {self.names[number]} cannot use the {weapon.name} at {metres:g} m, and loses the attack."
+                yield f"  {name} cannot use the {weapon.name} at {metres:g} m, and loses the attack."
 
     def on_aim(self, event: Event) -> Iterator[str]:
         self.latest = self._view(event.before)
@@ -190,21 +192,22 @@ class _Narrator:
                 yield "    The natural 1 empties the gun."
 
     def on_blast(self, event: Event) -> Iterator[str]:
-        if event.before["hit"] and _one(Strike(self.latest).armed["rolls_damage"]):
+        if event.before["hit"] and event.before["rolls_damage"]:
             for number in _picked(event.before["caught"]):
                 yield self._damage(number, event.faces["faces"][event.before["caught"][number] - 1], 0, False)
 
     def _damage(self, victim: int, face: int, margin_bonus: int, boosted: bool) -> str:
         terms = {name: _one(term) for name, term in Strike(self.latest).damage_terms.items()}
         edge = {"Edge": rolls.edge_gain(list(terms.values()), self.rules)} if boosted else {}
-        told, _ = self._roll(
+        told, total = self._roll(
             face, {**terms, **edge, "margin": margin_bonus, "armour": -_one(self.latest["armour"], victim)}
         )
-        return f"    Damage to {self.names[victim]}: {told}"
+        return f"    Damage to {self.names[victim]}: {told}" + (", so 0" if total < 0 else "")
 
     def on_ignite(self, event: Event) -> Iterator[str]:
         if event.faces and event.before["hit"] and event.before["ignite_percent"] < 100:
-            yield f"    Ignition: {event.faces['percent']} rolled, needing {event.before['ignite_percent']} or less"
+            needed = event.before["ignite_percent"]
+            yield f"    Ignition: {event.faces['percent']} rolled on d100, needing {needed} or less"
 
     def on_outcome(self, event: Event) -> Iterator[str]:
         for key, told in (("burning", "is set on fire"), (coming("stunned"), "is stunned")):
@@ -225,7 +228,8 @@ class _Narrator:
     def _treated(self, event: Event, medic: Column, terms: Terms, faces: list[int]) -> Iterator[str]:
         for n in _picked(event.after["patients"]):
             told, _ = self._roll(faces[n], terms, _one(event.after["boosted"], n))
-            yield f"  First aid by {self.names[_picked(medic)[0]]} on {self.names[n]}: {told}, which heals {event.after['healed'][n]}."
+            who, healed = f"{self.names[_picked(medic)[0]]} on {self.names[n]}", event.after["healed"][n]
+            yield f"  First aid by {who}: {told}, which heals {healed}."
 
     def on_settle(self, event: Event) -> Iterator[str]:
         yield from self._changes(event, "    {name}")

@@ -1,6 +1,6 @@
 """An attack within a fight: its modifiers from the state, its rolls, and what it does to those it hits."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 from simlab._protocol.columns import all_of, any_of, as_number, either, lesser, never, not_, when
 from simlab._protocol.stages import Column, Routine, Several, Stage, State, Step
@@ -72,9 +72,14 @@ class Strike:
         return {"lead": own - against, "dodged": self.dodged, **flags}
 
     def damage(self) -> State:
-        modifier = rolls.modifier(self.damage_terms.values(), self.boosted("damage"), self.view.rules)
-        flags = {name: self.armed[name] for name in ("rolls_damage", "ignite_percent")}
-        return {"damage": modifier - self.target(self.view["armour"]), **flags}
+        view, terms = self.view, self.damage_terms.values()
+        found = {name: self.armed[name] for name in ("rolls_damage", "ignite_percent")}
+        found["damage"] = rolls.modifier(terms, self.boosted("damage"), view.rules) - self.target(
+            view["armour"]
+        )
+        if "caught" in view.state:
+            found["blast damage"] = when(view["caught"] > 0, rolls.total(terms) - view["armour"])
+        return found
 
 
 def attacking(fight: Fight) -> list[Step]:
@@ -102,23 +107,17 @@ def attacking(fight: Fight) -> list[Step]:
         strike = Strike(View(fight, state))
         return {**strike.to_hit(), **({} if damage_choice else strike.damage())}
 
-    def splash(state: State, faces: Column) -> State:
-        view = View(fight, state)
-        strike = Strike(view)
-        face = rolls.total(when(state["caught"] == place, rolled) for place, rolled in enumerate(faces, 1))
-        rolled = all_of(state["caught"] > 0, state["hit"], strike.armed["rolls_damage"])
-        dealt = attack.wounds_dealt(rolled, face, rolls.total(strike.damage_terms.values()) - view["armour"])
-        return {"splashed": lesser(dealt, fight.most_wounds)}
-
     to_hit = [attack.to_hit(dice, rules)]
     harm = [
         attack.damage(dice, rules, fight.most_wounds),
         effects.ignition(fight.arms.tables["ignite_percent"].min()),
     ]
-    spent = (*attack.TO_HIT_READS[1:], *_DAMAGE_READS, "margin_bonus", "damage boost")
-    rolling: list[Step] = [
-        Routine("attack", (*attack.TO_HIT_READS, *_DAMAGE_READS), to_hit + harm, _RESULTS, spent)
-    ]
+    reads, results = [*_DAMAGE_READS], [*_RESULTS]
+    if splashes(fight):
+        harm.append(Stage("blast", partial(_splash, fight), {"faces": Several(dice.damage, splashes(fight))}))
+        reads, results = [*reads, "caught", "blast damage"], [*results, "splashed"]
+    used = (*attack.TO_HIT_READS[1:], *_DAMAGE_READS, "blast damage", "margin_bonus")
+    rolling: list[Step] = [Routine("attack", (*attack.TO_HIT_READS, *reads), to_hit + harm, results, used)]
     if damage_choice:  # the point is spent once the attack roll is known
         rolling = [
             Routine("to hit", attack.TO_HIT_READS, to_hit, _TO_HIT, forget=("lead", "dodged")),
@@ -126,21 +125,24 @@ def attacking(fight: Fight) -> list[Step]:
             Stage(
                 "before damage", lambda state: Strike(View(fight, state)).damage(), forget=("damage boost",)
             ),
-            Routine("damage", (*_TO_HIT, "is_gun", *_DAMAGE_READS), harm, _RESULTS, spent),
+            Routine("damage", (*_TO_HIT, "is_gun", *reads), harm, results, used),
         ]
-    blast = (
-        [Stage("blast", splash, {"faces": Several(dice.damage, splashes(fight))})] if splashes(fight) else []
-    )
-    done = (*_RESULTS, "actor", "target", "attacks", "doing", "extra", "caught", "splashed")
+    done = (*results, "actor", "target", "attacks", "doing", "extra", "caught")
     return [
         *targeting(fight),
         *spending(fight, "boost_attack", may_boost_attack, _BOOSTS[0]),
         *spending(fight, "boost_defence", may_boost_defence, _BOOSTS[1]),
         Stage("aim", aim, forget=_BOOSTS),
         *rolling,
-        *blast,
         Stage("outcome", lambda state: _outcome(View(fight, state)), forget=done),
     ]
+
+
+def _splash(fight: Fight, state: State, faces: Column) -> State:
+    """A damage roll for each of the others whom a blast has caught."""
+    face = rolls.total(when(state["caught"] == place, rolled) for place, rolled in enumerate(faces, 1))
+    rolled = all_of(state["caught"] > 0, state["hit"], state["rolls_damage"])
+    return {"splashed": lesser(attack.wounds_dealt(rolled, face, state["blast damage"]), fight.most_wounds)}
 
 
 def _outcome(view: View) -> State:

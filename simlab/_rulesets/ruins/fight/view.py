@@ -24,27 +24,26 @@ def everyone(column: Column) -> Column:
     return column
 
 
+def _by_fighter(column: Column) -> bool:
+    return getattr(column, "ndim", 0) == 2
+
+
 def anyone(mask: Column) -> Column:
-    return np.logical_or.reduce(mask, axis=0) if np.ndim(mask) == 2 else mask
+    return np.logical_or.reduce(mask, axis=0) if _by_fighter(mask) else mask
 
 
 def how_many(mask: Column) -> Column:
     return np.add.reduce(as_number(mask), axis=0, dtype=np.int8)
 
 
-def rows(column: Column, index: int | slice) -> Column:
-    """Some fighters' part of a column that may be the same for all."""
-    return column[index] if np.ndim(column) == 2 else column
-
-
 def chosen(mask: Column) -> Select:
-    """Selects the one fighter whom `mask` picks in each trial. Where it picks none, the value is of no use."""
+    """Selects the one fighter whom `mask` picks in each trial. Where it picks none, ignore the value."""
 
     def select(column: Column) -> Column:
-        if np.ndim(column) < 2:
+        if not _by_fighter(column):
             return column
         if column.dtype == bool:
-            return anyone(mask & column)
+            return anyone(all_of(mask, column))
         return np.add.reduce(as_number(mask) * column, axis=0, dtype=column.dtype)
 
     return select

@@ -1,0 +1,137 @@
+"""Fights that between them use every rule."""
+
+
+def duel(attacker=(), defender=(), rules=(), **scene):
+    scenario = {"range": 20, "detail": True, "attacker": dict(attacker), "defender": dict(defender), **scene}
+    return {"analysis": "duel", "scenario": scenario, "rules": dict(rules)}
+
+
+def skirmish(red, blue, rules=(), **scene):
+    scenario = {"range": 20, "detail": True, "red": red, "blue": blue, **scene}
+    return {"analysis": "skirmish", "scenario": scenario, "rules": dict(rules)}
+
+
+def scenes(red, blue, rules=(), **scene):
+    scenario = {"range": 20, "scenes": 4, "red": red, "blue": blue, **scene}
+    return {"analysis": "scenes", "scenario": scenario, "rules": dict(rules)}
+
+
+DUELS = {
+    "full dodge": duel({"defence": "full"}, {"weapon": "pistol"}, die="d6"),
+    "free full dodge": duel(
+        {"defence": "full"}, {"edge_policy": "extra action"}, {"full_dodge_owed": "free"}, die="d6"
+    ),
+    "both dodge fully": duel({"defence": "full"}, {"defence": "full", "violence": 2}, die="d4"),
+    "reroll, late wounds": duel(
+        {"wounds": 4}, {}, {"initiative_tie": "reroll", "wounds_apply": "next turn"}, die="d4"
+    ),
+    "surprise": duel({"weapon": "pistol"}, {"weapon": "light mg"}, surprised="defender", die="d6"),
+    "first strike": duel({"weapon": "pistol"}, first="attacker", die="d6"),
+    "charge": duel({"weapon": "knife"}, {"weapon": "pistol"}, range=70, die="d6"),
+    "walking in": duel({"weapon": "knife", "pace": "walk"}, {"weapon": "own body"}, range=45, die="d6"),
+    "backing off": duel({"weapon": "rocket launcher"}, {"weapon": "knife"}, range=5, die="d6"),
+    "setting up": duel(
+        {"weapon": "heavy mg", "set_up": False},
+        {"weapon": "sniper rifle", "sets_up": True},
+        range=1020,
+        die="d6",
+    ),
+    "throws run out": duel(
+        {"weapon": "throwing knife", "sidearm": "pistol"},
+        {"weapon": "pistol", "cover": 3},
+        {"thrown_carried": 2},
+        range=28,
+        die="d4",
+    ),
+    "own blast": duel(
+        {"weapon": "grenade"}, {"weapon": "napalm grenade"}, range=4, die="d4", tight_space=True
+    ),
+    "smothering": duel(
+        {"weapon": "flamethrower", "violence": 3}, {"smothers": True, "weapon": "pistol"}, die="d4"
+    ),
+    "stun": duel(
+        {"weapon": "stun grenade", "sidearm": "smg"},
+        {"weapon": "pistol"},
+        {"blast_target": "enemy"},
+        die="d4",
+    ),
+    "cover": duel(
+        {"takes_cover": True, "weapon": "light mg"},
+        {"weapon": "pistol"},
+        {"under_fire": 2},
+        cover_on_offer=4,
+        die="d6",
+    ),
+    "first aid": duel(
+        {"first_aid_at": 4, "boosts_first_aid": True, "edge": 1}, {"weapon": "pistol"}, die="d4"
+    ),
+    "boosts": duel(
+        {"edge_policy": "boost attack", "edge": 1},
+        {"edge_policy": "boost damage", "edge": 1, "weapon": "smg"},
+        {"edge_scope": "net", "rounding": "up"},
+        die="d4",
+    ),
+    "defend": duel(
+        {"edge_policy": "defend", "edge": 2},
+        {"edge_policy": "when wounded", "edge": 2},
+        {"empty_on": "any gun roll"},
+        die="d4",
+    ),
+}
+
+_PISTOLS = [{"name": "p", "count": 3, "weapon": "pistol"}]
+SKIRMISHES = {
+    "rifles": skirmish([{"count": 3}], [{"count": 2, "cover": 2}], die="d6"),
+    "spread and random": skirmish(
+        [{"count": 3, "targeting": "spread"}], [{"count": 3, "targeting": "random"}], die="d4"
+    ),
+    "most dangerous": skirmish(
+        [{"count": 2, "targeting": "most dangerous"}, {}],
+        [{"weapon": "pistol"}, {"weapon": "knife"}, {"weapon": "medium mg"}],
+        range=45,
+    ),
+    "blasts": skirmish(
+        [{"weapon": "napalm grenade", "targeting": "random"}, {"weapon": "grenade launcher"}],
+        [{"count": 4, "weapon": "pistol", "armour": 2, "smothers": True}],
+        {"under_fire": 1},
+        range=5,
+        die="d6",
+    ),
+    "crew": skirmish(
+        [
+            {"name": "loader", "crew_for": "gunner"},
+            {"name": "gunner", "weapon": "heavy mg", "sidearm": "pistol"},
+        ],
+        _PISTOLS,
+        die="d4",
+    ),
+    "medic": skirmish(
+        [{"count": 2}, {"first_aid_at": 3, "specialties": ["first aid"]}],
+        _PISTOLS,
+        {"initiative_tie": "reroll"},
+        die="d6",
+    ),
+    "rush": skirmish(
+        [{"count": 3, "weapon": "close combat weapon", "edge_policy": "extra action", "edge": 2}],
+        [{"count": 2, "weapon": "shotgun", "defence": "full"}],
+        range=90,
+        surprised="blue",
+        die="d6",
+    ),
+}
+
+SCENES = {
+    "first aid": scenes(
+        [{"count": 2}, {"specialties": ["first aid"], "boosts_first_aid": True}],
+        [{"count": 2, "weapon": "pistol"}],
+        die="d6",
+    ),
+    "replacements": scenes(
+        [{"count": 2, "edge_policy": "boost attack", "edge": 2}],
+        [{"weapon": "grenade"}],
+        {"edge_per_scene": 1},
+        replace_dead=True,
+        first_aid=False,
+        first="blue",
+    ),
+}
