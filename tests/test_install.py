@@ -86,7 +86,7 @@ def test_from_a_wheel(source, empty, tmp_path):
     run(simlab, "report", cwd=empty)
     (page,) = empty.rglob("index.html")
     html = page.read_text(encoding="utf-8").lower()
-    assert all(word in html for word in ("<svg", "<table", "sniper rifle", "d20"))
+    assert all(word in html for word in ("data:image/svg", "<table", "sniper rifle", "d20"))
     run(simlab, "init", "game", cwd=empty)
     assert names_in(empty / "game" / "notebooks") == notebooks
     assert "scrap carbine" in run(simlab, "run", "game/study.toml", cwd=empty)

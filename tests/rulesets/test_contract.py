@@ -36,8 +36,16 @@ each_analysis = pytest.mark.parametrize(
 )
 
 
+# With the default single rifle shot, these have nothing to roll.
+SCENARIOS = {
+    ("centennial", "danger_zone"): {"attacker.bursts": 1, "bystander": 1},
+    ("centennial", "grenade"): {"attacker.weapon": "grenade"},
+}
+
+
 def study(game, analysis, **tables):
-    return {"ruleset": RULESETS[game], "analysis": analysis, "run": {"trials": TRIALS}, **tables}
+    scenario, run = SCENARIOS.get((game, analysis), {}), {"trials": TRIALS}
+    return {"ruleset": RULESETS[game], "analysis": analysis, "scenario": scenario, "run": run, **tables}
 
 
 @cache
@@ -55,6 +63,8 @@ def engines(game, analysis):
 
 @each_analysis
 def test_defaults_run_and_figures_lie_in_their_intervals(game, analysis):
+    if (game, analysis) in SCENARIOS:
+        assert len(simlab.run(study(game, analysis, scenario={}))) == 1
     for engine in ("auto", "montecarlo"):
         results = answer(game, analysis, engine)
         row = results.frame().iloc[0]
