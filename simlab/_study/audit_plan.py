@@ -9,7 +9,7 @@ from typing import Any
 from simlab import _limits as limits
 from simlab._dice.die import Die
 from simlab._errors import StudyError, located, quoted, unknown
-from simlab._protocol.fields import Dice, Number, OneOf, Text, Whole
+from simlab._protocol.fields import Dice, Entry, Number, OneOf, Text, Whole
 from simlab._protocol.names import folded
 from simlab._protocol.ruleset import Ruleset
 from simlab._study.axes import Axis, parse_axes
@@ -57,10 +57,12 @@ class AuditPlan:
     ways: tuple[Situation, ...] = (Situation(),)
     dice: tuple[Die, ...] = tuple(Dice().parse(f"d{sides}") for sides in (4, 6, 8, 10, 12, 20))
     states: tuple[Axis, ...] = ()
+    compare_by: tuple[str, ...] = ()
     unpriced: tuple[str, ...] | None = None
     lever: str | None = None
     kill_band: tuple[float, float] = (0.05, 0.5)
     long_fight: int = 20
+    turn_name: str = "turn"
     standoffs: tuple[Situation, ...] = (Situation(),)
     options: tuple[Option, ...] = ()
     stats: tuple[Key, ...] | None = None
@@ -142,10 +144,12 @@ class _Reader:
             "ways": partial(self.mix, "way", ATTACK, ("weapon", "die", "range")),
             "dice": partial(_each, Dice().parse),
             "states": self.states,
+            "compare_by": partial(_each, Text().parse),
             "unpriced": partial(_each, self.trait),
             "lever": self.lever,
             "kill_band": _band,
             "long_fight": Whole(low=1).parse,
+            "turn_name": Text().parse,
             "standoffs": partial(self.mix, "standoff", FIGHT, ("die",)),
             "options": partial(_tables, self.option, "option"),
             "stats": partial(_each, self.stat),
@@ -202,7 +206,12 @@ class _Reader:
         return parse_axes(self.schema(analysis), table, self.spec.folder, self.spec.entry_names)
 
     def changes(self, analysis: str, value: Any) -> Changes:
-        return assignments(self.schema(analysis), as_table(value, "this"), self.spec.folder)
+        changes = assignments(self.schema(analysis), as_table(value, "this"), self.spec.folder)
+        for key, name in changes.items():
+            if isinstance(key.field, Entry):
+                with located(key.written):
+                    self.spec.catalogs[key.field.table].name_of(name)
+        return changes
 
     def mix(self, noun: str, analysis: str, varied: Sequence[str], value: Any) -> tuple[Situation, ...]:
         def part(entry: dict[str, Any]) -> Situation:

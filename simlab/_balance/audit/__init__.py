@@ -4,7 +4,16 @@ from collections.abc import Callable, Iterable
 
 import pandas as pd
 
-from simlab._balance.audit import ranking
+from simlab._balance.audit import (
+    builds,
+    certainties,
+    dominance,
+    lethality,
+    options,
+    ranking,
+    stalemates,
+    stats,
+)
 from simlab._balance.audit.context import Context, Outcome, Unsupported
 from simlab._balance.audit.findings import Audit as Audit
 from simlab._balance.audit.findings import Finding as Finding
@@ -17,7 +26,14 @@ from simlab._study.spec import Spec
 
 CHECKS: dict[str, Callable[[Context], Outcome]] = {
     "ranking": ranking.ranking,
+    "dominance": dominance.dominance,
+    "certainties": certainties.certainties,
+    "lethality": lethality.lethality,
+    "stalemates": stalemates.stalemates,
     "dice": ranking.flips,
+    "options": options.options,
+    "stats": stats.stats,
+    "builds": builds.builds,
 }
 TABLES = {"weapons": "ranking", "dice": "dice", "stats": "stats", "builds": "builds", "choices": "builds"}
 """Each table, and the check that makes it. Their columns, best row first:

@@ -1,4 +1,4 @@
-"""What the checks share: the study, the plan, and the sweeps that several of them read."""
+"""What the checks share: the study, the plan, and what the ruleset offers."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,10 +10,12 @@ import pandas as pd
 
 from simlab import _limits as limits
 from simlab._analysis.cases import prepare
-from simlab._analysis.results import kinds_in
+from simlab._analysis.results import Results, kinds_in, results_of
 from simlab._balance.audit.findings import Finding
-from simlab._balance.audit.grids import Floats, Grid
+from simlab._balance.audit.grids import Floats, Grid, is_time
+from simlab._dice.die import Die
 from simlab._errors import StudyError, located, unknown
+from simlab._output.numbers import label
 from simlab._protocol.fields import Entry, Whole
 from simlab._protocol.record import Record
 from simlab._study.audit_plan import ATTACK, CHECK, FIGHT, Changes, Situation, plan_of
@@ -57,7 +59,7 @@ def axis_of(mix: Sequence[Situation]) -> Axis:
 
 def shares(mix: Sequence[Situation]) -> Floats:
     weights = np.array([part.weight for part in mix], float)
-    return weights / (weights.sum() or 1)
+    return weights / float(weights.sum())
 
 
 class Context:
@@ -66,8 +68,8 @@ class Context:
         self.spec, self.ruleset = replace(spec, axes=(), audit={}), spec.ruleset
         self.notes: dict[str, None] = {}
         self.sampled = False
+        self._solved: dict[Any, Results] = {}
         self._metrics = {spec.schema.analysis: kinds_in(prepare(self.spec))}
-        self._shared: dict[Any, Grid] = {}
 
     def asking(self, analysis: str) -> Spec:
         spec = self.spec.asking(analysis)
@@ -89,15 +91,28 @@ class Context:
         if metric not in self.metrics(analysis):
             raise Unsupported(f"{self.ruleset.name} has no {analysis} analysis with the metric {metric}")
 
-    def grid(self, spec: Spec | str, axes: Sequence[Axis], shared_as: Any = None) -> Grid:
-        if shared_as in self._shared:
-            return self._shared[shared_as]
-        grid = Grid(self.asking(spec) if isinstance(spec, str) else spec, axes)
+    def grid(self, spec: Spec | str, axes: Sequence[Axis]) -> Grid:
+        grid = Grid(self.asking(spec) if isinstance(spec, str) else spec, axes, self._solve)
         self.notes |= dict.fromkeys(grid.results.notes)
         self.sampled |= bool(grid["trials"].any())
-        if shared_as:
-            self._shared[shared_as] = grid
         return grid
+
+    def _solve(self, spec: Spec) -> Results:
+        """Checks that ask for the same sweep share its results."""
+        steps = tuple(tuple(frozenset(step.items()) for step in axis.steps) for axis in spec.axes)
+        key = (
+            spec.schema.analysis,
+            spec.method,
+            frozenset(spec.values.items()),
+            *spec.catalogs.values(),
+            steps,
+        )
+        if key not in self._solved:
+            self._solved[key] = results_of(spec)
+        return self._solved[key]
+
+    def measure_name(self, metric: str) -> str:
+        return f"kills per {self.plan.turn_name}" if is_time(metric) else label(metric).lower()
 
     def fits(self, analysis: str, axes: Sequence[Axis]) -> bool:
         """Whether an analysis has every key of these axes."""
@@ -111,7 +126,8 @@ class Context:
 
     def role(self, name: str, analysis: str = ATTACK) -> Key | None:
         written = self.ruleset.roles.get(name)
-        if analysis not in self.ruleset.analyses or written not in self.ruleset.analyses[analysis].scenario:
+        asked = self.ruleset.analyses.get(analysis)
+        if not written or not asked or written not in asked.scenario:
             return None
         return self.asking(analysis).schema.key(written)
 
@@ -171,8 +187,8 @@ class Context:
     def dice(self, analysis: str = ATTACK) -> tuple[Axis, list[str], int]:
         """The dice to try, smallest first; their names; and the place of the study's own."""
         key = self.role("die", analysis)
-        own = key and Rows(self.asking(analysis))[key.setting].item(0)
-        if not key or not hasattr(own, "highest"):
+        own = Rows(self.asking(analysis))[key.setting].item(0) if key else None
+        if not key or not isinstance(own, Die):
             return NO_AXIS, [""], 0
         by_name = {die.name: die for die in (*self.plan.dice, own)}
         names = sorted(by_name, key=lambda name: by_name[name].highest - by_name[name].lowest)
@@ -187,16 +203,17 @@ class Context:
     def measure(self) -> tuple[str, str]:
         """The analysis and the metric that weapons are ranked by."""
         axes = [axis_of(self.plan.situations), axis_of(self.plan.ways)]
-        offered: dict[str, str] = {}
-        for analysis in (ATTACK, "ttk", FIGHT):
-            if (analysis != FIGHT or self.plan.measure) and self.plan.measure not in offered:
-                kinds = self.metrics(analysis)
-                if kinds and self.fits(analysis, axes):
-                    offered = {name: analysis for name in kinds if kinds[name] != "flag"} | offered
-        if self.plan.measure and self.plan.measure not in offered:
+        analyses = (ATTACK, "ttk", FIGHT)
+        for metric in [self.plan.measure] if self.plan.measure else _MEASURES:
+            if analysis := self.analysis_with(metric, analyses, axes):
+                return analysis, metric
+        if self.plan.measure:
             with located("audit.measure"):
-                raise unknown("metric", self.plan.measure, offered)
-        for metric in (self.plan.measure, *_MEASURES):
-            if metric in offered:
-                return offered[metric], metric
+                raise unknown("metric", self.plan.measure, {m: 0 for a in analyses for m in self.metrics(a)})
         raise Unsupported("no metric is known to rank by; name one as measure, under [audit]")
+
+    def analysis_with(self, metric: str, analyses: Sequence[str], axes: Sequence[Axis]) -> str | None:
+        """The first that measures this, and has the keys of these axes."""
+        return next(
+            (name for name in analyses if metric in self.metrics(name) and self.fits(name, axes)), None
+        )

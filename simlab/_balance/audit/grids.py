@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from simlab._analysis.results import results_of
+from simlab._analysis.results import Results
 from simlab._balance.audit.findings import Figure, Finding, Term
 from simlab._output import numbers
 from simlab._study.axes import Axis
@@ -34,10 +34,10 @@ def widened(comparisons: int) -> float:
 class Grid:
     """The results of a sweep, with one dimension for each axis."""
 
-    def __init__(self, spec: Spec, axes: Sequence[Axis]) -> None:
+    def __init__(self, spec: Spec, axes: Sequence[Axis], solve: Callable[[Spec], Results]) -> None:
         self.spec, self.axes = spec, tuple(axes)
         self.shape = tuple(len(axis.steps) for axis in axes)
-        self.results = results_of(self.study([range(length) for length in self.shape]))
+        self.results = solve(self.study([range(length) for length in self.shape]))
         self._estimates: dict[tuple[str, bool], tuple[Floats, Floats]] = {}
 
     def study(self, kept: Sequence[Sequence[int]]) -> Spec:
@@ -108,7 +108,7 @@ class Quantity:
     @property
     def value(self) -> float:
         total = sum(cell.weight * cell.estimate(0) for cell in self.cells)
-        return 0.0 if len(self.cells) > 1 and abs(total) < ROUNDING**1.5 else total
+        return round(total, 13) if len(self.cells) > 1 else total  # so that a certainty stays one
 
     @property
     def margin(self) -> float:

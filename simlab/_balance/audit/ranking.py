@@ -16,7 +16,7 @@ from simlab._balance.audit.context import (
 )
 from simlab._balance.audit.findings import Finding
 from simlab._balance.audit.grids import ROUNDING, Evidence, Quantity, widened
-from simlab._balance.audit.words import capital, counted, listed, measure_name, verb
+from simlab._balance.audit.words import capital, counted, listed, verb
 from simlab._output.numbers import format_number
 from simlab._study.axes import Axis
 
@@ -37,7 +37,7 @@ class Scores:
         self.way = value.argmax(axis=-1)
         self.by_situation = value.max(axis=-1)
         self.value, self.margin = self.by_situation @ self.weights, margin.max(axis=-1) @ self.weights
-        self.unit = measure_name(self.metric)
+        self.unit = context.measure_name(self.metric)
         self.is_rate = self.metric in self.grid.results.rates
         self._luck = widened(self.value.size * len(weapons.steps))
 
@@ -57,7 +57,7 @@ class Scores:
 
 def ranks(values: np.ndarray) -> np.ndarray:
     """From 1 for the highest. Equal values share a rank."""
-    return len(values) + 1 - np.searchsorted(np.sort(values), values + ROUNDING**1.5, side="right")
+    return np.asarray(len(values) + 1 - np.searchsorted(np.sort(values), values + ROUNDING, side="right"))
 
 
 def ranking(context: Context) -> Outcome:
@@ -107,7 +107,7 @@ def _order(context: Context, scores: Scores, order: np.ndarray) -> Finding | Non
 def _prices(context: Context, scores: Scores) -> Finding | None:
     """Weapons that one which costs no more outscores."""
     names, costs, value = context.names, context.costs, scores.value[0]
-    priced = np.flatnonzero(np.isfinite(costs))
+    priced: list[int] = np.flatnonzero(np.isfinite(costs)).tolist()
     rivals = {}
     for weapon in priced:
         better = [at for at in priced if costs[at] <= costs[weapon] and scores.lead(at, weapon)]
@@ -168,8 +168,8 @@ def flips(context: Context) -> Outcome:
     involved = [weapon for _, sides in found for _, weapon in sides]
     evidence.keep(scores.grid, [None, involved])
     lead = (
-        f"{counted(len(found), 'pair')} of weapons {verb(len(found), 'changes', 'change')} order between "
-        f"{dice[0]} and {dice[-1]}, {'most of all ' * (len(found) > 1) or 'namely '}"
+        f"{counted(len(found), 'pair')} of weapons {verb(len(found), 'changes', 'change')} order with "
+        f"the die ({dice[0]} to {dice[-1]}), {'most of all ' * (len(found) > 1) or 'namely '}"
         f"{listed(names[at] for _, at in found[0][1])}."
     )
     subjects = dict.fromkeys(names[at] for at in involved)

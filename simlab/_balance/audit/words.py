@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from simlab._balance.audit.grids import is_time
 from simlab._output.cells import cell_text
-from simlab._output.numbers import format_number, label
+from simlab._output.numbers import format_number
 from simlab._protocol.fields import Distance, Entry
 from simlab._study.schema import Key
 
@@ -31,10 +30,6 @@ def verb(count: int, one: str, several: str) -> str:
 
 def spaced(name: str) -> str:
     return name.replace("_", " ").replace(".", " ")
-
-
-def measure_name(metric: str) -> str:
-    return "kills per turn" if is_time(metric) else label(metric).lower()
 
 
 def setting(key: Key, value: Any) -> str:

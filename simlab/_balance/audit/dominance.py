@@ -1,0 +1,201 @@
+"""Weapons that another matches or beats at every distance, in every state and by every measure."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from simlab._balance.audit.context import Context, Outcome, Unsupported
+from simlab._balance.audit.distances import Distances
+from simlab._balance.audit.findings import Finding
+from simlab._balance.audit.grids import ROUNDING, Evidence, Floats, widened
+from simlab._balance.audit.words import capital, counted, listed, settings, spaced, verb
+from simlab._errors import located, unknown
+from simlab._output.cells import cell_text
+from simlab._output.numbers import format_number
+from simlab._study.audit_plan import ATTACK
+from simlab._study.axes import Axis
+from simlab._study.schema import Key
+
+_MEASURES = ("expected_wounds", "kill_rate", "hit_rate", "ttk_mean")
+_LARGEST_RAISE = 8
+_EXAMPLES = 6
+
+
+class _Comparison:
+    """A weapon's profile is [value or margin, own point, measure and state]."""
+
+    def __init__(self, context: Context) -> None:
+        self.context, self.count = context, len(context.weapons)
+        self.distances = Distances(context)
+        self.axes = [self.distances.one_by_one([(0, {})])[0], *context.plan.states]
+        self.measures: list[tuple[str, str]] = []
+        for metric in context.plan.compare_by or _MEASURES:
+            if analysis := context.analysis_with(metric, (ATTACK, "ttk"), self.axes):
+                self.measures.append((analysis, metric))
+            elif context.plan.compare_by:
+                with located("audit.compare_by"):
+                    raise unknown("metric", metric, [*context.metrics(ATTACK), *context.metrics("ttk")])
+        if not self.measures:
+            raise Unsupported(f"{context.ruleset.name} has none of the metrics {listed(_MEASURES)}")
+        self.profiles = self.solved([(weapon, {}) for weapon in range(self.count)])
+
+    def solved(self, tried: Sequence[tuple[int, Mapping[Key, Any]]]) -> list[Floats]:
+        axis, parts = self.distances.one_by_one(tried)
+        grids = {
+            analysis: self.context.grid(analysis, [axis, *self.context.plan.states])
+            for analysis in dict(self.measures)
+        }
+        scores = [np.array(grids[analysis].scores(metric)) for analysis, metric in self.measures]
+        whole = np.concatenate([each.reshape(2, len(axis.steps), -1) for each in scores], axis=2)
+        return [whole[:, part] for part in parts]
+
+    def beats(self, one: int, other: int, changed: Mapping[int, Floats] | None = None) -> bool:
+        """Never behind, clearly ahead somewhere, and no dearer."""
+        if one == other or self.context.costs[one] > self.context.costs[other]:
+            return False
+        points = self.distances.points([one, other])
+        (mine, my_margin), (theirs, their_margin) = (
+            (changed or {}).get(weapon, self.profiles[weapon])[:, self.distances.own_places(weapon, points)]
+            for weapon in (one, other)
+        )
+        lead = mine - theirs
+        if (lead < -ROUNDING).any():
+            return False
+        return bool((lead > (my_margin + their_margin) * widened(lead.size * self.count**2) + ROUNDING).any())
+
+    def raises(self, rivals: Mapping[int, list[int]]) -> dict[int, int]:
+        """For each beaten weapon, the lowest value of the lever at which nothing beats it."""
+        context = self.context
+        catalog = context.spec.catalogs[context.weapon_table]
+        found: dict[int, int] = {}
+        for amount in range(1, _LARGEST_RAISE + 1):
+            trials = []
+            for weapon in sorted(rivals.keys() - found.keys()):
+                for value, step in context.levered(context.weapons[weapon], [amount]):
+                    # A rival that copies or fires this weapon gains with it.
+                    after = catalog.with_changes({key: new for key, new in step.items() if key.part})
+                    moved = [at for at in rivals[weapon] if after[context.names[at]] != context.weapons[at]]
+                    trials.append((weapon, value, step, [weapon, *moved]))
+            if not trials:
+                break
+            profiles = iter(self.solved([(at, step) for *_, step, moved in trials for at in moved]))
+            for weapon, value, _, moved in trials:
+                changed = {at: next(profiles) for at in moved}
+                if not any(self.beats(rival, weapon, changed) for rival in rivals[weapon]):
+                    found[weapon] = value
+        return found
+
+
+def dominance(context: Context) -> Outcome:
+    comparison = _Comparison(context)
+    everyone = range(comparison.count)
+    beaten = {weapon: [at for at in everyone if comparison.beats(at, weapon)] for weapon in everyone}
+    rivals = {weapon: better for weapon, better in beaten.items() if better}
+    alike = {}
+    for weapon, better in rivals.items():
+        unlike = {rival: len(_unpriced(context, rival, weapon)) for rival in better}
+        alike[weapon] = [rival for rival in better if unlike[rival] == min(unlike.values())]
+    victories = Counter(rival for better in alike.values() for rival in better)
+    groups = defaultdict(list)
+    for weapon, better in alike.items():
+        # The most telling rival is the most alike; among those, the one that accounts for most weapons.
+        groups[max(better, key=victories.__getitem__)].append(weapon)
+    raises = comparison.raises(rivals)
+    findings = [_finding(comparison, rival, weapons, raises) for rival, weapons in groups.items()]
+    among = counted(comparison.count, "weapon")
+    return Outcome(findings, f"Of {among}, none is beaten by another {comparison.distances.everywhere}.")
+
+
+def _unpriced(context: Context, rival: int, weapon: int) -> list[str]:
+    """The traits in which two weapons differ, and whose worth the measures may miss."""
+    fields = context.ruleset.tables[context.weapon_table].fields
+    traits = (
+        [name for name in fields if name != "cost"]
+        if context.plan.unpriced is None
+        else context.plan.unpriced
+    )
+    one_priced = np.isnan(context.costs[rival]) != np.isnan(context.costs[weapon])
+    own, other = context.weapons[weapon], context.weapons[rival]
+
+    def shown(trait: str, value: Any) -> str:
+        return "none" if value is None else cell_text(fields[trait].plain(value))
+
+    return [
+        f"{spaced(trait)} ({shown(trait, own[trait])} against {shown(trait, other[trait])})"
+        for trait in dict.fromkeys([*traits, *["cost"] * bool(one_priced)])
+        if own[trait] != other[trait]
+    ]
+
+
+def _finding(comparison: _Comparison, rival: int, weapons: list[int], raises: Mapping[int, int]) -> Finding:
+    context, distances, evidence = comparison.context, comparison.distances, Evidence()
+    names, group = context.names, [rival, *weapons]
+    axes = [
+        Axis.of(context.weapon_key, [names[at] for at in group]),
+        distances.axis(group),
+        *context.plan.states,
+    ]
+    grids = {analysis: context.grid(analysis, axes) for analysis in dict(comparison.measures)}
+    examples, gaps = [], []
+    for number, weapon in enumerate(weapons[:_EXAMPLES], 1):
+        for analysis, metric in comparison.measures:
+            grid = grids[analysis]
+            scores = grid.scores(metric)[0]
+            gap = scores[0] - scores[number]
+            if gap.max() > ROUNDING:
+                break
+        # Where it trails: at a distance that it reaches if any, in the plainest state, by the widest gap.
+        far, *states = np.indices(gap.shape)
+        keys = (-far, -gap.round(9), sum(states, 0 * far), ~grid.usable[number], gap <= ROUNDING)
+        order = np.lexsort([each.ravel() for each in keys])
+        place = np.unravel_index(order[0], gap.shape)
+        steps = [
+            axis.steps[at] for n, (axis, at) in enumerate(zip(axes[1:], place, strict=True)) if at or not n
+        ]
+        own, other = (grid.score_at((at, *place), metric) for at in (number, 0))
+        examples.append(
+            f"{names[weapon]} {settings(steps)}".rstrip()
+            + f" has {context.measure_name(metric)} of {evidence.cite(names[weapon], own)} against "
+            + evidence.cite(f"{names[rival]} against {names[weapon]}", other)
+        )
+        gaps.append(1 - own.value / other.value if other.value > 0 else 0)
+    for grid in grids.values():
+        evidence.keep(grid, [])
+    unpriced = {weapon: traits for weapon in weapons if (traits := _unpriced(context, rival, weapon))}
+    differences = "; ".join(f"{names[at]} in {listed(traits)}" for at, traits in unpriced.items())
+    heading = "Not priced" if context.plan.unpriced is not None else "Not known to be priced"
+    measures = listed(context.measure_name(metric) for _, metric in comparison.measures)
+    beaten = listed(names[at] for at in weapons)
+    lead = f"{capital(names[rival])} matches or beats {beaten} {distances.everywhere}{context.on_die}."
+    text = [
+        f"That holds for {measures}, in {distances.states}.",
+        f"For example, {'; '.join(examples)}.",
+        f"{heading}, where they differ from {names[rival]}: {differences}."
+        if unpriced
+        else f"{capital(beaten)} {verb(len(weapons), 'has', 'have')} no unpriced trait to make up for it.",
+    ]
+    changes = {context.lever_key(context.weapons[at]): raises[at] for at in weapons if at in raises}
+    severity = 0.45 + 0.35 * (1 - len(unpriced) / len(weapons)) + 0.15 * min(float(np.mean(gaps)), 1)
+    subjects = [names[at] for at in weapons]
+    return evidence.finding(
+        "dominance", severity, subjects, lead, text, _fix(context, rival, weapons, raises), changes
+    )
+
+
+def _fix(context: Context, rival: int, weapons: list[int], raises: Mapping[int, int]) -> str:
+    raised = [
+        f"{context.names[at]} from {context.weapons[at][context.lever]} to {raises[at]}"
+        for at in weapons
+        if at in raises and context.lever
+    ]
+    cost = context.costs[rival]
+    price = f"a cost under {format_number(cost)}" if cost > 0 else f"a lower cost than {context.names[rival]}"
+    if not raised:
+        return f"Give {listed(context.names[at] for at in weapons)} {price}."
+    return (
+        f"Raise the {spaced(context.lever or '')} of {listed(raised)}: "
+        f"{verb(len(raised), 'that', 'each, by itself,')} is the least that leaves it unbeaten. "
+        f"Or give {verb(len(weapons), 'it', 'each beaten weapon')} {price}."
+    )

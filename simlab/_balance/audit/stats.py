@@ -1,0 +1,122 @@
+"""The worth of +1 in each stat."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from simlab._balance.audit import contests
+from simlab._balance.audit.context import WINS, Context, Outcome, Unsupported, table, with_interval
+from simlab._balance.audit.grids import Evidence, Quantity
+from simlab._balance.audit.words import capital, counted, listed, spaced, verb
+from simlab._errors import StudyError
+from simlab._protocol.fields import Whole
+from simlab._study.audit_plan import FIGHT, Changes, Situation
+from simlab._study.axes import Axis
+from simlab._study.rows import Rows
+from simlab._study.schema import Key
+
+_FIGHTER = "attacker."
+
+
+def stats(context: Context) -> Outcome:
+    plan, mix = context.plan, context.plan.fights
+    fighting = bool(mix) and WINS in context.metrics(FIGHT)
+    (analysis, metric), mix = ((FIGHT, WINS), mix) if fighting else (context.measure, plan.situations)
+    keys = _stats(context, analysis, mix)
+    steps = [
+        {**part.changes, **change}
+        for part in mix
+        for change in _raised(context, analysis, part.changes, keys)
+    ]
+    grid = context.grid(analysis, [Axis.linked(steps)])
+    weights, width = [part.weight for part in mix], len(keys) + 1
+    scores = [
+        Quantity.weighted(
+            [grid.score_at([at * width + stat], metric) for at in range(len(mix))],
+            np.divide(weights, sum(weights)),
+        )
+        for stat in range(width)
+    ]
+    worth = [score - scores[0] for score in scores[1:]]
+    parts: dict[str, list[Quantity]] = {}
+    unit = "the chance of winning" if fighting else context.measure_name(metric)
+    over = counted(len(mix), "fight" if fighting else "situation")
+    if fighting and plan.checks and (builds := context.ruleset.builds):
+        characters = [builds.of(context.case(FIGHT, change)) for change in _raised(context, FIGHT, {}, keys)]
+        choices = {name: np.array([each[name] for each in characters]) for name in characters[0]}
+        checks = contests.checks(context, builds, choices)
+        parts = {"in_fights": worth, "in_checks": [checks.of(at) - checks.of(0) for at in range(1, width)]}
+        both = np.array([sum(weights), checks.weight]) / (sum(weights) + checks.weight)
+        worth = [Quantity.weighted(pair, both) for pair in zip(*parts.values(), strict=True)]
+        unit, over = "the chance of success", f"{over} and {counted(len(plan.checks), 'check')}"
+
+    order = sorted(range(len(keys)), key=lambda at: -worth[at].value)
+    names = [spaced(key.written.removeprefix(_FIGHTER)) for key in keys]
+    columns = {
+        "stat": [names[at] for at in order],
+        **with_interval("worth", [worth[at].value for at in order], [worth[at].margin for at in order]),
+        **{name: [own[at].value for at in order] for name, own in parts.items()},
+    }
+    about = f"What +1 adds to {unit}{context.on_die}, over {over}"
+    frame = table(columns, about, ["worth", *parts] if scores[0].is_rate else [])
+    outcome = Outcome([], f"No stat's +1 clearly changes {unit}.", {"stats": frame})
+    clear = [at for at in order if worth[at].is_clear(len(keys))]
+    if not clear:
+        return outcome
+
+    evidence = Evidence()
+    each = {at: evidence.cite_change(names[at], worth[at]) for at in clear}
+    top = max(clear, key=lambda at: abs(worth[at].value))
+    others = [at for at in clear if at != top]
+    idle = [names[at] for at in order if at not in clear]
+    lead = f"+1 {names[top]} moves {unit} by {each[top]}{context.on_die}"
+    lead += f", against {listed(f'{each[at]} for {names[at]}' for at in others)}." if others else "."
+    text = [f"That is for the study's attacker, over {over}."]
+    for name, own in parts.items():
+        cited = (
+            f"{names[at]} {evidence.cite_change(f'{names[at]} {spaced(name)}', own[at])}" for at in clear
+        )
+        text.append(f"{capital(spaced(name))} alone: {listed(cited)}.")
+    if idle:
+        shown = "no effect" + " that can be told from luck" * bool(grid["trials"].any())
+        text.append(f"{capital(listed(idle))} {verb(len(idle), 'has', 'have')} {shown}.")
+    evidence.keep(grid, [])
+    runner_up = max((abs(worth[at].value) for at in others), default=0)
+    severity = 0.25 + 0.4 * (1 - runner_up / abs(worth[top].value)) * (len(keys) > 1)
+    outcome.findings.append(evidence.finding("stats", severity, [names[at] for at in order], lead, text))
+    return outcome
+
+
+def _stats(context: Context, analysis: str, mix: Sequence[Situation]) -> list[Key]:
+    """The plan's stats, or else the attacker's whole numbers, if they can gain 1 all through the mix."""
+    schema = context.asking(analysis).schema
+    own = [
+        name
+        for name, kind in schema.settings.items()
+        if name.startswith(_FIGHTER) and isinstance(kind, Whole)
+    ]
+    keys, left_out = [], []
+    for key in map(schema.key, own) if context.plan.stats is None else context.plan.stats:
+        try:
+            schema.key(key.written)
+            for changes in ({}, *(part.changes for part in mix)):
+                _raised(context, analysis, changes, [key])
+            keys.append(key)
+        except StudyError:
+            left_out.append(key.written)
+    if left_out and context.plan.stats:
+        context.notes[f"No +1 could be added to {listed(left_out)} in the analysis {analysis}."] = None
+    if not keys:
+        raise Unsupported("there is no stat to raise; list some as stats, under [audit]")
+    return keys
+
+
+def _raised(context: Context, analysis: str, changes: Changes, keys: Sequence[Key]) -> list[Changes]:
+    """No change, and then each stat 1 higher than it is under `changes`."""
+    rows = Rows(context.asking(analysis).with_changes(changes))
+    values = [rows.value_of(key).item(0) for key in keys]
+    raised = (
+        {key: key.field.parse(None if now is None else now + 1)}
+        for key, now in zip(keys, values, strict=True)
+    )
+    return [{}, *raised]

@@ -1,0 +1,114 @@
+"""`simlab audit`."""
+
+import shutil
+import textwrap
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from simlab._balance.audit import CHECKS, FINDINGS, TABLES, Audit, audit_of, checks_for, table_of
+from simlab._balance.audit.plan_text import default_plan_text
+from simlab._cli.messages import tell_notes
+from simlab._cli.options import Output, Plugins, RulesetName, Sampling, Workers, study_document
+from simlab._errors import StudyError
+from simlab._output.cells import markdown_inline, printable
+from simlab._output.columns import NumberFormat
+from simlab._output.files import create_file, publish_files, write_file
+from simlab._output.tables import chosen_format, print_utf8
+from simlab._study.loading import load
+
+_WIDEST = 100
+_CHANGES = ("worth", "in_fights", "in_checks")
+
+
+def audit(
+    sampling: Sampling,
+    workers: Workers,
+    plugins: Plugins,
+    output: Output,
+    study: Annotated[
+        Path | None, Argument(metavar="[STUDY]", help="Gives the rules, weapons, die, fighters and mix.")
+    ] = None,
+    ruleset: RulesetName = None,
+    only: Annotated[
+        list[str] | None,
+        Option(metavar="CHECK", help=f"Run only this check: {', '.join(CHECKS)}. Repeatable."),
+    ] = None,
+    table: Annotated[
+        str, Option(metavar="NAME", help=f"Print this in place of the findings: {', '.join(TABLES)}.")
+    ] = FINDINGS,
+    studies: Annotated[
+        Path | None, Option(metavar="DIR", help="Write the study that reproduces each finding here.")
+    ] = None,
+    show_mix: Annotated[
+        bool, Option("--show-mix", help="Print the ruleset's [audit] table, to copy into a study and edit.")
+    ] = False,
+) -> None:
+    """Find what is out of balance, and rank the findings.
+
+    With no study, the ruleset is audited as it stands.
+    """
+    if study and ruleset:
+        raise StudyError(f"{study}: a study names its own ruleset; remove --ruleset")
+    output.spare(study)
+    spec = sampling.applied(load(study or study_document(ruleset=plugins.ruleset(ruleset))))
+    if show_mix:
+        if output.out is None:
+            print_utf8(default_plan_text(spec))
+        elif not create_file(output.out, default_plan_text(spec).encode()):
+            raise StudyError(f"{output.out}: this file exists; name a new one")
+        return
+    table, checks = checks_for(table, [name for names in only for name in names.split(",")] if only else None)
+    found = audit_of(spec, checks)
+    if table == FINDINGS:
+        _show_findings(found, output)
+    else:
+        frame = table_of(found, table)
+        change: NumberFormat = "rate_difference" if frame.attrs["rates"] else "difference"
+        output.table(frame, formats=dict.fromkeys(_CHANGES, change) if table == "stats" else None)
+        tell_notes([f"{frame.attrs['about']}.", *found.notes])
+    if studies:
+        publish_files(studies, {"audit": _study_files(found)})
+        tell_notes([f"The findings' studies are in {studies}, numbered by rank."])
+
+
+def _study_files(found: Audit) -> dict[str, bytes]:
+    return {
+        f"{rank:02}-{finding.check}{'-second' * number}.toml": text.encode()
+        for rank, finding in enumerate(found.findings, 1)
+        for number, text in enumerate(finding.study_texts())
+    }
+
+
+def _show_findings(found: Audit, output: Output) -> None:
+    format = chosen_format(output.format, output.out)
+    if format not in ("table", "md"):
+        frame: Any = found.frame()
+        if format != "json":
+            frame["figures"] = [
+                "; ".join(f"{name} = {value!r}" for name, value in own.items()) for own in frame["figures"]
+            ]
+        output.table(frame)
+    elif output.out:
+        write_file(output.out, _prose(found, format, _WIDEST).encode())
+    else:
+        print_utf8(_prose(found, format, min(shutil.get_terminal_size((_WIDEST, 24)).columns, _WIDEST)))
+    tell_notes(found.remarks)
+
+
+def _prose(found: Audit, format: str, width: int) -> str:
+    """Findings are paragraphs, which a table's cells would hold badly."""
+    blocks = []
+    for rank, finding in enumerate(found.findings, 1):
+        lead, *rest = filter(None, [finding.lead, finding.text, finding.fix and f"Fix: {finding.fix}"])
+        if format == "md":
+            lines = [f"{rank}. **{markdown_inline(lead)}** " + " ".join(map(markdown_inline, rest))]
+        else:
+            marked = [(f"{rank:2}. ", f"{lead} [{finding.check}]"), *(("    ", text) for text in rest)]
+            lines = [
+                textwrap.fill(printable(text), max(width, 20), initial_indent=mark, subsequent_indent="    ")
+                for mark, text in marked
+            ]
+        blocks.append("\n".join(lines) + "\n")
+    return "\n".join(blocks) or "No findings.\n"
