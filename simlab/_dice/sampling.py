@@ -36,6 +36,8 @@ def roll(bits: np.random.BitGenerator, die: Die, count: int, dtype: DTypeLike) -
         results = uniform_below(bits, die.ways, count).astype(dtype)
         results += die.lowest
         return results
+    if die.ways <= 1 << _GUIDE_BITS:
+        return _faces(die, dtype).take(uniform_below(bits, die.ways, count), mode="clip")
     guide, straddles = _guide(die)
     cells = (_draws(bits, count) >> (16 - _GUIDE_BITS)).astype(np.intp)
     results = guide.take(cells)
@@ -61,6 +63,12 @@ def quantile(die: Die, levels: NDArray[np.float64]) -> NDArray[np.int64]:
 def _cumulative(die: Die) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     edges = [float(1 - die.chance_above(value)) for value in die.values[:-1]]
     return np.array(die.values, np.int64), np.array(edges, np.float64)
+
+
+@lru_cache(maxsize=1024)
+def _faces(die: Die, dtype: Any) -> NDArray[Any]:
+    """The result of each of the die's equally likely ways."""
+    return np.array(die.values).astype(dtype).repeat(die.weights)
 
 
 @lru_cache(maxsize=1024)

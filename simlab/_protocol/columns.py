@@ -27,13 +27,15 @@ def as_number(mask: Column) -> Column:
 
 def when(mask: Column, value: Column) -> Column:
     """`value` where `mask` holds, and 0 elsewhere."""
-    if _is_plain(mask):
+    if not isinstance(mask, np.ndarray):
         return value if mask else 0
-    if never(value):
+    if isinstance(value, np.ndarray):
+        return as_number(mask) * as_number(value)
+    if not value:
         return 0
     if type(value) is int and not -128 <= value <= 127:
         return as_number(mask) * np.min_scalar_type(-abs(value) - 1).type(value)
-    return as_number(mask) * as_number(value)
+    return as_number(mask) * value
 
 
 def either(mask: Column, yes: Column, no: Column) -> Column:
@@ -46,27 +48,32 @@ def either(mask: Column, yes: Column, no: Column) -> Column:
 
 
 def all_of(*masks: Column) -> Column:
-    if any(map(never, masks)):
-        return False
-    return _combined(np.bitwise_and, masks, True)
+    return _combined(np.logical_and, np.bitwise_and, masks, True)
 
 
 def any_of(*masks: Column) -> Column:
-    if any(_is_plain(mask) and mask for mask in masks):
-        return True
-    return _combined(np.bitwise_or, masks, False)
+    return _combined(np.logical_or, np.bitwise_or, masks, False)
 
 
-def _combined(operation: np.ufunc, masks: tuple[Column, ...], neutral: bool) -> Column:
-    arrays = [mask for mask in masks if isinstance(mask, np.ndarray)]
+def _combined(logical: np.ufunc, operation: np.ufunc, masks: tuple[Column, ...], neutral: bool) -> Column:
+    # A fight calls this hundreds of times a turn, so it makes one pass and few calls.
+    arrays, flat = [], True
+    for mask in masks:
+        if isinstance(mask, np.ndarray):
+            arrays.append(mask)
+            flat = flat and mask.ndim == 1 and mask.shape == arrays[0].shape
+        elif bool(mask) is not neutral:
+            return not neutral
     if len(arrays) < 2:
         return arrays[0] if arrays else neutral
+    if flat:
+        return reduce(logical, arrays)
     # As bytes, since NumPy's boolean loops are very slow on a [row, 1] column that they must broadcast.
     return reduce(operation, [mask.astype(bool, copy=False).view(np.int8) for mask in arrays]).view(bool)
 
 
 def not_(mask: Column) -> Column:
-    return not mask if _is_plain(mask) else ~mask
+    return ~mask if isinstance(mask, np.ndarray) else not mask
 
 
 def greater(*numbers: Column) -> Column:
@@ -78,14 +85,20 @@ def lesser(*numbers: Column) -> Column:
 
 
 def _extreme(plain: Any, operation: np.ufunc, numbers: tuple[Column, ...]) -> Column:
-    arrays = [number for number in numbers if not _is_plain(number)]
-    limits = [number for number in numbers if _is_plain(number)]
+    arrays: list[Column] = []
+    limits: list[Column] = []
+    for number in numbers:
+        (arrays if isinstance(number, np.ndarray) else limits).append(number)
     if not arrays:
         return plain(limits)
     result = reduce(operation, arrays)
     if not limits:
         return result
     limit = plain(limits)
-    kind = np.promote_types(result.dtype, np.min_scalar_type(-abs(limit) - 1))
+    kind = result.dtype
+    if kind.kind != "i" or not -128 < limit <= 127:
+        kind = np.promote_types(kind, np.min_scalar_type(-abs(limit) - 1))
     # NumPy's fast loops for these need two whole arrays.
-    return operation(result, np.full(result.shape[-1:], limit, kind))
+    bound = np.empty(result.shape[-1:], kind)
+    bound.fill(limit)
+    return operation(result, bound)
