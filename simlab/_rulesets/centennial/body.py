@@ -19,6 +19,8 @@ HEAD, RIGHT_ARM = PLACES.index("head"), PLACES.index("right arm")
 VITAL = tuple(place in ("head", "chest", "abdomen") for place in PLACES)
 UNHURT, SLIGHT, SERIOUS = range(3)
 
+_EACH_PLACE = np.arange(len(PLACES), dtype=np.int8)[:, None]
+
 
 class Limits(NamedTuple):
     """The most wounds that one pool can hold short of each result. `dead` is None if it cannot kill."""
@@ -27,6 +29,13 @@ class Limits(NamedTuple):
     serious: int
     out: int
     dead: int | None
+
+
+class Condition(NamedTuple):
+    severity: Column
+    """UNHURT (scratches at most), SLIGHT or SERIOUS."""
+    out: Column
+    dead: Column
 
 
 def capacities(fighter: Record, rules: Record) -> list[int]:
@@ -48,14 +57,12 @@ def limits_of(fighter: Record, rules: Record) -> tuple[Limits, ...]:
 
 def looked_up(table: Sequence[Any], index: Column) -> Column:
     """`table[index]` for a column of indices: a plain value if the entries are all alike."""
-    if not np.ndim(index):
+    if not getattr(index, "ndim", 0):
         return table[index]
-    usual = max(table, key=table.count)
-    others = [(place, value) for place, value in enumerate(table) if value != usual]
-    if not others:
-        return usual
-    if isinstance(usual, bool):
-        return any_of(*(index == place for place, _ in others)) ^ usual
+    if table.count(table[0]) == len(table):
+        return table[0]
+    if isinstance(table[0], bool):
+        return any_of(*(index == place for place, value in enumerate(table) if value))
     return np.array(table, index.dtype).take(index)
 
 
@@ -96,38 +103,40 @@ class Body:
         return np.zeros((len(self.limits), 1), dtype)
 
     def place_of(self, face: Column) -> Column:
-        *ends, _ = accumulate(self.location_faces)
-        place = np.zeros_like(face)
-        for end in ends:
-            place += as_number(face > end)
-        return place
+        ends = np.array([*accumulate(self.location_faces[:-1])], face.dtype)
+        return as_number(face > ends[:, None]).sum(0, dtype=face.dtype)
 
     def wounded(self, wounds: Column, place: Column, damage: Column) -> Column:
-        if not self.is_pooled:
-            damage = as_number(np.arange(len(PLACES), dtype=np.int8)[:, None] == place) * np.asarray(damage)
-        return lesser(np.add(wounds, damage, dtype=wounds.dtype), self.most_wounds)
+        if self.is_pooled:
+            return lesser(wounds + damage, self.most_wounds)
+        damage = np.asarray(damage, wounds.dtype)
+        size = max(wounds.shape[-1], damage.size, getattr(place, "size", 1))
+        # One buffer: fresh arrays of this size cost more than the arithmetic.
+        total = np.empty((len(PLACES), size), wounds.dtype)
+        np.equal(_EACH_PLACE, place, out=total.view(bool) if total.itemsize == 1 else total)
+        total *= damage
+        total += wounds
+        return np.minimum(total, np.full(size, self.most_wounds, total.dtype), out=total)
 
     def concussed(self, wounds: Column, share: Column) -> Column:
         return lesser(wounds + share * self.areas_per_pool, self.most_wounds)
 
-    def _passes(self, wounds: Column, result: str) -> Column:
-        limits = (getattr(pool, result) for pool in self.limits)
-        passed = [
-            row > limit
-            for row, limit in zip(wounds, limits, strict=True)
-            if limit is not None and limit < self.most_wounds
-        ]
-        return reduce(np.logical_or, passed) if passed else False
+    @cached_property
+    def _alike(self) -> dict[Limits, list[int]]:
+        return {limits: [n for n, each in enumerate(self.limits) if each == limits] for limits in self.limits}
 
-    def severity(self, wounds: Column) -> Column:
-        """UNHURT (scratches at most), SLIGHT or SERIOUS: the worst of the pools."""
-        return when(self._passes(wounds, "slight"), 1) + when(self._passes(wounds, "serious"), 1)
-
-    def is_out(self, wounds: Column) -> Column:
-        return self._passes(wounds, "out")
-
-    def is_dead(self, wounds: Column) -> Column:
-        return self._passes(wounds, "dead")
+    def condition(self, wounds: Column) -> Condition:
+        """Each result is that of the worst pool."""
+        passed: list[Column] = [None] * len(Limits._fields)
+        for limits, pools in self._alike.items():
+            worst = reduce(np.maximum, [wounds[pool] for pool in pools])
+            for result, limit in enumerate(limits):
+                if limit is not None:
+                    passed[result] = (
+                        worst > limit if passed[result] is None else passed[result] | (worst > limit)
+                    )
+        slight, serious, out, dead = passed
+        return Condition(as_number(slight) + as_number(serious), out, False if dead is None else dead)
 
     def knocks_down(self, damage: Column) -> Column:
         return damage > self.agility
@@ -143,6 +152,8 @@ def concussion_share(rolled: Column, halvings: Column) -> Column:
 
 def initiative_after(initiative: int, severity: Column, rules: Record) -> Column:
     unhurt, slight, serious = (max(initiative - loss, 1) for loss in (0, *rules.initiative_loss))
+    if serious - slight == slight - unhurt:
+        return unhurt + severity * (slight - unhurt)
     return unhurt + when(severity >= SLIGHT, slight - unhurt) + when(severity >= SERIOUS, serious - slight)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from simlab._protocol.columns import all_of, any_of, either, greater, not_, when
 from simlab._protocol.record import Record
@@ -40,7 +41,12 @@ class Actor:
         """The column that says which attack, if any, is being made on `target`."""
         return self.fighter.column(f"{'beside' if beside else 'at'} {target.number} by")
 
-    @property
+    @cached_property
+    def deeds(self) -> list[str]:
+        """The masks that say what the fighter did, for replays."""
+        return [self.fighter.column(f"does {deed}") for deed in DEEDS]
+
+    @cached_property
     def escapes(self) -> bool:
         return bool(self.fighter.sheet.escapes) and self.fighter.has("control")
 
@@ -90,8 +96,8 @@ def act(actor: Actor, state: State, face: Column, rules: Record) -> dict[str, Co
 
     due = any_of(state[fighter.column("card")], own.get("repeating", 0) != 0)
     acts = all_of(due, not_(any_of(own["out"], own["still"])), any_of(*firsts))
-    shelters = all_of(acts, own.get("stopped", False))
-    recovers = all_of(acts, not_(shelters), own.get("owes", False))
+    shelters = "stopped" in own and all_of(acts, own["stopped"])
+    recovers = "owes" in own and all_of(acts, not_(shelters), own["owes"])
     free = all_of(acts, not_(shelters), not_(recovers))
     runs, escapes = all_of(free, must_run), all_of(free, caught)
     action = drill.act(own, all_of(free, may_attack))
@@ -111,15 +117,13 @@ def act(actor: Actor, state: State, face: Column, rules: Record) -> dict[str, Co
         own["control"] = escaped(fighter, own, escapes, face, rules)
 
     deeds = action.aims, action.reloads, runs, escapes, shelters, recovers
-    found = fighter.stored(own) | {fighter.column(f"does {d}"): m for d, m in zip(DEEDS, deeds, strict=True)}
+    found = fighter.stored(own) | dict(zip(actor.deeds, deeds, strict=True))
     for options, first, which in zip(actor.direct, firsts, chosen, strict=True):
-        found[actor.choice(options.target)] = either(all_of(action.attacks, first), which, NONE)
+        found[actor.choice(options.target)] = when(all_of(action.attacks, first), which)
     for options, first, second in zip(actor.beside, firsts, seconds, strict=False):
         blast = any(attack.blast for attack in options.attacks)
         near = all_of(not_(first), not_(state[options.target.column("out")])) if blast else second
-        found[actor.choice(options.target, True)] = either(
-            all_of(action.attacks, near), options.chosen(state), NONE
-        )
+        found[actor.choice(options.target, True)] = when(all_of(action.attacks, near), options.chosen(state))
     return found
 
 
@@ -137,7 +141,7 @@ def decide(actors: Sequence[Actor], phase: int, rules: Record) -> Stage:
 def passing_columns(actor: Actor) -> list[str]:
     """What `decide` adds, for as long as the moment lasts."""
     return [
-        *(actor.fighter.column(f"does {deed}") for deed in DEEDS),
+        *actor.deeds,
         *(actor.choice(options.target) for options in actor.direct),
         *(actor.choice(options.target, True) for options in actor.beside),
     ]

@@ -39,7 +39,7 @@ def shaken(target: Fighter, own: State, struck: State, face: Column, rules: Reco
     found = {name: when(keeps_going, own[name]) for name in ("cards", "repeating") if name in own}
     found |= {name: all_of(keeps_going, own[name]) for name in ("aiming", "running", "card") if name in own}
     found["asleep"] = greater(own["asleep"], struck["stun"])
-    found["frozen"] = panicked(target, {**own, **struck}, struck["knocked"], face, rules)
+    found["frozen"] = panicked(target, own["frozen"], struck["severity"], struck["knocked"], face, rules)
     if "owes" in own:
         found["owes"] = any_of(own["owes"], struck["spent"])
     return found
@@ -91,7 +91,7 @@ def _attack(
 
     def store(state: State, panic: Column) -> State:
         own = {name: state[target.column(name)] for name in changing}
-        own |= shaken(target, own, {name: state[name] for name in resolver.tracked}, panic, rules)
+        own |= shaken(target, own, state, panic, rules)
         own |= {name: state[name] for name in carried}
         found = {target.column(name): column for name, column in own.items()} | {"attacks": False}
         if "missed" in resolver.tracked:
@@ -118,7 +118,7 @@ def attacks_of(actor: Actor, phase: int, rules: Record) -> Iterator[Step]:
     for beside, all_options in enumerate((actor.direct, actor.beside)):
         for options in all_options:
             label = f"{phase}/{actor.fighter.number}/{options.target.number}/{'beside' if beside else 'at'}/"
-            for number, attack in enumerate(options.attacks):
+            for number, attack in enumerate(options.attacks, 1):
                 if not beside or attack.blast or attack.volleys[0].sprays:
                     yield from _attack(
                         actor, options.target, number, attack, label, bool(beside), alone, rules

@@ -17,10 +17,12 @@ def cards_drawn(fighter: Fighter, severity: Column, luck_face: Column, rules: Re
     return lesser(initiative_after(sheet.initiative, severity, rules) + when(lucky, 1), PHASES)
 
 
-def panicked(fighter: Fighter, own: State, panics: Column, face: Column, rules: Record) -> Column:
+def panicked(
+    fighter: Fighter, frozen: Column, severity: Column, panics: Column, face: Column, rules: Record
+) -> Column:
     """The phases frozen from the next one on. A new panic does not add to one that is running."""
-    initiative = initiative_after(fighter.sheet.initiative, own["severity"], rules)
-    return greater(own["frozen"], when(panics, phases_frozen(face, initiative)))
+    initiative = initiative_after(fighter.sheet.initiative, severity, rules)
+    return greater(frozen, when(panics, phases_frozen(face, initiative)))
 
 
 def draw(roster: Roster) -> Stage:
@@ -35,7 +37,9 @@ def draw(roster: Roster) -> Stage:
             cards = cards_drawn(fighter, own["severity"], luck[fighter.number], rules)
             changes = {"cards": when(not_(asleep), cards)}
             if fighter.has("fresh"):
-                frozen = panicked(fighter, own, own["fresh"], panic[fighter.number], rules)
+                frozen = panicked(
+                    fighter, own["frozen"], own["severity"], own["fresh"], panic[fighter.number], rules
+                )
                 changes |= {"frozen": frozen, "fresh": False}
             found |= fighter.stored(changes | {"asleep": own["asleep"] - when(asleep, 1)})
         return found

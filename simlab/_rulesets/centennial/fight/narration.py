@@ -80,7 +80,7 @@ def _attacked(actors: Sequence[Actor], events: Sequence[Event]) -> Iterator[str]
     phase, attacker, number, how, _ = load.stage.split("/")
     actor, target = actors[int(attacker)], actors[int(number)].fighter
     options = next(each for each in (actor.direct if how == "at" else actor.beside) if each.target is target)
-    lines = list(attack_lines(rolls, options.attacks[load.after["option"]]))
+    lines = list(attack_lines(rolls, options.attacks[load.after["option"] - 1]))
     if store.before["knocked"] and not store.before["out"]:
         frozen = (state[target.column("frozen")] for state in (store.before, store.after))
         lines.append(f"the target loses the rest of the turn, {_panic(store.faces['panic'], *frozen)}")

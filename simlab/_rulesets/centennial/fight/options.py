@@ -1,6 +1,7 @@
 """Every attack that one fighter may come to make on another, and which of them applies in each trial."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from typing import Any
 
@@ -15,7 +16,8 @@ from simlab._rulesets.centennial.fight.roster import Fighter, Roster
 from simlab._rulesets.centennial.plans import Attack
 from simlab._rulesets.centennial.settings import changed
 
-NONE = -1
+NONE = 0
+"""Attacks are numbered from 1."""
 
 
 def _circumstances(own: State, theirs: State, attacker: Fighter, runs: int) -> dict[str, Column]:
@@ -71,10 +73,10 @@ class Options:
             for values in product(*map(range, shape))
         ]
         attacks = list(dict.fromkeys(filter(None, plans)))
-        table = np.array([attacks.index(plan) if plan else NONE for plan in plans], np.int16)
+        table = np.array([attacks.index(plan) + 1 if plan else NONE for plan in plans], np.int16)
         return cls(attacker, target, attacks, runs, table.reshape(shape))
 
-    @property
+    @cached_property
     def is_fixed(self) -> bool:
         return bool((self.table == self.table.flat[0]).all())
 

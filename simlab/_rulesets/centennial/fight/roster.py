@@ -44,13 +44,18 @@ class Fighter:
     def has(self, name: str) -> bool:
         return name in self.start
 
+    @cached_property
+    def _columns(self) -> dict[str, str]:
+        return {name: self.column(name) for name in self.start}
+
     def own(self, state: State) -> dict[str, Column]:
         """The fighter's columns, under their plain names."""
-        return {name: state[self.column(name)] for name in self.start}
+        return {name: state[column] for name, column in self._columns.items()}
 
     def stored(self, columns: State) -> dict[str, Column]:
         """Those of `columns` that the fighter has, under their names in the state."""
-        return {self.column(name): column for name, column in columns.items() if name in self.start}
+        names = self._columns
+        return {names[name]: column for name, column in columns.items() if name in names}
 
     @property
     def quickness(self) -> int:
