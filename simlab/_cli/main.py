@@ -29,6 +29,7 @@ COMMANDS = (
     "port",
     "verify",
     "replay",
+    "edge",
     "init",
 )
 

@@ -1,0 +1,42 @@
+"""Run each piece of work beside its peer, check that the answers agree, and print the ratios.
+
+`python -m tests.benchmarks [WORD ...]` runs the groups whose names hold one of the words.
+"""
+
+import os
+import platform
+import sys
+
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"):
+    os.environ[variable] = "1"  # one core for each side; this must precede NumPy's import
+
+from importlib.metadata import version  # noqa: E402
+
+from tests.benchmarks import exact, exchanges, fights, scaling  # noqa: E402
+
+GROUPS = {
+    "exchanges": exchanges.sampled,
+    "exact sweep": exact.exchanges,
+    "exact ttk": exact.time_to_kill,
+    "skirmish": fights.skirmish,
+    "centennial": fights.centennial_duel,
+    "duel matrix": fights.duel_matrix,
+    "workers": scaling.workers,
+    "start-up": scaling.start_up,
+    "growth": scaling.growth,
+    "memory": scaling.memory,
+}
+
+
+def main(words):
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "pandas", "icepool", "numba"))
+    print(f"Python {platform.python_version()}, {libraries}, {os.cpu_count()} logical CPUs\n")
+    print("| Work | Against | simlab | Peer | Ratio | Target | |\n|---|---|--:|--:|--:|---|---|")
+    for name, group in GROUPS.items():
+        if not words or any(word in name for word in words):
+            for result in group():
+                print(result, flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

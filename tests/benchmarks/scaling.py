@@ -1,0 +1,80 @@
+import subprocess
+import sys
+
+import simlab
+from tests.benchmarks.timing import Result, side_by_side
+
+LONG_SWEEP = {
+    "analysis": "skirmish",
+    "sweep": {"die": ["d6", "d10", "d20"], "range": [5, 50, 100, 200]},
+    "run": {"trials": 2**22},
+}
+_PEAK = """
+import resource, sys, simlab
+simlab.run({{"analysis": "{}"}}, "montecarlo", {})
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+"""
+
+
+def python(*arguments):
+    return subprocess.run([sys.executable, *arguments], check=True, capture_output=True, text=True).stdout
+
+
+def workers():
+    (two, one), frames = side_by_side(
+        lambda: simlab.run(LONG_SWEEP, jobs=2), lambda: simlab.run(LONG_SWEEP, jobs=1), rounds=2
+    )
+    if not frames[0].equals(frames[1]):
+        raise AssertionError("the number of workers changed the figures")
+    yield Result.faster("Long sampled sweep on 2 workers", "1 worker", two, one, 1.7)
+
+
+def start_up():
+    (ours, theirs), _ = side_by_side(
+        lambda: python("-m", "simlab", "odds", "--weapon", "shotgun", "--range", "30", "--cover", "2"),
+        lambda: python("-c", "import numpy, pandas"),
+        rounds=10,
+    )
+    yield Result.slower(
+        "`simlab odds`, whole process", "importing NumPy and pandas (times as long)", ours, theirs, 1.5
+    )
+
+
+def growth():
+    def trials(analysis, count):
+        return lambda: simlab.run({"analysis": analysis}, "montecarlo", count)
+
+    def rows(count):
+        # Every damage makes a different case, so that no row can borrow another's answer.
+        sweep = {
+            "weapons.pistol.damage": {"from": 1, "to": count},
+            "attacker.violence": {"from": 1, "to": 20},
+        }
+        return lambda: simlab.run({"scenario": {"attacker": {"weapon": "pistol"}}, "sweep": sweep}, "exact")
+
+    pairs = {
+        "200 million exchanges": (trials("exchange", 200_000_000), trials("exchange", 20_000_000)),
+        "10 million skirmishes": (trials("skirmish", 10_000_000), trials("skirmish", 1_000_000)),
+        "100,000 exact rows": (rows(5000), rows(500)),
+    }
+    for work, pair in pairs.items():
+        (many, few), _ = side_by_side(*pair, rounds=3)
+        yield Result.slower(work, "a tenth as many (times as long)", many, few, 11)
+
+
+def memory():
+    if sys.platform == "win32":  # it has no `resource` module
+        return
+    for work, analysis, count in (
+        ("a billion exchanges", "exchange", 10**9),
+        ("10 million skirmishes", "skirmish", 10**7),
+    ):
+        many, few = (float(python("-c", _PEAK.format(analysis, trials))) for trials in (count, count // 10))
+        yield Result(
+            f"Peak memory, {work}",
+            "a tenth as many",
+            f"{many:.0f} MB",
+            f"{few:.0f} MB",
+            many / few,
+            at_most=1.1,
+        )
