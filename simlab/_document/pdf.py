@@ -20,7 +20,6 @@ from simlab._output.terminal import key_count
 
 PAPERS = {"a4": "a4", "letter": "us-letter", "a5": "a5"}
 _MEASURED_CELLS = 20
-_SHORT_TABLE = 900  # letters; a table with more may be too tall to keep on one page
 # Anything but Latin, Greek, Cyrillic and the usual signs, which Typst's own fonts cover.
 _OTHER_SCRIPTS = re.compile("[^\x00-\u052f\u1e00-\u22ff]")
 
@@ -85,7 +84,6 @@ def _fields(block: model.Block | model.Card, prepared: Prepared) -> dict[str, An
                 "caption": block.caption,
                 "columns": columns,
                 "keys": keys,
-                "wordy": sum(len(cell) for column in grid.columns for cell in column.cells) > _SHORT_TABLE,
             }
         case model.Figure():
             return {

@@ -61,7 +61,8 @@ def _section(chapter: list[tuple[Part, Content]]) -> Section:
         if not any(isinstance(block, Sheet | Cards) for block in content.blocks):  # those have footnotes
             specs += [part.spec, *part.job.specs]
     if specs and has_base(specs[0].ruleset):
-        blocks.append(standing_note(specs))
+        own = blocks.pop() if chapter[-1][0].note else None
+        blocks.append(standing_note(specs, own.text if isinstance(own, Note) else ""))
     return Section(chapter[0][0].title, blocks)
 
 
@@ -77,7 +78,7 @@ def _opening(plan: Plan, chapters: list[list[tuple[Part, Content]]]) -> Section:
                 topic = f"{(part.heading or chapter[0][0].title).rstrip('.')}." if at == 1 else ""
                 several = len(chapters) > 1
                 lead = finding.lead or (topic.replace("?.", "?") if several else "")
-                pointer = f" (Section {number})" if several and at == len(own) else ""
+                pointer = f" See section {number}." if several and at == len(own) else ""
                 findings.append(Finding(lead, finding.text + pointer))
             tables += content.opening if own else []
     blocks: list[Block] = [Findings(findings)] if findings else [Paragraph("No section draws a conclusion.")]

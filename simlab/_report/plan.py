@@ -138,7 +138,7 @@ class Reader:
         bare = load({"ruleset": self._ruleset, "analysis": analysis, "run": self._document.get("run", {})})
         opened = [self._path.resolve()] if self._path else []
         spec = Layers(opened).add(bare, self._document, self._folder, place="the top of the plan")
-        return _resolved(self._overrides.included(spec))
+        return Rows(self._overrides.included(spec)).spec  # which checks every weapon
 
     def _study_in(self, source: Mapping[str, Any] | str, position: Position | None = None) -> Spec:
         path = beside(self._folder, source) if isinstance(source, str) else None

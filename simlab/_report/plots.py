@@ -37,7 +37,7 @@ class _Sort:
 _SORTS = {
     "curve": _Sort("{}"),
     "heat_map": _Sort("{}"),
-    "ranking": _Sort("{}, ranked"),
+    "ranking": _Sort("{}"),
     "hit_rate": _Sort("{} against range", "hit_rate", ("range",)),
     "expected_wounds": _Sort("{} against range", "expected_wounds", ("range",)),
     "range_cover": _Sort("{} by range and cover", "hit_rate", ("range", "defender.cover")),
@@ -97,6 +97,11 @@ class Plot:
         metric = options.get("y") or options.get("value") or sort.metric
         metric = metric or next(name for name, kind in sweep.kinds.items() if kind != "flag")
         return cls(name, options, sweep.metric(metric), "")
+
+    @property
+    def is_general(self) -> bool:
+        """Whether its title leaves the axes unnamed."""
+        return _SORTS[self.name].title == "{}"
 
     def title(self, view: View) -> str:
         return _SORTS[self.name].title.format(view.words.label(self.metric))

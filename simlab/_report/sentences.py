@@ -25,7 +25,7 @@ def extremes(view: View, metric: str) -> str:
     low, high = int(np.nanargmin(values)), int(np.nanargmax(values))
     if _same(values[low], values[high]):
         every = " in every case" if np.count_nonzero(~np.isnan(values)) > 1 else ""
-        return f"{subject}: {_figure(view, metric, estimates[:, high])}{every}."
+        return f"{subject} is {_figure(view, metric, estimates[:, high])}{every}."
 
     def told(at: int) -> str:
         alike = [view.row(row, view.varying) for row in np.flatnonzero(_same(values, values[at]))[:200]]
@@ -33,11 +33,11 @@ def extremes(view: View, metric: str) -> str:
         if len(view.varying) == 1 and count <= _TOLD_ONE_BY_ONE:
             place = joined([words.row(row) for row in alike])
         else:
-            place = words.row(alike[0]) + (f"; {count - 1:,} more alike" if count > 1 else "")
+            place = words.row(alike[0]) + (f", and {count - 1:,} more" if count > 1 else "")
         return f"{_figure(view, metric, estimates[:, at])} ({place})"
 
     unsure = " The sample cannot tell these apart." if estimates[2, low] >= estimates[1, high] else ""
-    return f"{subject}: from {told(low)} up to {told(high)}.{unsure}"
+    return f"{subject} runs from {told(low)} to {told(high)}.{unsure}"
 
 
 def change(view: View, metric: str, key: str) -> str:
@@ -46,28 +46,33 @@ def change(view: View, metric: str, key: str) -> str:
     others = [name for name in view.varying if name != key]
     pairs = [(rows[0], rows[-1]) for rows in view.groups(others).values()]
     pairs = [pair for pair in pairs if np.isfinite(estimates[0, list(pair)]).all()]
-    levels = view.levels(key)
-    step = f"{words.value(key, levels[-1])} against {words.value(key, levels[0])}"
-    subject = f"{capital(words.label(metric))}, {step}{words.aside(view.fixed)}"
+    first, *_, last = (words.value(key, level) for level in view.levels(key) * 2)
+    subject = f"From {first} to {last}, {words.lower(metric)}{words.aside(view.fixed)}"
     if not pairs:
-        return f"{subject}: no case has a figure for both."
+        return f"{subject} cannot be compared, as no case has a figure for both."
     pairs.sort(key=lambda pair: -round(abs(estimates[0, pair[1]] - estimates[0, pair[0]]), 12))
+
+    def is_real(pair: tuple[int, int]) -> bool:
+        old, new = estimates[:, pair[0]], estimates[:, pair[1]]
+        return bool(new[1] > old[2] + _NOISE or old[1] > new[2] + _NOISE)
 
     def told(pair: tuple[int, int]) -> str:
         old, new = estimates[:, pair[0]], estimates[:, pair[1]]
-        gap = format_difference(
-            new[0] - old[0], new[1] - old[2], new[2] - old[1], rate=view.kinds[metric] == "rate"
-        )
-        if _same(old[0], new[0]):
-            gap = "no change"
-        elif new[1] <= old[2] and old[1] <= new[2]:
-            gap = "too close to call"
-        place = f" with {words.row(view.row(pair[0], others))}" if others else ""
-        return f"{_figure(view, metric, new)} against {_figure(view, metric, old)}{place} ({gap})"
+        rate = view.kinds[metric] == "rate"
+        gap = format_difference(new[0] - old[0], new[1] - old[2], new[2] - old[1], rate=rate)
+        if not is_real(pair):
+            gap = "too close to call" if old[1] < old[2] or new[1] < new[2] else "no change"
+        return f"from {_figure(view, metric, old)} to {_figure(view, metric, new)} ({gap})"
 
     if len(pairs) == 1:
-        return f"{subject}: {told(pairs[0])}."
-    return f"{subject}: the widest gap is {told(pairs[0])}, and the narrowest {told(pairs[-1])}."
+        return f"{subject}{words.aside(view.row(pairs[0][0], others))} goes {told(pairs[0])}."
+    if not any(map(is_real, pairs)):
+        beyond = " by more than the margins of the sample" * bool((estimates[1] < estimates[2]).any())
+        return f"{subject} does not move{beyond} in any of the {len(pairs):,} cases."
+    most, least = (
+        f"with {words.row(view.row(pair[0], others))}, {told(pair)}" for pair in (pairs[0], pairs[-1])
+    )
+    return f"{subject} moves most {most}, and least {least}."
 
 
 def leaders(view: View, metric: str, key: str, *, lowest: bool) -> str:
@@ -81,21 +86,23 @@ def leaders(view: View, metric: str, key: str, *, lowest: bool) -> str:
             best = max(rows, key=lambda row: scores[0, row])
             level = [row for row in rows if scores[2, row] >= scores[1, best] - _NOISE]
             names = joined([words.row(view.row(row, [key])) for row in level])
-            tied = "tie" if _same(scores[0, level], scores[0, best]).all() else "are too close to call"
-            verdicts[cells] = f"{names} {tied}" if len(level) > 1 else names, best
-    subject = f"{'Lowest' if lowest else 'Highest'} {words.lower(metric)}{words.aside(view.fixed)}"
+            tied = "a tie" if _same(scores[0, level], scores[0, best]).all() else "too close to call"
+            verdicts[cells] = f"{names} ({tied})" if len(level) > 1 else names, best
+    subject = (
+        f"{capital(words.label(metric))}{words.aside(view.fixed)}: {'lowest' if lowest else 'highest'} with"
+    )
     if not verdicts:
-        return f"{subject}: no case has a figure."
+        return extremes(view, metric)
     if not others:
         verdict, best = verdicts[()]
-        return f"{subject}: {verdict}, at {_figure(view, metric, estimates[:, best])}."
+        return f"{subject} {verdict}, at {_figure(view, metric, estimates[:, best])}."
     cases: dict[str, list[tuple[Any, ...]]] = {}
     for cells, (verdict, _) in verdicts.items():
         cases.setdefault(verdict, []).append(cells)
     if len(cases) == 1:
-        return f"{subject}: {next(iter(cases))} in all {len(verdicts):,} cases."
+        return f"{subject} {next(iter(cases))} in all {len(verdicts):,} cases."
     told = [f"{verdict} {_cases(view, others, own, len(verdicts))}" for verdict, own in cases.items()]
-    return f"{subject}: {'; '.join(told)}."
+    return f"{subject} {'; with '.join(told)}."
 
 
 def _cases(view: View, keys: Sequence[str], own: Sequence[tuple[Any, ...]], total: int) -> str:
@@ -109,7 +116,9 @@ def _cases(view: View, keys: Sequence[str], own: Sequence[tuple[Any, ...]], tota
     if len(own) > _TOLD_ONE_BY_ONE:
         return f"in {len(own):,} of {total:,} cases"
     rows = [words.row(dict(zip(keys, cells, strict=True))) for cells in own]
-    return f"with {joined(rows if len(keys) == 1 else [f'({row})' for row in rows])}"
+    if keys == [words.roles.get("range")]:
+        return f"at {joined([cell_text(cells[0]) for cells in own])} range"
+    return f"for {joined(rows if len(keys) == 1 else [f'({row})' for row in rows])}"
 
 
 def _same(one: Any, other: float) -> Any:

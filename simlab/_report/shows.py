@@ -90,12 +90,22 @@ class Show:
     def blocks(self) -> list[Block]:
         view, words = self.view(), self.sweep.words
         if self.plot:
-            return list(self.plot.figures(view, self._caption(view, self.plot.title(view))))
+            return list(
+                self.plot.figures(
+                    view,
+                    self._caption(
+                        view, self.plot.title(view) + self._by(view.varying) * self.plot.is_general
+                    ),
+                )
+            )
         if self.sort == "data":
             return [data_table(view, self.options["data"] or "Every row")]
         labels = [words.label(metric) for metric in self.metrics]
-        title = joined([labels[0], *map(lowered, labels[1:])], 4)
         across = self.options.get("columns", [])
+        keys = [key for key in view.varying if key not in across] + [
+            key for key in across if key in view.varying
+        ]
+        title = joined([labels[0], *map(lowered, labels[1:])], 4) + self._by(keys)
         return [metric_table(view, self.metrics, across, self._caption(view, title))]
 
     def finding(self) -> Finding:
@@ -107,6 +117,9 @@ class Show:
         else:
             text = sentences.extremes(view, metric)
         return Finding(options.get("caption", ""), f"{text} {self._averaging()}".strip())
+
+    def _by(self, keys: list[str]) -> str:
+        return f", by {joined([self.sweep.words.lower(key, keys) for key in keys])}" if keys else ""
 
     def _averaging(self) -> str:
         over = [self.sweep.words.lower(key, self.sweep.keys) for key in self.options.get("average", ())]

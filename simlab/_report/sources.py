@@ -48,6 +48,8 @@ def _of_study(source: Source, overrides: Overrides) -> Plan:
     sections: list[dict[str, Any]] = [{"title": "Results", "findings": 3}]
     if spec.goals:
         sections.append({"kind": "verify", "title": "Goals"})
+    if spec.audit:
+        sections.append({"kind": "audit"})
     if spec.goals and spec.tune:
         sections.append({"kind": "tune", "title": "The suggested fix"})
     document = {"title": spec.title, "subtitle": spec.analysis.about, SECTIONS: sections}

@@ -35,10 +35,14 @@ def assumed_entries(choices: Iterable[Choice]) -> list[str]:
     )
 
 
-def standing_note(specs: Sequence[Spec]) -> Note:
+def standing_note(specs: Sequence[Spec], told: str = "") -> Note:
+    """`told` is the plan's own account of the standings, if it gives one."""
     choices = [choice for spec in specs for choice in choices_in_force(spec)]
     entries = assumed_entries(choices)
-    text = "These figures mix the house sheet with base-system and assumed numbers, which Method lists apart."
+    text = told or (
+        "These figures rest on the house sheet, the base system and assumed numbers. "
+        "The last section lists them apart."
+    )
     if entries:
         text += f" The statistics of {joined(entries, 8)} are assumed stand-ins, not the book's."
     return Note(text)

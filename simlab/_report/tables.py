@@ -77,7 +77,7 @@ def _headings(view: View, metric: str, cells: Mapping[str, Any], metrics: Sequen
         return _key_label(view, key), cell_text(value)
     if is_number(value) and key != words.roles.get("range"):
         return capital(", ".join([*spans, f"by {words.lower(key)}"])), cell_text(value)
-    return capital(", ".join(spans)), words.value(key, value) if not isinstance(value, str) else value
+    return capital(", ".join(spans)), value if isinstance(value, str) else words.value(key, value)
 
 
 def text_table(

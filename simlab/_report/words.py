@@ -27,6 +27,8 @@ class Words:
         text = cell_text(value)
         if column == self.roles.get("range") and text:
             return f"{text} m" if is_number(value) else f"{text} range"
+        if isinstance(value, bool):
+            return "not " * (not value) + self.lower(column, among)
         if isinstance(value, str) and text not in ("", "none", "neither"):
             return text
         return f"{self.lower(column, among)}{' ' if is_number(value) else ': '}{text or 'unset'}"
@@ -51,7 +53,7 @@ class Words:
 
 
 def lowered(text: str) -> str:
-    return text[:1].lower() + text[1:] if text[1:2].islower() else text
+    return text[:1].lower() + text[1:] if text[1:2].islower() or text[1:2] == " " else text
 
 
 def capital(text: str) -> str:
@@ -59,11 +61,10 @@ def capital(text: str) -> str:
     return text if text[1:2].isdigit() else text[:1].upper() + text[1:]
 
 
-def joined(names: Sequence[str], most: int = 6, joint: str = ", ") -> str:
+def joined(names: Sequence[str], most: int = 6) -> str:
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
-    last = " and " if joint == ", " else f"{joint}and "
-    return last.join(filter(None, [joint.join(names[:-1]), *names[-1:]]))
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def distinct(items: Iterable[Any]) -> list[Any]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -46,6 +47,7 @@ def heat_map(
     rate = _frames.holds_rates(frame, value)
     finite = estimates[0][np.isfinite(estimates[0])]
     scale = Normalize(0, 1) if rate else Normalize(finite.min(initial=0), finite.max(initial=1e-12))
+    whole = bool((finite % 1 == 0).all())
     members = _frames.groups(frame, keys)
     row_names = [wrapped(name, _LABEL_ROOM, 1) for name in row_names]
     layout = _layout(len(members), row_names, column_names)
@@ -59,7 +61,7 @@ def heat_map(
         grid = np.full((len(row_names), len(column_names), 3), np.nan)
         for at in positions:
             grid[places[at]] = estimates[:, at]
-        _draw_cells(panel, grid, scale, _percent if rate else _amount)
+        _draw_cells(panel, grid, scale, _percent if rate else partial(_amount, whole=whole))
         _name_cells(panel, row_names if number % layout.columns == 0 else [], column_names)
     return axes[0]
 
@@ -68,8 +70,9 @@ def _percent(value: float, low: float, high: float) -> str:
     return format_rate(value, low, high, decimals=0).removesuffix("%")
 
 
-def _amount(value: float, low: float, high: float) -> str:
-    return "∞" if value == math.inf else format_mean(value, low, high, decimals=1 if abs(value) < 100 else 0)
+def _amount(value: float, low: float, high: float, *, whole: bool) -> str:
+    decimals = 0 if whole or abs(value) >= 100 else 1
+    return "∞" if value == math.inf else format_mean(value, low, high, decimals=decimals)
 
 
 def _key(name: str, estimates: Floats, rate: bool, unusable: bool) -> str:

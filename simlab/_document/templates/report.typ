@@ -96,7 +96,7 @@
 }
 
 // A table that is a little too wide shrinks; one that is much too wide continues below.
-#let fitted-table(item, room, stretch: false) = if item.columns != () {
+#let fitted-table(item, room, tallest, stretch: false) = if item.columns != () {
   set text(size: 0.86em, number-width: "tabular")
   set par(leading: 0.45em)
   context {
@@ -105,14 +105,16 @@
     let shrink = if fit >= 1 { 1 } else if fit >= 0.8 { fit * 0.995 } else { 0.9 }
     let sizes = sizes.map(size => (least: size.least * shrink, full: size.full * shrink))
     for (part, group) in split(sizes, item.keys, room).enumerate() {
-      block(above: 1.7em, below: 1.7em, breakable: item.columns.first().cells.len() > 12 or item.wordy, {
+      let body = {
         block(sticky: true, below: 0.7em, text(size: 1.16em, {
           caption(item)
           if part > 0 { text(size: 0.9em, emph[ (continued)]) }
         }))
         set text(size: shrink * 1em)
         ruled(group.map(at => item.columns.at(at)), group.map(at => sizes.at(at)), room, stretch)
-      })
+      }
+      let is-tall = item.columns.first().cells.len() > 40 or measure(block(width: room, body)).height > tallest
+      block(above: 1.7em, below: 1.7em, breakable: is-tall, body)
     }
   }
 }
@@ -137,7 +139,7 @@
 // One that would be too small to read runs on over more pages instead.
 #let sheet(item, area) = context {
   let drawn(zoom) = block(width: area.width / zoom, stroke: frame, inset: 1.2em, insert(item, 1.6em, {
-    for each in item.tables { fitted-table(each, area.width / zoom - 2.4 * body-size, stretch: true) }
+    for each in item.tables { fitted-table(each, area.width / zoom - 2.4 * body-size, area.height / 2, stretch: true) }
   }))
   let zoom = 1
   let fits(zoom) = measure(drawn(zoom)).height * zoom <= 0.92 * area.height
@@ -186,10 +188,10 @@
   } else if item.kind == "PageBreak" {
     pagebreak(weak: true)
   } else if item.kind == "Table" {
-    fitted-table(item, area.width)
+    fitted-table(item, area.width, 0.58 * area.height)
   } else if item.kind == "Figure" {
     block(breakable: false, width: 100%, spacing: 1.5em, {
-      align(center, picture(item, area.width, 0.88 * area.height))
+      align(center, picture(item, area.width, 0.82 * area.height))
       block(above: 0.5em, caption(item))
     })
   } else if item.kind == "Sheet" {
@@ -215,7 +217,9 @@
       // A heading goes to the new page with its sheet.
       let leads-sheet = item.kind == "Heading" and kinds.at(at + 1, default: none) == "Sheet"
       if at > 0 and (leads-sheet or (alone and kinds.at(at - 1) != "Heading")) { pagebreak(weak: true) }
-      show-block(item, area)
+      // A few words that introduce a table, a figure or a list stay on its page.
+      let introduces = item.kind == "Paragraph" and item.text.len() < 400 and kinds.at(at + 1, default: none) in ("Table", "Figure", "Findings")
+      if introduces { block(sticky: true, show-block(item, area)) } else { show-block(item, area) }
       if alone { pagebreak(weak: true) }
     }
     if number == 0 and report.sections.len() > 1 {

@@ -1,10 +1,11 @@
 """The kinds of section that a plan can have."""
 
-from simlab._report.kinds import cards, changes, edge, engines, goals, ladder, port, sheets, study
+from simlab._report.kinds import audit, cards, changes, edge, engines, goals, ladder, port, sheets, study
 
 KINDS = {
     "study": study.KIND,
     "ladder": ladder.KIND,
+    "audit": audit.KIND,
     "verify": goals.VERIFY,
     "tune": goals.TUNE,
     "port": port.KIND,

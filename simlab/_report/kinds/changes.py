@@ -56,10 +56,10 @@ def _read_rulings(request: Request) -> Job:
     def told(flip: Flip) -> str:
         assert flip.largest
         key = flip.choice.key
-        about = f" ({lowered(key.field.about)})" if key.field.about else ""
         standing = standing_name(spec.ruleset, flip.choice.standing)
+        about = f": {lowered(key.field.about.rstrip('.'))}" if key.field.about else ""
         return (
-            f"{capital(words.setting(key))}{about}; {standing}. Going from {flip.change} moves the "
+            f"{capital(words.setting(key))} ({standing}){about}. Changing it from {flip.change} takes the "
             f"{_moved(flip.largest, words)}."
         )
 
@@ -73,7 +73,7 @@ def _read_rulings(request: Request) -> Job:
             return Content(blocks + list(map(Note, found.notes)), [Finding("", rulings_words.summary(found))])
         shown = leaders[: request.options.get("most", _LISTED)]
         names = [
-            f"{words.setting(f.choice.key)} [{standing_name(spec.ruleset, f.choice.standing)}]" for f in shown
+            f"{words.setting(f.choice.key)} ({standing_name(spec.ruleset, f.choice.standing)})" for f in shown
         ]
         frame = replace(found, flips=shown).frame().assign(key=names)
         caption = f"The {len(shown)} open choices that move the results most, each at its largest effect."
@@ -91,7 +91,7 @@ def _read_rulings(request: Request) -> Job:
         ]
         rest = [words.setting(flip.choice.key) for flip in leaders[1:_TOLD]]
         then = f" Next {'come' if len(rest) > 1 else 'comes'} {joined(rest)}." if rest else ""
-        return Content(blocks, [Finding("Settle first.", told(leaders[0]) + then)])
+        return Content(blocks, [Finding("The first thing to settle.", told(leaders[0]) + then)])
 
     return Job(build, 30)
 

@@ -36,7 +36,7 @@ def _read(request: Request) -> Job:
         if spent.sum() > _NOISE:
             share = format_rate(min(spent.max() / spent.sum(), 1), decimals=0)
             findings.append(
-                Finding("", f"Best play puts {share} of the points that it spends into: {spent.idxmax()}.")
+                Finding("", f"Of the points that best play spends, {share} go on “{spent.idxmax()}”.")
             )
         rates = policy.pivot(index="use", columns="edge", values="spend_rate")
         held = {f"with {edge}": rates[edge].tolist() for edge in rates.columns}
@@ -45,7 +45,7 @@ def _read(request: Request) -> Job:
                 {"edge": points, "win_rate": wins, "gain": gains},
                 "What each point of Edge is worth, under best play.",
                 words,
-                {"edge": "Points of Edge", "win_rate": "Chance to win", "gain": "Worth of the last point"},
+                {"edge": "Points of Edge", "win_rate": "Chance to win", "gain": "Worth of that point"},
                 formats={"gain": "rate_difference"},
                 missing="–",
             ),

@@ -93,7 +93,9 @@ def _fix(answer: Answer, words: Words) -> str:
     if not changes:
         return f"None is needed{scope}: the numbers as they stand meet the goals."
     missed = distinct(checks.name(at) for at in range(len(checks)) if before and before.status[at] == MISSED)
-    mended = f" As it stands, the game misses: {joined(missed, 4, '; ')}." if missed else ""
+    mended = (
+        f" As it stands, the game misses {joined([f'“{name}”' for name in missed], 4)}." if missed else ""
+    )
     size = "the smallest change" if answer.proven else "the smallest change found"
     unsure = " The sample leaves some goal too close to call." if answer.after.count(TOO_CLOSE) else ""
     return f"Change {changes}{scope}. That is {size} that meets every goal.{mended}{unsure}"

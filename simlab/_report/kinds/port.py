@@ -1,5 +1,7 @@
 """The numbers that make other dice feel like the game's own."""
 
+from collections.abc import Iterator
+
 from simlab._balance.porting.api import Ported, Porting, porting_of
 from simlab._dice.notation import parse_die
 from simlab._document.model import Block, Finding, Findings, Note
@@ -29,16 +31,13 @@ def _read(request: Request) -> Job:
     def build(_: Advance) -> Content:
         porting = porting_of(request.spec, dice, old, plan=path)
         told = [_sentence(porting, ported, words) for ported in porting.ports if ported.errors]
-        numbers = porting.numbers() | {"key": [capital(words.setting(key)) for key in porting.before]}
         errors = porting.readable_errors()
         errors["metric"] = [words.lower(metric) for metric in errors["metric"]]
         del errors["rows"]
         sizes = [name for name in errors if name.endswith(("_before", "_after"))]
         blocks: list[Block] = [
             Findings([Finding("", text) for text in told]),
-            text_table(
-                numbers, f"The numbers to print for each die, to match {old}.", words, {"key": "Number"}
-            ),
+            *_number_tables(porting, words),
             text_table(
                 errors,
                 f"How far each die stays from {old}: with the old numbers, and with the new.",
@@ -54,15 +53,25 @@ def _read(request: Request) -> Job:
     return Job(build, 20 * len(dice), inputs=plan)
 
 
+def _number_tables(porting: Porting, words: Words) -> Iterator[Block]:
+    numbers = porting.numbers() | {"key": [capital(words.setting(key)) for key in porting.before]}
+    for name, of_entries in (("rules", False), ("equipment", True)):
+        if rows := [at for at, key in enumerate(porting.before) if (len(key.part) >= 2) == of_entries]:
+            columns = {column: [cells[at] for at in rows] for column, cells in numbers.items()}
+            caption = f"Numbers for the {name} on each die, to match {porting.die.name}."
+            yield text_table(columns, caption, words, {"key": "Number"})
+
+
 def _sentence(porting: Porting, ported: Ported, words: Words) -> str:
     own = [error for error in ported.errors if error.situation == ported.errors[0].situation]
     gaps = [
-        f"{words.lower(error.metric)} from {error.text(error.mean_before)} to {error.text(error.mean_after)}"
+        f"{error.text(error.mean_after)} in {words.lower(error.metric)} "
+        f"({error.text(error.mean_before)} with the old numbers)"
         for error in own
     ]
     return (
-        f"On {ported.die.name}, the new numbers take the average gap from {porting.die.name} "
-        f"({own[0].situation}) in {joined(gaps).replace(' and ', ', and in ', 1) if len(gaps) == 2 else joined(gaps)}."
+        f"With its new numbers, {ported.die.name} differs from {porting.die.name}, over {own[0].situation}, "
+        f"by an average of {joined(gaps)}."
     )
 
 
