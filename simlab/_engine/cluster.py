@@ -6,8 +6,8 @@ import time
 import uuid
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Future
-from contextlib import contextmanager, suppress
+from concurrent.futures import CancelledError, Future, wait
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from typing import Any
 
@@ -43,22 +43,27 @@ def on_cluster(address: str) -> Iterator[Runner]:
             client.close()
 
 
-def _connect(dask: Any, client: Any, address: str) -> None:
-    connected: Future[None] = Future()
+def _in_background(call: Callable[[], Any]) -> Future[Any]:
+    """For those of Dask's calls that can wait for ever, whatever their timeout."""
+    future: Future[Any] = Future()
 
-    def connect() -> None:
+    def run() -> None:
         try:
-            client.__init__(address, timeout=CONNECT_SECONDS, set_as_default=False)
-            connected.set_result(None)
+            future.set_result(call())
         except BaseException as error:
-            connected.set_exception(error)
+            future.set_exception(error)
 
+    threading.Thread(target=run, daemon=True).start()
+    return future
+
+
+def _connect(dask: Any, client: Any, address: str) -> None:
+    connect = partial(client.__init__, address, timeout=CONNECT_SECONDS, set_as_default=False)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", dask.versions.VersionMismatchWarning)
             # Dask's own timeout does not cover a port that accepts and then says nothing.
-            threading.Thread(target=connect, daemon=True).start()
-            connected.result(CONNECT_SECONDS + 1)
+            _in_background(connect).result(CONNECT_SECONDS + 1)
     except OSError:
         raise StudyError(
             f"no Dask scheduler answered at {address} within {CONNECT_SECONDS:g} seconds; check the "
@@ -127,16 +132,17 @@ class _Cluster:
             return self._client.submit(_entry_point(), edition, packed, key=f"simlab-{uuid.uuid4().hex}")
 
     def outcome(self, future: Any) -> Any:
+        # A result stays on its worker until it is fetched. If that dies first, Dask waits for another.
+        fetched = _in_background(future.result)
+        while not wait([fetched], _RECOUNT_SECONDS).done:
+            self.count()
         try:
-            with self._talking():
-                error = future.exception()
-                if error is None:
-                    return future.result()
+            if isinstance(fetched.exception(), self._dask.KilledWorker):
+                raise Lost from fetched.exception()
+            with nullcontext() if future.status == "error" else self._talking():
+                return fetched.result()
         finally:
             future.release()
-        if isinstance(error, self._dask.KilledWorker):
-            raise Lost from error
-        raise error
 
     @contextmanager
     def _talking(self) -> Iterator[None]:
