@@ -2,6 +2,7 @@
 
 from simlab._dice.die import Die
 from simlab._dice.notation import parse_die
+from simlab._protocol.builds import Builds, Reading
 from simlab._protocol.fields import (
     Boolean,
     Dice,
@@ -23,6 +24,7 @@ __all__ = [
     "API_VERSION",
     "Analysis",
     "Boolean",
+    "Builds",
     "Clock",
     "Dice",
     "Die",
@@ -35,6 +37,7 @@ __all__ = [
     "Number",
     "OneOf",
     "Rate",
+    "Reading",
     "Ruleset",
     "Several",
     "SomeOf",

@@ -3,7 +3,7 @@
 import shutil
 import textwrap
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -59,7 +59,7 @@ def audit(
         elif not create_file(output.out, default_plan_text(spec).encode()):
             raise StudyError(f"{output.out}: this file exists; name a new one")
         return
-    table, checks = checks_for(table, [name for names in only for name in names.split(",")] if only else None)
+    table, checks = checks_for(table, ",".join(only).split(",") if only else None)
     found = audit_of(spec, checks)
     if table == FINDINGS:
         _show_findings(found, output)
@@ -84,11 +84,10 @@ def _study_files(found: Audit) -> dict[str, bytes]:
 def _show_findings(found: Audit, output: Output) -> None:
     format = chosen_format(output.format, output.out)
     if format not in ("table", "md"):
-        frame: Any = found.frame()
-        if format != "json":
-            frame["figures"] = [
-                "; ".join(f"{name} = {value!r}" for name, value in own.items()) for own in frame["figures"]
-            ]
+        frame = found.frame()
+        pairs = [tuple(figures.items()) for figures in frame["figures"]]
+        texts = ["; ".join(f"{name} = {value!r}" for name, value in own) for own in pairs]
+        frame["figures"] = pairs if format == "json" else texts
         output.table(frame)
     elif output.out:
         write_file(output.out, _prose(found, format, _WIDEST).encode())

@@ -16,7 +16,7 @@ from simlab._protocol.builds import Builds
 from simlab._study.rows import Rows
 
 _BEST_SHARE = 0.02
-"""The best builds are this share of all, with any that tie."""
+"""The best builds are this share of all, less any that tie with one left out."""
 _NEARLY_ALL = 0.9
 _MOST_NAMED = 6
 
@@ -43,7 +43,8 @@ class _Ranking:
         self.margin = self.shares @ [contest.margin for contest in self.contests.values()]
         self.ranks = ranks(self.value)
         self.order = np.argsort(self.ranks, kind="stable")
-        self.best = self.ranks <= max(_BEST_SHARE * len(self.value), 1)
+        no_worse = len(self.value) + 1 - ranks(-self.value)
+        self.best = (no_worse <= _BEST_SHARE * len(self.value)) | (self.ranks == 1)
         self.choices = []
         for name, column in columns.items():
             for value in np.unique(column)[::-1].tolist():

@@ -59,7 +59,7 @@ def axis_of(mix: Sequence[Situation]) -> Axis:
 
 def shares(mix: Sequence[Situation]) -> Floats:
     weights = np.array([part.weight for part in mix], float)
-    return weights / float(weights.sum())
+    return np.asarray(weights / weights.sum())
 
 
 class Context:

@@ -51,28 +51,29 @@ class _Comparison:
         whole = np.concatenate([each.reshape(2, len(axis.steps), -1) for each in scores], axis=2)
         return [whole[:, part] for part in parts]
 
-    def beats(self, one: int, other: int, changed: Mapping[int, Floats] | None = None) -> bool:
-        """Never behind, clearly ahead somewhere, and no dearer."""
-        if one == other or self.context.costs[one] > self.context.costs[other]:
-            return False
+    def leads(self, one: int, other: int, changed: Mapping[int, Floats]) -> tuple[bool, bool]:
+        """Whether `one` is never behind, and whether it is clearly ahead somewhere."""
         points = self.distances.points([one, other])
         (mine, my_margin), (theirs, their_margin) = (
-            (changed or {}).get(weapon, self.profiles[weapon])[:, self.distances.own_places(weapon, points)]
+            changed.get(weapon, self.profiles[weapon])[:, self.distances.own_places(weapon, points)]
             for weapon in (one, other)
         )
         lead = mine - theirs
-        if (lead < -ROUNDING).any():
-            return False
-        return bool((lead > (my_margin + their_margin) * widened(lead.size * self.count**2) + ROUNDING).any())
+        luck = (my_margin + their_margin) * widened(lead.size * self.count**2)
+        return bool((lead >= -ROUNDING).all()), bool((lead > luck + ROUNDING).any())
+
+    def beats(self, one: int, other: int) -> bool:
+        dearer = self.context.costs[one] > self.context.costs[other]
+        return one != other and not dearer and all(self.leads(one, other, {}))
 
     def raises(self, rivals: Mapping[int, list[int]]) -> dict[int, int]:
-        """For each beaten weapon, the lowest value of the lever at which nothing beats it."""
+        """For each beaten weapon, the lowest value of the lever that makes it a trade-off with its rivals."""
         context = self.context
         catalog = context.spec.catalogs[context.weapon_table]
-        found: dict[int, int] = {}
+        found, left = {}, list(rivals)
         for amount in range(1, _LARGEST_RAISE + 1):
             trials = []
-            for weapon in sorted(rivals.keys() - found.keys()):
+            for weapon in left:
                 for value, step in context.levered(context.weapons[weapon], [amount]):
                     # A rival that copies or fires this weapon gains with it.
                     after = catalog.with_changes({key: new for key, new in step.items() if key.part})
@@ -83,8 +84,14 @@ class _Comparison:
             profiles = iter(self.solved([(at, step) for *_, step, moved in trials for at in moved]))
             for weapon, value, _, moved in trials:
                 changed = {at: next(profiles) for at in moved}
-                if not any(self.beats(rival, weapon, changed) for rival in rivals[weapon]):
-                    found[weapon] = value
+                futile = np.array_equal(changed[weapon], self.profiles[weapon])
+                if not any(self.leads(rival, weapon, changed)[0] for rival in rivals[weapon]):
+                    left.remove(weapon)
+                    # To turn the tables is no fix.
+                    if not all(self.leads(weapon, rival, changed)[0] for rival in rivals[weapon]):
+                        found[weapon] = value
+                elif futile:
+                    left.remove(weapon)
         return found
 
 
@@ -102,7 +109,7 @@ def dominance(context: Context) -> Outcome:
     for weapon, better in alike.items():
         # The most telling rival is the most alike; among those, the one that accounts for most weapons.
         groups[max(better, key=victories.__getitem__)].append(weapon)
-    raises = comparison.raises(rivals)
+    raises = comparison.raises(alike)
     findings = [_finding(comparison, rival, weapons, raises) for rival, weapons in groups.items()]
     among = counted(comparison.count, "weapon")
     return Outcome(findings, f"Of {among}, none is beaten by another {comparison.distances.everywhere}.")
@@ -196,6 +203,6 @@ def _fix(context: Context, rival: int, weapons: list[int], raises: Mapping[int, 
         return f"Give {listed(context.names[at] for at in weapons)} {price}."
     return (
         f"Raise the {spaced(context.lever or '')} of {listed(raised)}: "
-        f"{verb(len(raised), 'that', 'each, by itself,')} is the least that leaves it unbeaten. "
+        f"{verb(len(raised), 'that', 'each, by itself,')} is the least that makes it a trade-off. "
         f"Or give {verb(len(weapons), 'it', 'each beaten weapon')} {price}."
     )

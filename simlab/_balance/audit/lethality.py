@@ -60,7 +60,8 @@ def _finding(context: Context, grid: Grid, weapons: list[int], way: int) -> Find
     ]
     fixes = _fixes(context, weapons, way)
     moved = [f"{names[at]} to {value} ({rate})" for at, (value, rate) in fixes.items()]
-    fix = f"{'Raise' if way > 0 else 'Lower'} the {spaced(context.lever or '')} of {listed(moved, _MOST_NAMED)}."
+    move = "Raise" if way > 0 else "Lower"
+    fix = f"{move} the {spaced(context.lever or '')} of {listed(moved, _MOST_NAMED)}."
     changes = {context.lever_key(context.weapons[at]): value for at, (value, _) in fixes.items()}
     worst = abs(grid[_KILLS][weapons[0]] - edge)
     severity = 0.35 + 0.2 * (way < 0) + 0.2 * len(weapons) / len(names) + min(worst, 0.25)

@@ -1,0 +1,174 @@
+"""The audit as a designer meets it: the [audit] table, the function, the command and plug-ins."""
+
+import csv
+import io
+import tomllib
+from pathlib import Path
+
+import pytest
+
+import simlab
+from simlab._study.audit_plan import plan_of
+from simlab._study.loading import load
+from simlab._study.writing import to_toml
+from tests.cli import helpers as cli
+
+PRICED = Path(__file__).parents[2] / "experiments" / "audit" / "priced-small-arms.toml"
+
+PLUGIN = """
+from simlab import plugin
+
+FIELDS = {"damage": plugin.Whole(0), "reach": plugin.Whole(0), "loud": plugin.Boolean(False)}
+WEAPONS = plugin.Table(
+    FIELDS,
+    {
+        "sling": {"damage": 1, "reach": 20, "loud": True},
+        "bow": {"damage": 2, "reach": 30},
+        "axe": {"damage": 4},
+    },
+)
+SCENARIO = {
+    "die": plugin.Dice("d6"),
+    "metres": plugin.Whole(0, 0),
+    "attacker.weapon": plugin.Entry("bow", table="weapons"),
+    "attacker.aim": plugin.Whole(0),
+}
+
+
+def exchange(case):
+    weapon = case.attacker.weapon
+
+    def attack(state, roll):
+        hit = (roll + case.attacker.aim > 3) & (case.metres <= weapon.reach)
+        return {"hit": hit, "dealt": hit * weapon.damage}
+
+    metrics = [
+        plugin.Rate("hit_rate", lambda state: state["hit"]),
+        plugin.Mean("expected_wounds", lambda state: state["dealt"]),
+    ]
+    return plugin.Model([plugin.Stage("attack", attack, {"roll": case.die})], metrics)
+
+
+ROLES = {"die": "die", "weapon": "attacker.weapon", "range": "metres"}
+RULESET = plugin.Ruleset(
+    "NAME", {"exchange": plugin.Analysis(SCENARIO, exchange)}, tables={"weapons": WEAPONS}, roles=ROLES
+)
+"""
+
+
+@pytest.mark.parametrize(
+    ("audit", "message"),
+    [
+        ({"situation": []}, "audit: unknown key 'situation'; did you mean 'situations'"),
+        ({"situations": []}, "audit.situations: give at least one situation"),
+        ({"situations": [{"weight": 0}]}, "with a weight above 0"),
+        ({"situations": [{"weight": -1}]}, "situation 1: weight: -1 is out of range"),
+        ({"situations": [{}, {"rang": 5}]}, "situation 2: unknown key 'rang'"),
+        ({"situations": [{"name": "a"}, {"name": "A"}]}, "given twice"),
+        ({"situations": [{"attacker": {"weapon": "smg"}}]}, "the audit varies attacker.weapon itself"),
+        ({"situations": {"range": 5}}, "is not a list"),
+        ({"fights": [{"attacker.weapon": "pistl"}]}, "fight 1: attacker.weapon: unknown weapon 'pistl'"),
+        ({"checks": [{"uses": "stelth"}]}, "did you mean 'stealth'"),
+        ({"checks": [{"weight": 1}]}, "uses: this key is missing"),
+        ({"kill_band": [0.5, 0.1]}, "the lower first"),
+        ({"stats": ["attacker.weapon"]}, "not a whole number"),
+        ({"lever": "blast"}, "not a column of whole numbers"),
+        ({"options": [{"use": {"tn": 1}, "acros": {}}]}, "did you mean 'across'"),
+        ({"weapons": ["smg"] * 201}, "over the limit"),
+        (5, "audit must be a table"),
+    ],
+)
+def test_a_bad_table_is_refused_even_by_run(audit, message):
+    with pytest.raises(simlab.StudyError, match=message):
+        simlab.run({"audit": audit})
+
+
+def test_bad_arguments_are_refused():
+    with pytest.raises(simlab.StudyError, match="did you mean 'dominance'"):
+        simlab.audit(only=["dominace"])
+    with pytest.raises(simlab.StudyError, match=r"audit\.measure: unknown metric 'kil_rate'"):
+        simlab.audit({"audit": {"measure": "kil_rate"}}, "ranking")
+    with pytest.raises(simlab.StudyError, match="no table of builds: centennial does not say"):
+        simlab.audit({"ruleset": "centennial"}, table="builds")
+
+
+def test_a_study_with_an_audit_table_runs_and_is_written_back():
+    assert len(simlab.run(PRICED)) == 1
+    assert plan_of(load(tomllib.loads(to_toml(load(PRICED))))) == plan_of(load(PRICED))
+
+
+@pytest.mark.parametrize("ruleset", ["ruins", "centennial"])
+def test_the_printed_mix_is_a_study_that_changes_nothing(ruleset):
+    study = {"ruleset": ruleset, **tomllib.loads(cli.simlab("audit", "--show-mix", "--ruleset", ruleset).out)}
+    assert len(study["audit"]["situations"]) > 3
+    assert plan_of(load(study)) == plan_of(load({"ruleset": ruleset}))
+
+
+def test_the_frame():
+    study = {"sweep": {"die": ["d6", "d8"]}, "audit": {"weapons": ["smg", "assault rifle"], "options": []}}
+    frame = simlab.audit(study, ["ranking", "dominance", "options"])
+    assert frame[["rank", "check"]].to_numpy().tolist() == [[1, "dominance"], [2, "ranking"]]
+    assert frame.attrs["skipped"] == {"options": "the plan lists no options to test"}
+    assert any("[sweep]" in note for note in frame.attrs["notes"])
+    wounds = simlab.run(tomllib.loads(frame["study"][0]))["expected_wounds"].tolist()
+    assert pytest.approx(frame["figures"][0]["smg"]) in wounds
+    assert simlab.audit(study, "options").columns.tolist() == frame.columns.tolist()
+
+
+def test_the_command_in_each_format(tmp_path):
+    command = ("audit", PRICED, "--only", "ranking,lethality")
+    leads = [row["lead"] for row in cli.rows(*command)]
+    assert any("priced weapons" in lead for lead in leads)
+    assert leads[0] in " ".join(cli.simlab(*command).out.split())
+    assert cli.simlab(*command, "--format", "md").out.startswith("1. **")
+    assert [
+        row["lead"] for row in csv.DictReader(io.StringIO(cli.simlab(*command, "--format", "csv").out))
+    ] == leads
+    assert cli.simlab(*command, "--out", tmp_path / "audit.xlsx").status == 0
+    assert [row["rank"] for row in cli.rows("audit", PRICED, "--table", "weapons")][:2] == [1, 2]
+
+
+def test_studies_are_written_without_replacing_a_designers_files(tmp_path):
+    command = ("audit", PRICED, "--only", "dominance", "--studies", tmp_path)
+    assert cli.simlab(*command).status == cli.simlab(*command).status == 0
+    written = tmp_path / "01-dominance.toml"
+    assert {row["attacker.weapon"] for row in cli.rows("run", written)} == {"assault rifle", "smg"}
+    written.write_text("# mine", encoding="utf-8")
+    outcome = cli.simlab(*command)
+    assert (outcome.status, written.read_text(encoding="utf-8")) == (2, "# mine")
+    assert "exists" in cli.refusal("audit", "--show-mix", "--out", written, "--format", "table")
+
+
+def test_an_odd_name_stays_text_in_a_study():
+    name = 'Mk. "2" \x1b # [x]'
+    study = {"weapons": {name: {"like": "smg", "damage": 1}}, "audit": {"weapons": [name, "smg"]}}
+    text = simlab.audit(study, "dominance")["study"][0]
+    assert set(simlab.run(tomllib.loads(text))["attacker.weapon"]) == {name, "smg"}
+
+
+def test_a_plugin_with_no_audit_file(tmp_path):
+    path = tmp_path / "audited.py"
+    path.write_text(PLUGIN.replace("NAME", "audited"), encoding="utf-8")
+    found = {row["check"]: row for row in cli.rows("audit", "--plugin", path)}
+    assert found.keys() == {"ranking", "dominance", "certainties", "stats"}
+    # Half of the faces hit, and +1 is a sixth more of the bow's 2 wounds.
+    assert dict(found["ranking"]["figures"]) == pytest.approx({"axe": 2, "bow": 1, "sling": 0.5})
+    assert dict(found["stats"]["figures"]) == pytest.approx({"aim": 2 / 6})
+    assert found["dominance"]["subjects"] == ["sling"]
+    assert "distances tried" in found["dominance"]["lead"]
+    assert "loud (yes against no)" in found["dominance"]["text"]
+    notes = cli.simlab("audit", "--plugin", path).err
+    for check in ("lethality", "stalemates", "options", "builds"):
+        assert f"Skipped {check}: " in notes
+    mix = tomllib.loads(cli.simlab("audit", "--plugin", path, "--show-mix").out)
+    assert simlab.audit({"ruleset": "audited", **mix})["lead"].tolist() == [
+        row["lead"] for row in found.values()
+    ]
+
+
+def test_a_plugin_with_no_roles_skips_the_weapon_checks(tmp_path):
+    path = tmp_path / "roleless.py"
+    path.write_text(PLUGIN.replace("NAME", "roleless").replace("roles=ROLES", "roles={}"), encoding="utf-8")
+    outcome = cli.simlab("audit", "--plugin", path)
+    assert (outcome.status, "+1 aim" in outcome.out) == (0, True)
+    assert "Skipped dominance: roleless has no exchange analysis with a weapon role." in outcome.err
