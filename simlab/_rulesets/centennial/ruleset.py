@@ -4,6 +4,7 @@ from pathlib import Path
 
 from simlab._protocol.ruleset import Analysis, Ruleset
 from simlab._rulesets.centennial import areas, career, careers, check, exchange, nerve, ttk
+from simlab._rulesets.centennial.edges import range_edges
 from simlab._rulesets.centennial.equipment import ARMOUR, WEAPONS
 from simlab._rulesets.centennial.fight import analyses as fights
 from simlab._rulesets.centennial.settings import RULES
@@ -28,4 +29,5 @@ RULESET = Ruleset(
     tables={"weapons": WEAPONS, "armour": ARMOUR, "careers": careers.CAREERS},
     roles={"weapon": "attacker.weapon", "range": "range", "cover": "defender.cover"},
     folder=Path(__file__).parent,
+    range_edges=range_edges,
 )
