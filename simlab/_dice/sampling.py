@@ -10,6 +10,7 @@ from simlab._dice.die import Die
 
 DRAW_RANGE = 1 << 16
 _GUIDE_BITS = 12
+_WORTH_SPLITTING = 1 << 17
 
 
 def _draws(bits: np.random.BitGenerator, count: int) -> NDArray[np.uint16]:
@@ -26,6 +27,27 @@ def uniform_below(bits: np.random.BitGenerator, bound: int, count: int) -> NDArr
         if len(uneven):
             numbers[uneven] = uniform_below(bits, bound, len(uneven))
     return numbers
+
+
+def count_below(bits: np.random.BitGenerator, bound: int, count: int) -> NDArray[np.int64]:
+    """How often each number below `bound` comes up in `count` fair draws, without listing the draws.
+
+    Each draw takes one random bit for each binary digit. Draws that agree so far get neighbouring bits, so
+    that counting the ones in a run of bits, 64 at a time, splits them all by their next digit.
+    """
+    if count < _WORTH_SPLITTING:
+        return np.bincount(uniform_below(bits, bound, count), minlength=bound).astype(np.int64)
+    groups = np.array([count], np.int64)
+    for _ in range((bound - 1).bit_length()):
+        ones = _ones_in_runs(bits.random_raw(count // 64 + 1), groups)
+        groups = np.stack([groups - ones, ones], axis=-1).ravel()
+    return groups[:bound] + count_below(bits, bound, int(groups[bound:].sum()))
+
+
+def _ones_in_runs(words: NDArray[np.uint64], lengths: NDArray[np.int64]) -> NDArray[np.int64]:
+    word, bit = np.divmod(lengths.cumsum(), 64)
+    beyond_end = np.bitwise_count(words.take(word) >> bit.astype(np.uint64))
+    return np.diff(np.bitwise_count(words).cumsum(dtype=np.int64).take(word) - beyond_end, prepend=0)
 
 
 def roll(bits: np.random.BitGenerator, die: Die, count: int, dtype: DTypeLike) -> NDArray[Any]:

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from simlab._dice.sampling import DRAW_RANGE, uniform_below
+from simlab._dice.sampling import DRAW_RANGE, count_below
 from simlab._engine.chain import explore
 from simlab._engine.draws import (
     Addressed,
@@ -29,6 +29,7 @@ Tally: TypeAlias = dict[str, Counter[int]]
 """For each metric, and for TURNS, how often each value came up."""
 
 TURNS = "turns"
+_COUNTED_TOGETHER = 32
 
 
 @dataclass(frozen=True)
@@ -71,8 +72,11 @@ def counted_combinations(model: Model, sampling: Sampling) -> int | None:
 
 def _count_combinations(ways: int, sampling: Sampling, chunks: range) -> NDArray[np.int64]:
     counts = np.zeros(ways, np.int64)
-    for chunk, size in chunk_sizes(sampling.trials, chunks):
-        counts += np.bincount(uniform_below(stream(sampling.seed, chunk), ways, size), minlength=ways)
+    for begin in range(0, len(chunks), _COUNTED_TOGETHER):
+        trials = sum(
+            size for _, size in chunk_sizes(sampling.trials, chunks[begin : begin + _COUNTED_TOGETHER])
+        )
+        counts += count_below(stream(sampling.seed, chunks[begin]), ways, trials)
     return counts
 
 

@@ -46,9 +46,9 @@ def chunked():
 
 
 def random_bits():
-    """The 16 bits a trial that simlab draws, and nothing else."""
+    """The 10 bits a trial that three d10 need, and nothing else."""
     bits = np.random.SFC64(1)
-    for _ in range(0, TRIALS, 4 * CHUNK):
+    for _ in range(0, 10 * TRIALS, 64 * CHUNK):
         bits.random_raw(CHUNK)
 
 
