@@ -64,10 +64,7 @@ def audit(
     if table == FINDINGS:
         _show_findings(found, output)
     else:
-        frame = table_of(found, table)
-        change: NumberFormat = "rate_difference" if frame.attrs["rates"] else "difference"
-        output.table(frame, formats=dict.fromkeys(_CHANGES, change) if table == "stats" else None)
-        tell_notes([f"{frame.attrs['about']}.", *found.notes])
+        _show_table(found, table, output)
     if studies:
         publish_files(studies, {"audit": _study_files(found)})
         tell_notes([f"The findings' studies are in {studies}, numbered by rank."])
@@ -79,6 +76,21 @@ def _study_files(found: Audit) -> dict[str, bytes]:
         for rank, finding in enumerate(found.findings, 1)
         for number, text in enumerate(finding.study_texts())
     }
+
+
+def _show_table(found: Audit, table: str, output: Output) -> None:
+    frame = table_of(found, table)
+    rates, formats = frame.attrs["rates"], dict[str, NumberFormat]()
+    if table == "stats":
+        formats = dict.fromkeys(_CHANGES, "rate_difference" if rates else "difference")
+    elif table == "weapons" and chosen_format(output.format, output.out) in ("table", "md"):
+        # Two decimals would not tell kills per turn apart, let alone scores per cost.
+        sampled = (frame["score_high"] > frame["score_low"]).any()
+        for name in frame.select_dtypes(float).columns.difference([*rates, "cost"]):
+            if name == "score_per_cost" or not sampled:
+                frame[name], formats[name] = [float(f"{value:.3g}") for value in frame[name]], "plain"
+    output.table(frame, formats=formats)
+    tell_notes([f"{frame.attrs['about']}.", *found.notes])
 
 
 def _show_findings(found: Audit, output: Output) -> None:

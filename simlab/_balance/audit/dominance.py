@@ -112,7 +112,10 @@ def dominance(context: Context) -> Outcome:
     raises = comparison.raises(alike)
     findings = [_finding(comparison, rival, weapons, raises) for rival, weapons in groups.items()]
     among = counted(comparison.count, "weapon")
-    return Outcome(findings, f"Of {among}, none is beaten by another {comparison.distances.everywhere}.")
+    beaten_words = "seen to be beaten" if context.sampled else "beaten"
+    return Outcome(
+        findings, f"Of {among}, none is {beaten_words} by another {comparison.distances.everywhere}."
+    )
 
 
 def _unpriced(context: Context, rival: int, weapon: int) -> list[str]:

@@ -38,12 +38,11 @@ class Figure:
     text: str
     terms: tuple[Term, ...]
 
-    @property
-    def working(self) -> str:
+    def working(self, studies: int) -> str:
         def written(term: Term) -> str:
             times = "" if abs(term.weight) == 1 and not term.inverse else f"{abs(term.weight):.4g}"
             times += " / " if term.inverse else " x " * bool(times)
-            where = f"row {term.row + 1}" + " of the second study" * term.study
+            where = f"row {term.row + 1}" + f" of the {('first', 'second')[term.study]} study" * (studies > 1)
             return f"{'-' if term.weight < 0 else '+'} {times}{term.metric} ({where})"
 
         sums = " ".join(map(written, self.terms)).removeprefix("+ ")
@@ -64,13 +63,13 @@ class Finding:
     """The weapons, stats, options or choices that it is about."""
     figures: tuple[Figure, ...]
     studies: tuple[Spec, ...]
-    """One study; or two, where the figures mix fights and checks."""
+    """One study; or two, where it rests on two analyses, such as fights and checks."""
     changes: Mapping[str, Any] = field(default_factory=dict)
     """The fix as keys written as in a sweep, where it is a change of numbers."""
 
     def study_texts(self) -> list[str]:
         """Each study as TOML, under a comment that says how the figures follow from its rows."""
-        paragraphs = [self.lead, *(figure.working for figure in self.figures)]
+        paragraphs = [self.lead, *(figure.working(len(self.studies)) for figure in self.figures)]
         lines = [
             f"# {line}\n"
             for paragraph in paragraphs

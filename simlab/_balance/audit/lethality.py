@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simlab._balance.audit.context import Context, Outcome
+from simlab._balance.audit.context import Context, Outcome, Unsupported
 from simlab._balance.audit.findings import Finding
 from simlab._balance.audit.grids import ROUNDING, Evidence, Grid, widened
 from simlab._balance.audit.words import counted, listed, setting, spaced, verb
@@ -22,6 +22,8 @@ def lethality(context: Context) -> Outcome:
     slack = margin * widened(rate.size) + ROUNDING
     # A weapon that never wounds is not meant to kill.
     judged = grid.usable & (grid["expected_wounds"] > 0 if "expected_wounds" in grid else True)
+    if not judged.any():
+        raise Unsupported("no weapon can wound in the study's scenario")
     low, high = context.plan.kill_band
     sides = {1: judged & (rate < low - slack), -1: judged & (rate > high + slack)}
     findings = [

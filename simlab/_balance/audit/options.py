@@ -10,6 +10,9 @@ from simlab._errors import located, unknown
 from simlab._study.audit_plan import Option
 from simlab._study.axes import Axis
 
+_LEAST_GAIN = 0.005
+"""A smaller change in a chance neither pays nor costs."""
+
 
 def options(context: Context) -> Outcome:
     if not context.plan.options:
@@ -31,7 +34,8 @@ def _finding(context: Context, option: Option) -> Finding:
     sides = {place: [grid.score_at((side, *place), option.metric) for side in (0, 1)] for place in places}
     gains = {place: used - unused for place, (used, unused) in sides.items()}
     places.sort(key=lambda place: -np.nan_to_num(gains[place].value))
-    clear = [gains[place].value for place in places if gains[place].is_clear(len(places))]
+    real = [gains[place].value for place in places if gains[place].is_clear(len(places))]
+    clear = [gain for gain in real if abs(gain) >= _LEAST_GAIN or option.metric not in grid.results.rates]
     pays, costs = sum(gain > 0 for gain in clear), sum(gain < 0 for gain in clear)
     unsure = sum(bool(gain.margin) and not gain.is_clear(len(places)) for gain in gains.values())
     evidence, tried = Evidence(), counted(len(places), "case")
@@ -46,6 +50,8 @@ def _finding(context: Context, option: Option) -> Finding:
         )
 
     text = [told("best", places[0]), told("worst", places[-1]) if len(places) > 1 else ""]
+    if slight := len(real) - len(clear):
+        text.append(f"In {counted(slight, 'case')} it moves by under {100 * _LEAST_GAIN:g} points.")
     if unsure:
         text.append(f"In {counted(unsure, 'case')} the difference is too small to tell from luck.")
     if pays == len(places):
@@ -57,6 +63,6 @@ def _finding(context: Context, option: Option) -> Finding:
     elif costs:
         verdict, severity = f"never pays, in the {tried} tried", 0.55 + min(float(-np.mean(clear)), 0.4)
     else:
-        verdict, severity = f"changes nothing in the {tried} tried", 0.4
+        verdict, severity = f"changes {'little' if slight else 'nothing'} in the {tried} tried", 0.4
     evidence.keep(grid, [])
     return evidence.finding("options", severity, [option.name], f"{capital(option.name)} {verdict}.", text)
