@@ -4,7 +4,7 @@ import pytest
 
 import simlab
 from simlab._engine.draws import CHUNK
-from simlab.plugin import Die, Mean, Model, Rate
+from simlab.plugin import Die, DieFor, Mean, Model, Rate
 from tests.engine.toys import D6, D20, mean_of, one_roll, row_of, study_of, until_hit
 
 SAMPLED = {"engine": "montecarlo"}
@@ -39,9 +39,11 @@ def test_precision_is_relative_for_a_mean(scale):
 
 
 def test_no_chunk_is_lost_or_repeated_between_looks():
-    stopped = row_of(over(10), precision=0.002, **SAMPLED)
+    """A die that varies is played chunk by chunk, so the same chunks give the same rolls."""
+    model = one_roll(DieFor(lambda: D20, ()), *over(10).metrics)
+    stopped = row_of(model, precision=0.002, **SAMPLED)
     assert stopped.trials > CHUNK
-    assert stopped.equals(row_of(over(10), trials=int(stopped.trials), **SAMPLED))
+    assert stopped.equals(row_of(model, trials=int(stopped.trials), **SAMPLED))
 
 
 @pytest.mark.parametrize("cap", [1000, 200_001])
