@@ -56,9 +56,13 @@ def danger_zone(case: Record) -> Model:
             yield f"{event.before['dice']}d20 at {_STRUCK[event.stage]}: {hits}."
 
     dice = spray.count if spray else 0
+
+    def any_hits(name: str) -> Rate:
+        return Rate(f"{name.removesuffix('s')}_rate", lambda state: state[name] > 0)
+
     metrics: list[Metric] = [Flag("usable", lambda _: spray is not None)]
     for name in _STRUCK:
-        metrics.append(Rate(f"{name.removesuffix('s')}_rate", lambda state, name=name: state[name] > 0))  # type: ignore[misc]
+        metrics.append(any_hits(name))
         metrics.append(Mean(f"expected_{name}", itemgetter(name), bounds=lambda _: (0, dice)))
     return Model(
         steps,

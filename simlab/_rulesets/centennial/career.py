@@ -8,7 +8,7 @@ from operator import itemgetter
 import numpy as np
 
 from simlab._protocol.columns import all_of, any_of, either, not_, when
-from simlab._protocol.model import Event, Mean, Model
+from simlab._protocol.model import Event, Mean, Measure, Model
 from simlab._protocol.record import Record
 from simlab._protocol.stages import Column, Stage, State
 from simlab._rulesets.centennial.careers import SCHOOL_LEAVING_AGE, SCHOOL_LEVELS
@@ -163,7 +163,7 @@ def model(plan: Record) -> Model:
             Stage("completion", life.complete),
         )
     ]
-    measures = {
+    measures: dict[str, Measure] = {
         "skills": lambda state: state["levels"].sum(0),
         "skills_held": lambda state: (state["levels"] > 0).sum(0),
         "contacts": _contacts,

@@ -7,7 +7,7 @@ import numpy as np
 
 from simlab._protocol.columns import when
 from simlab._protocol.fields import under
-from simlab._protocol.model import Flag, Mean, Metric, Model, Rate
+from simlab._protocol.model import Flag, Mean, Measure, Metric, Model, Rate
 from simlab._protocol.record import Record
 from simlab._protocol.ruleset import Batch, Columns, each
 from simlab._protocol.stages import Column, Stage, State
@@ -60,7 +60,7 @@ def model(setup: tuple[Attack | None, Body]) -> Model:
         ("knocked", Rate("knockdown_rate", itemgetter("knocked"))),
         ("stun", Rate("stun_rate", lambda state: state["stun"] > 0)),
     ]
-    distributions = {"wounds": ("dealt", dealt), "hits": (counted, hits)}
+    distributions: dict[str, tuple[str, Measure]] = {"wounds": ("dealt", dealt), "hits": (counted, hits)}
     distributions |= {name: (name, itemgetter(name)) for name in ("control", "backlash")}
 
     def measuring(resolver: Resolver) -> Model:

@@ -78,7 +78,7 @@ def plan(attacker: Record, target: Record, distance: float, rules: Record, aside
     """None if the weapon cannot be used in that way, or from there."""
     kind, weapon = kind_of(attacker), attacker.weapon
     volleys: tuple[Volley, ...] = ()
-    if attacker.bursts and not is_shooting(attacker):
+    if (attacker.bursts or attacker.shots > 1) and not is_shooting(attacker):
         return None
     if kind in _CLOSE_COMBAT:
         volleys = (_CLOSE_COMBAT[kind](attacker, target, rules),) if distance <= rules.reach else ()

@@ -48,7 +48,9 @@ def _turn(roster: Roster, actors: Sequence[Actor]) -> Iterator[Step]:
             yield decide(acting, phase, roster.rules)
             for actor in acting:
                 yield from attacks_of(actor, phase, roster.rules)
-                yield Stage("done", lambda _: {}, forget=passing_columns(actor))
+            yield Stage(
+                "done", lambda _: {}, forget=[name for each in acting for name in passing_columns(each)]
+            )
     cards = [fighter.column("card") for fighter in roster.fighters]
     yield Stage("end of turn", lambda _: {SPILL: 0}, forget=("attacks", *cards))
 

@@ -103,11 +103,10 @@ def _attack(
         *_rolled(resolver, beside, spills),
         Stage(label + "store", store, {"panic": D6}, (*resolver.tracked, "option")),
     ]
-    if not (alone and attack.dice_count == 1):
-        columns = ["attacks", SPILL, *map(target.column, changing)]
-        columns += map(actor.fighter.column, _CONDITION if "backlash" in resolver.tracked else ())
-        steps = [Routine("attack", columns, steps, columns, repeat_while=itemgetter("attacks"))]
-    return [Stage(label + "begin", begin), *steps]
+    columns = ["attacks", SPILL, *map(target.column, changing)]
+    columns += map(actor.fighter.column, _CONDITION if "backlash" in resolver.tracked else ())
+    selected = None if alone and attack.dice_count == 1 else itemgetter("attacks")
+    return [Stage(label + "begin", begin), Routine("attack", columns, steps, columns, repeat_while=selected)]
 
 
 def attacks_of(actor: Actor, phase: int, rules: Record) -> Iterator[Step]:

@@ -30,12 +30,12 @@ def draw(roster: Roster) -> Stage:
     fighters, rules = roster.fighters, roster.rules
 
     def apply(state: State, luck: Column, panic: Column = None) -> State:
-        found = {}
+        found: dict[str, Column] = {}
         for fighter in fighters:
             own = fighter.own(state)
             asleep = own["asleep"] > 0
             cards = cards_drawn(fighter, own["severity"], luck[fighter.number], rules)
-            changes = {"cards": when(not_(asleep), cards)}
+            changes = {"cards": when(not_(asleep), cards), "unconscious": asleep}
             if fighter.has("fresh"):
                 frozen = panicked(
                     fighter, own["frozen"], own["severity"], own["fresh"], panic[fighter.number], rules
@@ -58,7 +58,7 @@ def deal(roster: Roster, phase: int) -> Stage:
     fighters = roster.fighters
 
     def apply(state: State, faces: Column) -> State:
-        found = {}
+        found: dict[str, Column] = {}
         for fighter in fighters:
             own = fighter.own(state)
             card, still = faces[fighter.number] <= own["cards"], own["frozen"] > 0

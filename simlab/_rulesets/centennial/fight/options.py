@@ -26,7 +26,9 @@ def _circumstances(own: State, theirs: State, attacker: Fighter, runs: int) -> d
     if planning.is_close_combat(attacker.sheet):
         found["target_weak"] = theirs["severity"] == SERIOUS
         if "owes" in theirs:
-            found["helpless"] = any_of(theirs["owes"], theirs["still"], theirs["asleep"] > 0)
+            found["helpless"] = any_of(
+                theirs["owes"], theirs["still"], theirs["unconscious"], theirs["asleep"] > 0
+            )
     else:
         found |= {name: theirs[name] for name in ("running", "sheltered") if name in theirs}
     if "runs" in own or "runs" in theirs:

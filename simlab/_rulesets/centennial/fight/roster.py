@@ -25,7 +25,7 @@ class Fighter:
     loaded, aiming, ranged                 as in `Drill`
     cards, asleep, frozen                  cards left this turn; turns unconscious; phases of panic left
     still, fresh                           frozen in this phase; yet to make the roll for surprise
-    owes                                   the next action has gone on a block
+    owes, unconscious                      the next action has gone on a block; this turn is slept through
     repeating, stopped                     the repetitive action; whether one has just been stopped
     runs, running, sheltered               runs made; whether the last action was one; prone or in cover
     """
@@ -89,7 +89,7 @@ class Roster:
         if kinds & {"grapple", "strangle"}:
             start["control"] = 0
         if sheet.blocks and "strike" in kinds:
-            start["owes"] = False
+            start |= {"owes": False, "unconscious": False}
         if sheet.repeats:
             start |= {"repeating": 0, "stopped": False}
         if self._may_run(sheet, side):

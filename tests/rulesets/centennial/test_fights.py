@@ -1,0 +1,124 @@
+import math
+from statistics import fmean, pvariance
+
+import pytest
+
+import simlab
+from tests.benchmarks import centennial_loop
+from tests.rulesets.centennial import by_hand
+from tests.rulesets.centennial.helpers import NON_PLAYER, row, study
+from tests.rulesets.ruins.helpers import SIGMAS, assert_within_error, standard_error
+
+TRIALS, BY_HAND = 20_000, 2_500
+AXE, FISTS = {"weapon": "axe"}, {"weapon": "unarmed"}
+
+FIGHTS = {
+    "aiming and reloading": (
+        [{"weapon": "magnum revolver", "shots": 3, "strength": 8, "armour": "vest", "asset": 8}],
+        [{"weapon": "9mm pistol", "aimed": True, "shots": 4, "player": False, "initiative": 5}],
+        20,
+        {},
+    ),
+    "repeated bursts and surprise": (
+        [
+            {
+                "weapon": "smg",
+                "bursts": 4,
+                "strength": 18,
+                "repeats": True,
+                "initiative": 1,
+                "shelter": "cover",
+            }
+        ],
+        [{"surprised": True, "shelter": "cover", "initiative": 2, "luck": 0, "shots": 2, "armour": "vest"}],
+        50,
+        {},
+    ),
+    "a charge": ([AXE | {"repeats": True, "armour": "vest"}], [{"weapon": "magnum revolver"}], 24, {}),
+    "a long charge": ([AXE | {"initiative": 5}], [{"player": False, "asset": 9}], 100, {}),
+    "blocks": ([AXE | {"blocks": True, "asset": 26}], [AXE | {"blocks": True, "initiative": 5}], 0, {}),
+    "wrestling": ([FISTS | {"attack": "grapple", "asset": 8}], [FISTS | {"escapes": True}], 0, {}),
+    "a danger zone": ([{"weapon": "smg", "bursts": 2}] * 2, [NON_PLAYER] * 3, 25, {"spacing": 3}),
+    "a grenade": (
+        [{"weapon": "fragmentation grenade"}, {"armour": "vest"}],
+        [NON_PLAYER, {"surprised": True, "initiative": 2}],
+        30,
+        {"spacing": 9, "focus": True},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FIGHTS)
+def test_fights_agree_with_a_plain_loop(name):
+    red, blue, metres, options = FIGHTS[name]
+    scene = {"spacing": options.get("spacing", 5), "targeting": "focus" if options.get("focus") else "spread"}
+    found = row("skirmish", "montecarlo", TRIALS, red=red, blue=blue, range=metres, **scene)
+    for metric, values in by_hand.outcomes(BY_HAND, (red, blue), metres, **options).items():
+        error = math.hypot(
+            standard_error(found, metric), math.sqrt((pvariance(values) + 0.002) / len(values))
+        )
+        assert found[metric] == pytest.approx(fmean(values), abs=SIGMAS * error), metric
+
+
+def test_the_benchmark_plays_the_same_duel():
+    found = simlab.run(centennial_loop.STUDY, trials=TRIALS, jobs=1).iloc[0]
+    for metric, value in centennial_loop.play(TRIALS, 0).items():
+        assert found[metric] == pytest.approx(
+            value, abs=SIGMAS * math.sqrt(2) * standard_error(found, metric)
+        )
+
+
+def one_turn(attacker, defender, **more):
+    """Any hit on a non-player ends it."""
+    fight = study("duel", attacker=attacker, defender=defender, rules={"non_player_dead": 1}, **more)
+    return simlab.run(fight | {"run": {"max_turns": 1}}, trials=TRIALS, jobs=1).iloc[0]
+
+
+DUMMY = {"player": False, "weapon": "smoke grenade"}
+
+
+@pytest.mark.parametrize(
+    ("attacker", "never_hits"),
+    [
+        ({"initiative": 2, "luck": 0}, 0.8**2),
+        ({"initiative": 2, "luck": 8}, 0.4 * 0.8**3 + 0.6 * 0.8**2),
+        ({"initiative": 6, "luck": 20}, 0.8**6),
+        # One card, and then every phase that is left.
+        ({"initiative": 1, "luck": 0, "repeats": True}, fmean(0.8**shots for shots in range(1, 7))),
+        # Frozen for 0 to 5 phases, and the one card must fall after them.
+        ({"initiative": 1, "luck": 0, "surprised": True}, 1 - 0.2 * fmean((6 - n) / 6 for n in range(6))),
+    ],
+)
+def test_cards(attacker, never_hits):
+    assert_within_error(one_turn({"asset": 4} | attacker, DUMMY), {"attacker_wins": 1 - never_hits})
+
+
+@pytest.mark.parametrize(
+    ("agility", "first", "both"), [(11, 0.6, 0), (10, 0.6 * 0.4, 0.36), (9, 0.4 * 0.6, 0)]
+)
+def test_agility_less_bulk_orders_a_phase(agility, first, both):
+    gunman = {"player": False, "initiative": 6}
+    found = one_turn(gunman | {"agility": agility - 4, "weapon": "9mm pistol"}, gunman)
+    phases = sum(0.16**phase for phase in range(6))
+    assert_within_error(found, {"attacker_wins": first * phases, "both_dead": both * phases})
+
+
+def test_backlash_can_put_the_puncher_out():
+    puncher = {"player": False, "weapon": "unarmed", "initiative": 1, "luck": 0}
+    plate = {"plate": dict.fromkeys(("head", "arms", "chest", "abdomen", "legs"), 9)}
+    found = one_turn(puncher, DUMMY | {"armour": "plate"}, armour=plate, range=0)
+    assert_within_error(found, {"defender_wins": 0.6, "attacker_wins": 0})
+
+
+def test_a_stalemate_is_unfinished():
+    found = row("duel", "auto", 100, attacker={"movement": "run"}, defender=DUMMY)
+    assert found.unfinished == 1
+    assert math.isnan(found.turns_mean)
+
+
+def test_large_numbers_do_not_overflow():
+    giant = {"player": False, "initiative": 6, "weapon": "axe", "strength": 100, "asset": 100, "skill": 100}
+    rules = {"non_player_dead": 1000, "non_player_serious": 1000}
+    fight = study("duel", attacker=giant | {"speciality": "axe"}, defender=DUMMY, range=0, rules=rules)
+    found = simlab.run(fight | {"run": {"max_turns": 1}}, trials=1000).iloc[0]
+    assert found.attacker_wins == 1  # one hit does 1,100 or more, and six blows all miss once in 20^6
