@@ -158,7 +158,7 @@ def porting_of(spec: Spec, to: Any, die: Any = None, *, plan: Any = None, write:
         if not dice:
             raise StudyError("name at least one die to port to, such as d6")
     with located(spec.path):
-        die_key = _die_key(spec)
+        die_key = die_key_of(spec)
         old = _own_die(spec, die_key) if die is None else parse_die(die)
         path = _plan_path(spec) if plan is None else beside(Path(), plan)
     paths = [] if write is None else targets(spec, write, [[each.name] for each in dice])
@@ -183,7 +183,7 @@ def porting_of(spec: Spec, to: Any, die: Any = None, *, plan: Any = None, write:
     return porting
 
 
-def _die_key(spec: Spec) -> Key:
+def die_key_of(spec: Spec) -> Key:
     if "die" not in spec.ruleset.roles:
         raise StudyError(
             f"ruleset {spec.ruleset.name!r} has no die to change; use tune for its other numbers"
