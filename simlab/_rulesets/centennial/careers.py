@@ -25,13 +25,14 @@ class _Skills(Field):
     def parse(self, value: Any) -> tuple[str, ...]:
         if isinstance(value, str):
             value = [name for name in value.replace(";", ",").split(",") if name.strip()]
-        if not isinstance(value, list | tuple) or not self.least <= len(value) <= self.most:
-            count = self.least if self.least == self.most else f"{self.least} to {self.most}"
-            raise StudyError(f'{quoted(value)} is not a list of {count} skills; write it like ["driving"]')
-        names = tuple(folded(Text().parse(name)) for name in value)
-        if len(set(names)) < len(names):
-            raise StudyError(f"{quoted(value)} names a skill twice")
-        return names
+        if isinstance(value, list | tuple) and len(value) <= _MOST_SKILLS:
+            names = tuple(dict.fromkeys(folded(Text().parse(name)) for name in value))
+            if self.least <= len(names) <= self.most:
+                return names
+        count = self.least if self.least == self.most else f"{self.least} to {self.most}"
+        raise StudyError(
+            f'{quoted(value)} is not a list of {count} different skills; write it like ["driving"]'
+        )
 
     def plain(self, value: Any) -> Any:
         return ", ".join(value) if isinstance(value, tuple) else value

@@ -14,8 +14,17 @@ GUNS = {  # rate of fire, dice, penetration to medium range, bulk, magazine, rec
 BULK = {"axe": 3, "unarmed": 0, "fragmentation grenade": 0} | {name: gun[3] for name, gun in GUNS.items()}
 PLACES = ["head", "right arm", "left arm", "chest", *["abdomen"] * 2, *["right leg"] * 2, *["left leg"] * 2]
 USUAL = {
-    "asset": 12, "strength": 10, "constitution": 10, "agility": 10, "initiative": 3, "luck": 5,
-    "weapon": "assault rifle", "armour": "none", "player": True, "shots": 1, "bursts": 0,
+    "asset": 12,
+    "strength": 10,
+    "constitution": 10,
+    "agility": 10,
+    "initiative": 3,
+    "luck": 5,
+    "weapon": "assault rifle",
+    "armour": "none",
+    "player": True,
+    "shots": 1,
+    "bursts": 0,
     **dict.fromkeys(("aimed", "surprised", "repeats", "blocks", "escapes", "attack"), False),
     "shelter": "prone",
 }

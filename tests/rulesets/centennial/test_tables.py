@@ -67,10 +67,10 @@ def test_bad_input(settings, message):
 
 
 def test_bad_careers_and_fights():
-    with pytest.raises(simlab.StudyError, match="not a list of 6 skills"):
+    with pytest.raises(simlab.StudyError, match="not a list of 6 different skills"):
         row("career", school=["maths"])
-    with pytest.raises(simlab.StudyError, match="names a skill twice"):
-        row("career", hobbies=["Chess", "chess"])
+    with pytest.raises(simlab.StudyError, match="not a list of 6 different skills"):
+        row("career", school=["Chess", "chess", "a", "b", "c", "d"])
     with pytest.raises(simlab.StudyError, match="bring them closer"):
         row("duel", "auto", range=1_000_000)
 
