@@ -11,7 +11,7 @@ report: .venv-report/ready
 
 reports: .venv-pdf/ready
 	for ruleset in $(RULESETS); do \
-		.venv-pdf/bin/simlab report --ruleset $$ruleset --format md --format pdf --out reports/$$ruleset || exit; \
+		.venv-pdf/bin/simlab report --ruleset $$ruleset --format md --format pdf --no-extras --out reports/$$ruleset || exit; \
 	done
 
 test: .venv-test/ready

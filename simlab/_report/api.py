@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from simlab._document.model import Note
-from simlab._document.publish import check_options, publish
+from simlab._document.publish import FORMATS, check_options, publish
 from simlab._engine.scheduling import scheduled
 from simlab._errors import StudyError
+from simlab._output.files import MANIFEST
 from simlab._report.building import document_of
 from simlab._report.plan import Overrides, Plan
 from simlab._report.sources import read_plan
@@ -59,6 +60,9 @@ def check_output(folder: Path, formats: Sequence[str], paper: str) -> None:
     for place in (folder, *folder.parents):
         if place.exists() and not place.is_dir():
             raise StudyError(f"{place}: this is a file, and a report needs a folder; choose another name")
+    for path in (folder / FORMATS[name] for name in formats):
+        if path.exists() and not (folder / MANIFEST).exists():
+            raise StudyError(f"{path}: this was not written by simlab; move it, or choose another folder")
 
 
 def write_report(

@@ -22,9 +22,9 @@ from simlab._study.spec import Spec
 
 
 def document_of(plan: Plan) -> Document:
-    with progress("Working out the report", sum(part.job.cost for part in plan.parts)) as advance:
-        with located(plan.path):
-            contents = [_built(part, advance) for part in plan.parts]
+    cost = sum(part.job.cost for part in plan.parts)
+    with progress("Working out the report", cost) as advance, located(plan.path):
+        contents = [_built(part, advance) for part in plan.parts]
     chapters: list[list[tuple[Part, Content]]] = []
     for part, content in zip(plan.parts, contents, strict=True):
         if part.title:
@@ -71,18 +71,27 @@ def _opening(plan: Plan, chapters: list[list[tuple[Part, Content]]]) -> Section:
     asked = any(part.findings and content.findings for chapter in chapters for part, content in chapter)
     findings: list[Finding] = []
     tables: list[Block] = []
+    several = len(chapters) > 1
     for number, chapter in enumerate(chapters, 2):
         for part, content in chapter:
             own = content.findings[: part.findings if asked else 1]
-            for at, finding in enumerate(own, 1):
-                topic = f"{(part.heading or chapter[0][0].title).rstrip('.')}." if at == 1 else ""
-                several = len(chapters) > 1
-                lead = finding.lead or (topic.replace("?.", "?") if several else "")
-                pointer = f" See section {number}." if several and at == len(own) else ""
-                findings.append(Finding(lead, finding.text + pointer))
+            if several and own:
+                own = _signposted(own, part.heading or chapter[0][0].title, number)
+            findings += own
             tables += content.opening if own else []
     blocks: list[Block] = [Findings(findings)] if findings else [Paragraph("No section draws a conclusion.")]
     blocks += tables
     if has_base(plan.shared.ruleset):
         blocks.append(standing_note(plan.specs))
     return Section("Findings", blocks)
+
+
+def _signposted(findings: list[Finding], topic: str, section: int) -> list[Finding]:
+    """A finding with no lead of its own runs on from the one before."""
+    items: list[Finding] = []
+    for finding in findings:
+        if finding.lead or not items:
+            items.append(Finding(finding.lead or topic + "." * (topic[-1] not in ".?!"), finding.text))
+        else:
+            items[-1] = Finding(items[-1].lead, f"{items[-1].text} {finding.text}")
+    return [*items[:-1], Finding(items[-1].lead, f"{items[-1].text} See section {section}.")]

@@ -21,9 +21,9 @@ _HOW = (
     "figure comes with a margin (±, or shading on a plot) that holds the true value about 19 times in 20, "
     "and it shows no more digits than that margin supports. The rows of one sampled table share their random "
     "dice, so their errors tend to lean the same way.",
-    "Only what is certain is printed as 100% or 0%; what is merely close reads like >99% or <1%. A gap between "
-    "two chances is given in percentage points (pts). A dash marks a weapon that cannot be used there, or a "
-    "figure that does not exist.",
+    "Only what is certain is printed as 100% or 0%; what is merely close reads like >99% or <1%. A gap "
+    "between two chances is given in percentage points (pts). A dash marks a weapon that cannot be used "
+    "there, or a figure that does not exist.",
 )
 _CAPTIONS = {
     RULING: "Rulings in force, where the rules are silent or read two ways.",
@@ -93,7 +93,10 @@ def _in_force(plan: Plan) -> Iterator[Block]:
         return
     yield Heading("Rulings and assumptions")
     if has_base(ruleset):
-        yield Paragraph("Any number that is not listed here is stated by the house sheet.")
+        yield Paragraph(
+            "The settings below are not the house sheet's, and all others are. Some procedures that have no "
+            "setting also come from the base system, or are assumed."
+        )
     for standing in sorted(
         distinct(own[0].standing for own in uses.values()), key=lambda name: name != RULING
     ):

@@ -99,8 +99,14 @@ class Reader:
         path: Path | None = None,
         text: str = "",
         study: Spec | None = None,
+        *,
+        lenient: bool = False,
     ) -> None:
-        """With a `study`, the sections are views of that one."""
+        """With a `study`, the sections are views of that one.
+
+        A `lenient` plan is not the user's own, so a section that their rules do not suit only warns.
+        """
+        self._lenient = lenient
         check_format(document)
         with located("ruleset"):
             self._ruleset = study.ruleset if study else find_ruleset(document.get("ruleset", DEFAULT_RULESET))
@@ -183,7 +189,8 @@ class Reader:
             words_of(self._ruleset, self._words.labels, given["labels"]) if "labels" in given else self._words
         )
         options = {key: value for key, value in given.items() if key in kind.options}
-        job = kind.read(Request(spec, options, words, self._folder, self._study_in, nested))
+        request = Request(spec, options, words, self._folder, self._study_in, nested)
+        job = kind.read_or_warn(request, place) if self._lenient else kind.read(request)
         title, heading, text, note = (given.get(key, "") for key in _TEXTS[:4])
         if not title and not heading:
             title = spec.title or kind.title

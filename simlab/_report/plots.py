@@ -1,6 +1,7 @@
 """A `plot` item of a plan: its options are those of the function in `simlab.plot`."""
 
 import inspect
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -96,7 +97,7 @@ class Plot:
             return cls(name, options, "", sort.distribution)
         metric = options.get("y") or options.get("value") or sort.metric
         metric = metric or next(name for name, kind in sweep.kinds.items() if kind != "flag")
-        return cls(name, options, sweep.metric(metric), "")
+        return cls(name, options, sweep.metric(str(metric)), "")
 
     @property
     def is_general(self) -> bool:
@@ -128,10 +129,9 @@ class Plot:
         ):
             return [view]
         groups = list(view.groups([key]).values())
-        return [
-            view.taking([row for rows in groups[start : start + _MOST_PANELS] for row in rows])
-            for start in range(0, len(groups), _MOST_PANELS)
-        ]
+        size = math.ceil(len(groups) / math.ceil(len(groups) / _MOST_PANELS))
+        pages = [groups[start : start + size] for start in range(0, len(groups), size)]
+        return [view.taking([row for rows in page for row in rows]) for page in pages]
 
     def _described(self, view: View) -> str:
         shape = {
@@ -151,7 +151,7 @@ _BY_VALUE = [name for name, sort in _SORTS.items() if sort.distribution]
 def _likeliest(view: View, quantity: str) -> str:
     chances, values = view.frame["probability"].to_numpy(), view.frame["value"].to_numpy(float)
     modes = [values[rows][chances[rows].argmax()] for rows in view.groups(view.varying).values()]
-    finite = sorted({int(mode) for mode in modes if abs(mode) < float("inf")})
+    finite = sorted({int(mode) for mode in modes if math.isfinite(mode)})
     if not finite:
         return f"The likeliest outcome is that the {quantity} never end."
     span = " to ".join(dict.fromkeys(map(str, (finite[0], finite[-1]))))

@@ -1,11 +1,11 @@
 """One section of a plan once it has been read, and what it adds to a report."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from simlab._document.model import Block, Finding, Table
+from simlab._document.model import Block, Finding, Note, Table
 from simlab._errors import StudyError, quoted
 from simlab._protocol.fields import Field
 from simlab._report.words import Words
@@ -59,6 +59,23 @@ class Kind:
     title: str
     findings: int = 1
     """How many of its findings open the report, unless the plan says."""
+
+    def read_or_warn(self, request: Request, place: str) -> Job:
+        def warning(error: StudyError) -> Content:
+            return Content([Note(f"The plan's {place} was left out: {error}.", warning=True)])
+
+        def build(advance: Advance) -> Content:
+            try:
+                return job.build(advance)
+            except StudyError as error:
+                return warning(error)
+
+        try:
+            job = self.read(request)
+        except StudyError as error:
+            content = warning(error)
+            return Job(lambda _: content, 1)
+        return replace(job, build=build)
 
 
 @dataclass(frozen=True)

@@ -130,7 +130,7 @@ class Show:
         text = self.options.get("caption") or title
         fixed = view.words.aside(held_fixed(self.sweep) | view.fixed)
         first, stop, rest = text.rstrip(".").partition(". ")
-        trials = view.frame["trials"] if "trials" in view.frame else None
+        trials = view.frame.get("trials")
         sampled = (
             f"Sampled, with {trials.max():,} trials a row." if trials is not None and trials.any() else ""
         )

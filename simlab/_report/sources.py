@@ -20,13 +20,14 @@ from simlab._study.writing import toml_text
 def read_plan(source: Source | None, ruleset: str | None = None, overrides: Overrides | None = None) -> Plan:
     overrides = overrides or Overrides()
     game = find_ruleset(DEFAULT_RULESET if ruleset is None else ruleset)
+    lenient = source is None
     if source is None:
         source = default_path(game) or _general_plan(game)
     path = Path(source) if isinstance(source, str | os.PathLike) else None
     with located(path):
         document, text = read_toml(path) if path else (source if isinstance(source, Mapping) else {}, "")
         if SECTIONS in document or "section" in document:
-            plan = Reader({"ruleset": game, **document}, overrides, path, text).plan()
+            plan = Reader({"ruleset": game, **document}, overrides, path, text, lenient=lenient).plan()
         else:
             plan = _of_study(source, overrides)
         if ruleset is not None and plan.shared.ruleset.name != game.name:

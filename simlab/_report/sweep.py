@@ -16,8 +16,8 @@ from simlab._protocol.fields import Entry
 from simlab._protocol.model import Clock
 from simlab._protocol.names import folded
 from simlab._report.section import Advance, Names
+from simlab._report.solving import narrowed, solved_in_slices
 from simlab._report.words import Words
-from simlab._study.axes import Axis
 from simlab._study.goals import wanted_values
 from simlab._study.rows import Rows, shown_value
 from simlab._study.schema import Key, as_table, leaves
@@ -107,26 +107,12 @@ class Sweep:
         return tuple(kept)
 
     def narrowed(self, steps: Steps) -> Spec:
-        pairs = zip(self.spec.axes, steps, strict=True)
-        return self.spec.with_axes(
-            [Axis(axis.keys, tuple(axis.steps[at] for at in own)) for axis, own in pairs]
-        )
+        return narrowed(self.spec, steps)
 
     def solve(self, advance: Advance = lambda amount: None) -> pd.DataFrame:
-        """Every row. Fights go a slice at a time, so that the progress bar moves."""
         if self._frame is None:
-            slices = [self.everything]
-            if self.is_fight and self._rows.size > _PREPARED_ROWS:
-                lead = next(place for place, own in enumerate(self.everything) if len(own) > 1)
-                before, after = self.everything[:lead], self.everything[lead + 1 :]
-                slices = [(*before, (step,), *after) for step in self.everything[lead]]
-                slices = slices if len(slices) <= _PREPARED_ROWS else [self.everything]
-            parts = []
-            for steps in slices:
-                parts.append(results_of(self.narrowed(steps)).frame())
-                advance(self.cost / len(slices))
-            frame = pd.concat(parts, ignore_index=True)
-            frame.attrs = parts[0].attrs | {"notes": list({n: 0 for p in parts for n in p.attrs["notes"]})}
+            slow = self.is_fight and self._rows.size > _PREPARED_ROWS
+            frame = solved_in_slices(self.spec, advance) if slow else results_of(self.spec).frame()
             self._frame = self._named(frame, self.everything, np.arange(len(frame)))
         return self._frame
 

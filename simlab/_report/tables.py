@@ -28,8 +28,8 @@ def data_table(view: View, caption: str) -> Table:
 
 
 def metric_table(view: View, metrics: Sequence[str], across: Sequence[str], caption: str) -> Table:
-    """Each value of the keys `across` gets a column for each metric. Rows with no usable figure are left out."""
-    words, down = view.words, [key for key in view.varying if key not in across]
+    """Each value of the keys `across` gets a column for each metric. Rows with no figure are left out."""
+    down = [key for key in view.varying if key not in across]
     lines = view.groups(down)
     line_of = {row: line for line, rows in enumerate(lines.values()) for row in rows}
     columns: dict[str, Any] = {key: [cells[at] for cells in lines] for at, key in enumerate(down)}

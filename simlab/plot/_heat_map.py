@@ -19,6 +19,7 @@ from simlab.plot._text import INK, LINE, MUTED, POINTS, SIZE, font, level_names,
 
 _SMALLEST_TEXT = 4.0
 _LABEL_ROOM = 1.45
+_SMALL_AMOUNT = 4
 
 
 def heat_map(
@@ -47,7 +48,7 @@ def heat_map(
     rate = _frames.holds_rates(frame, value)
     finite = estimates[0][np.isfinite(estimates[0])]
     scale = Normalize(0, 1) if rate else Normalize(finite.min(initial=0), finite.max(initial=1e-12))
-    whole = bool((finite % 1 == 0).all())
+    decimals = 0 if (finite % 1 == 0).all() else 2 if abs(finite).max() < _SMALL_AMOUNT else 1
     members = _frames.groups(frame, keys)
     row_names = [wrapped(name, _LABEL_ROOM, 1) for name in row_names]
     layout = _layout(len(members), row_names, column_names)
@@ -61,7 +62,7 @@ def heat_map(
         grid = np.full((len(row_names), len(column_names), 3), np.nan)
         for at in positions:
             grid[places[at]] = estimates[:, at]
-        _draw_cells(panel, grid, scale, _percent if rate else partial(_amount, whole=whole))
+        _draw_cells(panel, grid, scale, _percent if rate else partial(_amount, decimals=decimals))
         _name_cells(panel, row_names if number % layout.columns == 0 else [], column_names)
     return axes[0]
 
@@ -70,8 +71,8 @@ def _percent(value: float, low: float, high: float) -> str:
     return format_rate(value, low, high, decimals=0).removesuffix("%")
 
 
-def _amount(value: float, low: float, high: float, *, whole: bool) -> str:
-    decimals = 0 if whole or abs(value) >= 100 else 1
+def _amount(value: float, low: float, high: float, *, decimals: int) -> str:
+    decimals = 0 if abs(value) >= 100 else decimals
     return "∞" if value == math.inf else format_mean(value, low, high, decimals=decimals)
 
 

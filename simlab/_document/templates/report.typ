@@ -220,7 +220,7 @@
       // A few words that introduce a table, a figure or a list stay on its page.
       let introduces = item.kind == "Paragraph" and item.text.len() < 400 and kinds.at(at + 1, default: none) in ("Table", "Figure", "Findings")
       if introduces { block(sticky: true, show-block(item, area)) } else { show-block(item, area) }
-      if alone { pagebreak(weak: true) }
+      if alone or item.kind == "Cards" { pagebreak(weak: true) }
     }
     if number == 0 and report.sections.len() > 1 {
       pagebreak(weak: true)

@@ -8,9 +8,11 @@ from simlab import plot
 from simlab._balance.audit import Audit, audit_of, chosen_checks
 from simlab._document.model import Block, Figure, Finding, Findings, Heading, Note, Table
 from simlab._output.columns import NumberFormat
+from simlab._protocol.fields import Entry
 from simlab._report.section import Advance, Content, Job, Kind, Names, Request
 from simlab._report.words import capital, joined
 from simlab._study.audit_plan import plan_of
+from simlab._study.spec import Spec
 
 _TOPICS = {
     "ranking": "The best weapon",
@@ -23,7 +25,7 @@ _TOPICS = {
     "stats": "Stats",
     "builds": "Character builds",
 }
-_COST_OF_A_CHECK = 25
+_COST_OF_A_CHECK = 35
 _MOST_BARS = 48
 _BEST_BUILDS = 5
 _KEPT_BUILDS = 200
@@ -31,7 +33,7 @@ _KEPT_BUILDS = 200
 
 def _read(request: Request) -> Job:
     checks = chosen_checks(request.options.get("only"))
-    plan_of(request.spec)
+    audited = _with_weapons(request.spec, plan_of(request.spec).weapons)
 
     def build(_: Advance) -> Content:
         found = audit_of(request.spec, checks)
@@ -45,12 +47,20 @@ def _read(request: Request) -> Job:
         blocks += [*map(Note, found.notes), *_rankings(found)]
         return Content(blocks, _headlines(found))
 
-    return Job(build, _COST_OF_A_CHECK * len(checks))
+    return Job(build, _COST_OF_A_CHECK * len(checks), audited)
+
+
+def _with_weapons(spec: Spec, weapons: tuple[str, ...] | None) -> list[Spec]:
+    """A study of the audited weapons, so that the report lists what is assumed about them."""
+    name = spec.ruleset.roles.get("weapon", "")
+    if not isinstance(spec.schema.settings.get(name), Entry) or weapons == ():
+        return []
+    return [spec.with_sweep({name: weapons or "*"})]
 
 
 def _headlines(found: Audit) -> list[Finding]:
     """The worst finding of each check, so that one kind of trouble does not fill the opening page."""
-    worst = {}
+    worst: dict[str, Finding] = {}
     for each in found.findings:
         topic = _TOPICS.get(each.check, capital(each.check))
         worst.setdefault(topic, Finding(f"{topic}.", each.lead))
@@ -61,8 +71,7 @@ def _headlines(found: Audit) -> list[Finding]:
 
 
 def _table(frame: pd.DataFrame, caption: str, name: str, *, data_only: bool = False) -> Table:
-    # Swept-looking headings, such as a die's or a situation's, are shown as they are written.
-    labels = {column: capital(column.replace("_", " ")) for column in frame}
+    labels = {column: capital(column.replace("_", " ")) for column in map(str, frame)}
     formats: dict[str, NumberFormat] = dict.fromkeys(frame.attrs["rates"], "rate")
     if name == "stats":
         formats = dict.fromkeys(formats, "rate_difference")

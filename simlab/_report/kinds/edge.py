@@ -25,9 +25,9 @@ def _read(request: Request) -> Job:
             return Content([Findings([none])], [none])
         first, last = (format_difference(gain, rate=True) for gain in (gains[1], gains[-1]))
         text = (
-            f"Played as well as it can be, Edge takes the chance to win this duel from {format_rate(wins[0])} with "
-            f"none to {format_rate(wins[-1])} with {points[-1]}. The first point is worth {first}"
-            + (f" and the last {last}." if len(points) > 2 else ".")
+            f"Played as well as it can be, Edge takes the chance to win this duel "
+            f"from {format_rate(wins[0])} with none to {format_rate(wins[-1])} with {points[-1]}. "
+            f"The first point is worth {first}" + (f" and the last {last}." if len(points) > 2 else ".")
         )
         policy = policy_results(spec, ["edge"]).frame()
         policy = policy[policy["occasions"] > _NOISE]
@@ -51,7 +51,7 @@ def _read(request: Request) -> Job:
             ),
             text_table(
                 {"use": rates.index.tolist(), **held},
-                "How often best play spends a point when it has the choice.",
+                "How often best play spends a point when it has the choice. A dash: it never has.",
                 words,
                 {name: name.removeprefix("with ") for name in held},
                 formats=dict.fromkeys(held, "percent"),

@@ -53,10 +53,10 @@ def _read(request: Request) -> Job:
         widest = numbers.format_difference(gaps[tested].max(), rate=rate).removeprefix("+")
         suspect = chance_of_at_most(held, len(tested)) < _ALARM
         text = (
-            f"{words.label(metric)}: {held:,} of {len(tested):,} sampled margins hold the exact figure, where luck "
-            f"alone would give about {_LEVEL * len(tested):,.0f}. "
-            f"{'That is too few to be luck' if suspect else 'That is within luck'}. The largest gap is {widest}, with "
-            f"{sampled['trials'].max():,} trials a row and a different seed for each."
+            f"{words.label(metric)}: {held:,} of {len(tested):,} sampled margins hold the exact figure, "
+            f"where honest sampling gives about {_LEVEL * len(tested):,.0f}. "
+            f"That is {'too few to be' if suspect else 'within'} luck. The largest gap is {widest}, "
+            f"with {sampled['trials'].max():,} trials a row and a different seed for each."
         )
 
         def table(rows: list[int], caption: str, *, data_only: bool) -> Block:

@@ -71,7 +71,9 @@ def _finding(frame: pd.DataFrame, die: str | None) -> Finding:
 def _table(frame: pd.DataFrame, by: str, caption: str) -> Table:
     keys = list(dict.fromkeys(frame[by]))
     columns: dict[str, Any] = {by: list(map(_signed, keys)) if by == "bonus" else keys}
-    labels, spans, chances = {}, {}, []
+    labels: dict[str, str] = {}
+    spans: dict[str, str] = {}
+    chances = []
     for name, rows in frame.groupby("difficulty", sort=False):
         tn, chance = f"{name} tn", f"{name} chance"
         columns |= {tn: rows["tn"].tolist(), chance: rows["chance"].tolist()}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from simlab._balance.porting.api import Ported, Porting, porting_of
+from simlab._balance.porting.api import Ported, Porting, die_key_of, porting_of
 from simlab._dice.notation import parse_die
 from simlab._document.model import Block, Finding, Findings, Note
 from simlab._errors import StudyError, located
@@ -16,8 +16,7 @@ from simlab._study.text_files import read_toml
 
 def _read(request: Request) -> Job:
     options, words = request.options, request.words
-    if own_die(request.spec) is None:
-        raise StudyError(f"ruleset {request.spec.ruleset.name!r} has no die to change; use a tune section")
+    die_key_of(request.spec)
     with located("from"):
         old = parse_die(options.get("from", own_die(request.spec))).name
     with located("to"):
@@ -50,7 +49,7 @@ def _read(request: Request) -> Job:
         blocks += [Note("Some of these gaps are sampled.")] * any(each.sampled for each in porting.ports)
         return Content(blocks, [Finding("Changing the die.", _summary(porting, words))] if told else [])
 
-    return Job(build, 20 * len(dice), inputs=plan)
+    return Job(build, 60 * len(dice), inputs=plan)
 
 
 def _number_tables(porting: Porting, words: Words) -> Iterator[Block]:
@@ -84,8 +83,8 @@ def _summary(porting: Porting, words: Words) -> str:
     before = joined([f"{error.text(error.mean_before)} on {ported.die.name}" for ported, error in own])
     after = joined([error.text(error.mean_after) for _, error in own])
     return (
-        f"With the {porting.die.name} numbers left as they are, the {words.lower(metric)} of {situation} is off "
-        f"by an average of {before}. Rescaled numbers make that {after}."
+        f"With the {porting.die.name} numbers left as they are, the {words.lower(metric)} "
+        f"of {situation} is off by an average of {before}. Rescaled numbers make that {after}."
     )
 
 

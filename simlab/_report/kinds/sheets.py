@@ -28,9 +28,10 @@ def _read(request: Request) -> Job:
             blocks = [block for _, job in parts for block in job.build(lambda amount: None).blocks]
             tables = [block for block in blocks if isinstance(block, Table) and not block.data_only]
             tables = [replace(table, name=f"{name} {at}") for at, table in enumerate(tables, 1)]
-            footnotes = [" ".join(options.get("footnote", "").split())]
-            footnotes += [standing_note([own for own, _ in parts]).text] * has_base(spec.ruleset)
-            sheets.append(Sheet(name, tables, footnote=" ".join(filter(None, footnotes))))
+            footnote = " ".join(options.get("footnote", "").split())
+            if has_base(spec.ruleset):
+                footnote = standing_note([own for own, _ in parts], footnote).text
+            sheets.append(Sheet(name, tables, footnote=footnote))
         return Content(list(sheets))
 
     jobs = [pair for _, parts in pages for pair in parts]

@@ -1,0 +1,125 @@
+"""Each kind of section says what its figures say, and changes when the rules do."""
+
+import pytest
+
+from simlab._document.model import Cards, Figure, Note, Sheet, Table
+from simlab._report.kinds import engines
+from tests.report.helpers import blocks, built, said, words
+
+D6 = {"die": "d6"}
+GOALS = [{"name": "even odds", "metric": "hit_rate", "between": [0.5, 0.6]}]
+
+
+def findings(section, **top):
+    return words(built(section, **top).sections[0])
+
+
+def test_the_ladder_is_for_the_game_s_own_die():
+    ladder = {"kind": "ladder", "dice": ["d6", "d20"], "bonus": 3}
+    # A d20 beats 2, 5, 10, 15 and 18 with the five chances wanted.
+    told = "d20, for a character with +3, print 5 for trivial, 8 for easy, 13 for moderate, 18 for hard"
+    assert told in findings(ladder, scenario={"die": "d20"})
+    assert "On d6, for a character" in findings(ladder, scenario=D6)
+
+
+def test_verify_and_tune_follow_the_rules():
+    # On d10 a lead of 2 hits 72 times in 100, and a lead of 0 hits 55 times.
+    tune = {"kind": "tune", "goals": GOALS, "tune": {"rules.range_modifiers.close": {"from": -4, "to": 0}}}
+    assert "72.0%, where the goal is 50% to 60%" in findings({"kind": "verify", "goals": GOALS})
+    assert "Change range modifiers close from 0 to -2." in findings(tune)
+    assert "None is needed" in findings(tune, rules={"range_modifiers.close": -2})
+    assert "No change within the bounds" in findings(tune, scenario={"attacker.violence": 20})
+
+
+def test_the_audit_reports_a_planted_weapon():
+    audit = {"kind": "audit", "only": ["dominance", "ranking"], "audit": {"weapons": ["pistol", "zip gun"]}}
+    document = built(audit, weapons={"zip gun": {"like": "pistol", "damage": 1}})
+    assert "Pistol matches or beats zip gun" in words(document.sections[0])
+    assert blocks(document.sections[1], Figure)
+    assert "Zip gun matches or beats pistol" in findings(
+        audit, weapons={"zip gun": {"like": "pistol", "damage": 6}}
+    )
+
+
+def test_rulings_and_compare_quote_the_dodge_tie():
+    # On d6 the attacker wins 26 of 36 rolls and ties 4.
+    rulings = built({"kind": "rulings", "metric": "hit_rate"}, scenario=D6).sections[1]
+    assert "from attacker to defender takes the chance to hit from 83.3% to 72.2%" in words(rulings)
+    assert len(blocks(rulings, Figure)) == 1
+    compare = {"kind": "compare", "metric": "hit_rate", "new": {"rules": {"dodge_tie": "defender"}}}
+    assert "from 83.3% to 72.2%" in findings(compare, scenario=D6)
+    assert "No figure changes" in findings(compare, rules={"dodge_tie": "defender"})
+
+
+def test_port_gives_a_column_for_each_die(tmp_path):
+    plan = tmp_path / "port.toml"
+    plan.write_text(
+        'modifiers = ["rules.skill_spread"]\n'
+        '[[situations]]\nname = "shots"\nanalysis = "exchange"\nmetrics = ["hit_rate"]\n'
+    )
+    document = built({"kind": "port", "to": ["d10", "d20"], "plan": str(plan)})
+    numbers = blocks(document.sections[1], Table)[0].frame
+    assert list(numbers.columns) == ["key", "d10", "d20"]
+    assert numbers["d10"].tolist() == [5, 3, 1]
+    # A lead of 2 hits 72% on d10, and 247 of 400 rolls on d20.
+    assert "off by an average of 10.3 pts on d20" in words(document.sections[0])
+
+
+def test_edge_has_a_row_for_each_point():
+    edge = {"kind": "edge", "analysis": "duel", "scenario": {"die": "d4", "attacker.edge": 1}}
+    made = built(edge, rules={"wound_levels": 4}).sections[1]
+    none, one = blocks(made, Table)[0].frame["win_rate"]
+    assert none <= 0.5 < one  # without Edge the duel is a mirror match
+    assert f"to {one:.1%} with 1" in words(made)
+
+
+def test_the_engines_check_gives_each_row_its_own_dice_and_can_fail(monkeypatch):
+    # Hardware has no part in a shot, so these rows differ in their seeds alone.
+    section = {
+        "kind": "engines",
+        "sweep": {"attacker.hardware": {"from": 1, "to": 20}},
+        "run": {"trials": 2000},
+    }
+    made = built(section).sections[1]
+    assert "within luck" in words(made)
+    assert blocks(made, Table)[1].frame["sampled"].nunique() > 10
+    honest = engines.results_of
+    monkeypatch.setattr(engines, "results_of", lambda spec: honest(spec.with_values({"defender.cover": 1})))
+    (note,) = blocks(built(section).sections[1], Note)
+    assert note.warning
+    assert "0 of 20" in note.text
+
+
+def test_there_is_a_sheet_for_each_die():
+    parts = [{"kind": "ladder"}, {"show": [{"table": "hit_rate"}]}]
+    sheets = blocks(
+        built({"kind": "sheets", "sweep": {"die": ["d6", "d20"]}, "parts": parts}).sections[1], Sheet
+    )
+    assert [sheet.title for sheet in sheets] == ["Game master's sheet: d6", "Game master's sheet: d20"]
+    assert [sheet.tables[0].frame["moderate tn"][0] for sheet in sheets] == [3, 10]
+    assert [sheet.tables[1].frame["hit_rate"][0] for sheet in sheets] == pytest.approx([30 / 36, 247 / 400])
+
+
+def cards(names, ranges, **top):
+    section = {"kind": "cards", "metric": "hit_rate", "sweep": {"attacker.weapon": names, "range": ranges}}
+    return blocks(built(section, **top).sections[1], Cards)[0].cards
+
+
+def test_a_card_has_the_weapon_s_figures_and_odds():
+    pistol, knife = cards(["pistol", "knife"], ["close", "long"], weapons={"pistol": {"damage": 6}})
+    assert {("Damage", "6"), ("Long", "50 m"), ("Chance to hit", "72% / 28%")} <= set(pistol.stats)
+    assert pistol.footnote == "Odds: d10; close / long."
+    assert (knife.figure, knife.footnote) == (None, "It cannot be used in these situations.")
+
+
+def test_centennial_keeps_its_standings_apart():
+    top = {"ruleset": "centennial", "weapons": {"smg": {"dice": 5}}}
+    (card,) = cards(["smg"], ["short"], **top)
+    assert {("Dice", "5"), ("Bulk†", "3")} <= set(card.stats)
+    assert all(name in card.footnote for name in ("† assumed", "house sheet", "base-system"))
+    shots = {"sweep": {"attacker.weapon": ["smg"]}, "show": [{"table": "hit_rate"}]}
+    assert "The statistics of smg" in said(shots, **top)
+    tables = {table.name: table.frame for table in blocks(built(shots, **top).sections[-1], Table)}
+    assert "aim" in tables["ruling in force"]["key"].tolist()
+    assert not set(tables["base in force"]["key"]) & set(tables["assumed in force"]["key"])
+    assert any("dice 5 (yours)" in figures for figures in tables["assumed equipment"]["figures"])
