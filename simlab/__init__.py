@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from simlab._balance.rulings import rulings as rulings
     from simlab._balance.tuning.api import tune as tune
     from simlab._balance.verify import verify as verify
+    from simlab._lab.api import workbench as workbench
     from simlab._report.api import report as report
     from simlab._rulesets.registry import load_plugin as load_plugin
     from simlab._study.loading import Study as Study
@@ -40,6 +41,7 @@ _HOMES = {
     "target_numbers": "_balance.ladder",
     "tune": "_balance.tuning.api",
     "verify": "_balance.verify",
+    "workbench": "_lab.api",
 }
 _MODULES = ("plot", "plugin", "tactics")
 

@@ -31,6 +31,7 @@ COMMANDS = (
     "replay",
     "edge",
     "init",
+    "lab",
 )
 
 

@@ -1,0 +1,1 @@
+"""The workbench: its state and figures, the widgets that show them, and their server."""

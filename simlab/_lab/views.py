@@ -1,0 +1,180 @@
+"""The tabs of the workbench, each as HTML worked out from a state and its baseline."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+import pandas as pd
+
+from simlab import _limits as limits
+from simlab import plot
+from simlab._analysis.results import TURNS, distribution_of, results_of
+from simlab._balance.rulings_in_force import choices_in_force
+from simlab._errors import StudyError
+from simlab._lab import markup, tables
+from simlab._lab.plots import drawn, joined
+from simlab._lab.state import State
+from simlab._output.cells import cell_text
+from simlab._output.numbers import label
+from simlab._protocol.fields import Distance, Number, OneOf, Whole
+from simlab._report.edges import with_band_edges
+from simlab._report.standings import assumed_entries, has_base
+from simlab._report.words import joined as listed
+from simlab._study.axes import Axis
+from simlab._study.rows import Rows
+from simlab._study.schema import Key
+from simlab._study.spec import Spec
+
+LADDER = "TN ladder"
+_ATTACK, _TTK, _CHECK, _DIFFICULTY = "exchange", "ttk", "check", "difficulty"
+_BY_RANGE = {"hit_rate": "Chance to hit", "expected_wounds": "Wounds per attack"}
+
+
+@dataclass(frozen=True)
+class Sides:
+    now: State
+    pinned: State | None = None
+    bonus: int = 0
+    """For the TN ladder."""
+
+    @property
+    def before(self) -> State | None:
+        return self.pinned.beside(self.now) if self.pinned else None
+
+    @property
+    def weapon_column(self) -> str | None:
+        return self.now.weapon_key.written if self.now.weapon_key else None
+
+    def asking(self, analysis: str) -> "Sides":
+        return Sides(self.now.asking(analysis), self.pinned, self.bonus)
+
+    def frame(self, of: Callable[[State], pd.DataFrame]) -> pd.DataFrame:
+        before = self.before
+        return joined(of(self.now), of(before) if before else None)
+
+
+def answer(sides: Sides) -> str:
+    """What stands above the tabs."""
+    spec, caveats = sides.now.study, []
+    if has_base(spec.ruleset):
+        caveats.append("These figures mix the house sheet with base-system and assumed numbers.")
+        if entries := assumed_entries(choices_in_force(spec)):
+            caveats.append(f"The statistics of {listed(entries)} are assumed stand-ins.")
+    heading = markup.tagged("h2", spec.analysis.about or spec.schema.analysis)
+    return heading + figures(sides) + markup.notes(caveats)
+
+
+def figures(sides: Sides) -> str:
+    """The table of the study itself."""
+    before = sides.before
+    return tables.figures_table(sides.now.study, sides.now.results, before.study if before else None)
+
+
+def offered(state: State) -> dict[str, Callable[[Sides], str]]:
+    """The views that mean something for this ruleset and analysis."""
+    ruleset, views = state.spec.ruleset, dict[str, Callable[[Sides], str]]()
+    own = state.spec.analysis.scenario.keys()
+
+    def follows(analysis: str) -> bool:
+        """Whether the controls on show are enough to set that analysis up."""
+        return analysis in ruleset.analyses and ruleset.analyses[analysis].scenario.keys() <= own
+
+    if "turns_mean" in state.results.kinds:
+        views["Length"] = _length
+    if follows(_ATTACK):
+        if state.asking(_ATTACK).role("range"):
+            views["Range"] = _range
+        views["Lethality"] = _lethality
+    if follows(_TTK):
+        views["Time to kill"] = _time_to_kill
+    if state.role("die"):
+        views[LADDER] = _ladder
+    elif _CHECK in ruleset.analyses and isinstance(ruleset.analyses[_CHECK].scenario.get(_DIFFICULTY), OneOf):
+        views["Difficulty ladder"] = _difficulties
+    return views
+
+
+def _range(sides: Sides) -> str:
+    sides = sides.asking(_ATTACK)
+    key = sides.now.role("range")
+    assert key
+    frame = sides.frame(lambda state: results_of(_over_range(state.study, key)).frame())
+    kinds = sides.now.results.kinds
+    metrics = [name for name in _BY_RANGE if name in kinds] or [n for n in kinds if kinds[n] != "flag"][:2]
+    xlabel = "Range (metres)" if isinstance(key.field, Distance) else label(key.written)
+    draw = partial(drawn, plot=plot.curve, frame=frame, by=sides.weapon_column, x=key.written, xlabel=xlabel)
+    names = {metric: _BY_RANGE.get(metric, label(metric)) for metric in metrics}
+    return "".join(
+        draw(f"{name}, by range", y=metric, ylabel=name, steps="pre") for metric, name in names.items()
+    )
+
+
+def _over_range(study: Spec, key: Key) -> Spec:
+    setting = key.field
+    if isinstance(setting, OneOf) and not isinstance(setting, Distance):
+        return study.with_axes([*study.axes, Axis.of(key, setting.options)])
+    bounded = isinstance(setting, Whole | Number)
+    metres = {max(getattr(setting, "low", 0), 0), getattr(setting, "high", limits.NUMBER.most)}
+    if study.ruleset.range_edges and not bounded:
+        # Starting from the game's own edges saves searching for them. A minimum range lies just under one.
+        edges = {edge for case in Rows(study).record().flat for edge in study.ruleset.range_edges(case)}
+        near = {each for edge in edges for each in (edge, math.ceil(edge) - 1, math.floor(edge) + 1)}
+        metres = {0, *(key.field.parse(each) for each in near if 0 <= each <= limits.NUMBER.most)}
+    return with_band_edges(study.with_axes([*study.axes, Axis.of(key, sorted(metres))]))
+
+
+def _distribution(sides: Sides, name: str) -> pd.DataFrame:
+    return sides.frame(lambda state: distribution_of(state.study, name).frame())
+
+
+def _lethality(sides: Sides) -> str:
+    sides = sides.asking(_ATTACK)
+    caption = "Chance that one attack deals at least so many wounds"
+    return drawn(caption, plot.lethality, _distribution(sides, "wounds"), sides.weapon_column)
+
+
+def _time_to_kill(sides: Sides) -> str:
+    """Under the analysis ttk, the table is already on show."""
+    asked = sides.asking(_TTK)
+    caption = "Chance that the target is dead by each turn"
+    curve = drawn(caption, plot.death_by_turn, _distribution(asked, TURNS), asked.weapon_column)
+    return curve if asked.now is sides.now else figures(asked) + curve
+
+
+def _length(sides: Sides) -> str:
+    caption = "Chance of ending on each turn"
+    return drawn(caption, plot.fight_length, _distribution(sides, TURNS), sides.weapon_column)
+
+
+def _ladder(sides: Sides) -> str:
+    key = sides.now.role("die")
+    assert key
+    pinned = sides.pinned.asking(sides.now.spec.schema.analysis) if sides.pinned else None
+    return tables.ladder_table(sides.now.value(key), sides.bonus, pinned.value(key) if pinned else None)
+
+
+def _difficulties(sides: Sides) -> str:
+    """For a game whose checks have levels of difficulty, and no TN."""
+    now = _check_of(sides.now)
+    pinned = _check_of(sides.pinned.asking(sides.now.spec.schema.analysis)) if sides.pinned else None
+    keys = [now.spec.schema.key(name) for name in now.spec.analysis.scenario if name != _DIFFICULTY]
+    terms = ", ".join(f"{label(key.written).lower()} {cell_text(now.value(key))}" for key in keys)
+    study, before = (each and each.spec.with_sweep({_DIFFICULTY: "*"}) for each in (now, pinned))
+    assert study
+    heading = markup.tagged("h3", f"{now.spec.analysis.about or 'A check'}: {terms}".rstrip(": "))
+    return heading + tables.figures_table(study, results_of(study), before)
+
+
+def _check_of(state: State) -> State:
+    """A check by whoever holds the weapon, with those of their keys that a check has too."""
+    check, holder = state.asking(_CHECK), state.weapon_key
+    for name in check.spec.analysis.scenario if holder else ():
+        with suppress(StudyError):
+            value = state.value(
+                state.spec.schema.key(f"{holder and holder.written.rpartition('.')[0]}.{name}")
+            )
+            key = check.spec.schema.key(name)
+            check = check.with_changes({key: key.field.parse(value)})
+    return check
