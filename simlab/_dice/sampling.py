@@ -1,6 +1,7 @@
 """Unbiased die rolls cut from raw random words, four to a word."""
 
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from simlab._dice.die import Die
 DRAW_RANGE = 1 << 16
 _GUIDE_BITS = 12
 _WORTH_SPLITTING = 1 << 17
+_WORTH_SHARING = 1 << 13
 
 
 def _draws(bits: np.random.BitGenerator, count: int) -> NDArray[np.uint16]:
@@ -55,7 +57,7 @@ def roll(bits: np.random.BitGenerator, die: Die, count: int, dtype: DTypeLike) -
     if die.lowest == die.highest:
         return np.full(count, die.lowest, dtype)
     if die.ways == len(die.values) == die.highest - die.lowest + 1:
-        results = uniform_below(bits, die.ways, count).astype(dtype)
+        results = _fair_numbers(bits, die.ways, count).astype(dtype, copy=False)
         results += die.lowest
         return results
     if die.ways <= 1 << _GUIDE_BITS:
@@ -67,6 +69,19 @@ def roll(bits: np.random.BitGenerator, die: Die, count: int, dtype: DTypeLike) -
     within = unit_interval(bits.random_raw(len(unsettled)), 53 - _GUIDE_BITS)
     results[unsettled] = quantile(die, (cells[unsettled] + within) / len(guide))
     return results.astype(dtype)
+
+
+def _fair_numbers(bits: np.random.BitGenerator, bound: int, count: int) -> NDArray[Any]:
+    """As `uniform_below`, but small numbers share a draw, as its digits."""
+    digits = next(digits for digits in range(8, 0, -1) if bound**digits <= 256 or digits == 1)
+    if digits == 1 or count < _WORTH_SHARING:
+        return uniform_below(bits, bound, count)
+    numbers = np.empty((digits, -(-count // digits)), np.uint8)
+    numbers[0] = uniform_below(bits, bound**digits, numbers.shape[1])
+    for rest, higher in pairwise(numbers):
+        np.floor_divide(rest, bound, out=higher)
+        rest -= higher * bound
+    return numbers.reshape(-1)[:count].view(np.int8)
 
 
 def unit_interval(words: NDArray[np.uint64], precision: int = 53) -> NDArray[np.float64]:

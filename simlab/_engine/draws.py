@@ -1,9 +1,8 @@
 """Where a chunk of trials gets its faces from."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -42,7 +41,7 @@ class Draws(Protocol):
         """The draws of these trials followed by another chunk's, from the next turn on."""
 
     def roll(self, purpose: str, die: Die, rows: int, dtype: Any) -> NDArray[Any]:
-        """Faces as [row, trial]. `purpose` names the turn, the stage and the die."""
+        """Faces as [row, trial]. `purpose` tells this roll from every other of the same trials."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,6 @@ class Addressed:
 
     seed: int
     trials: NDArray[np.uint64]
-    used: Counter[str] = field(default_factory=Counter)
 
     @classmethod
     def for_chunk(cls, seed: int, chunk: int, size: int) -> Self:
@@ -88,8 +86,7 @@ class Addressed:
         return type(self)(self.seed, np.concatenate([self.trials, other.trials]))
 
     def levels(self, purpose: str, rows: int) -> NDArray[np.float64]:
-        self.used[purpose] += 1
-        label = f"{self.seed}/{purpose}/{self.used[purpose]}".encode()
+        label = f"{self.seed}/{purpose}".encode()
         keys = np.frombuffer(hashlib.shake_128(label).digest(8 * rows), "<u8")[:, None]
         # SplitMix64, whose n-th output can be computed without the ones before it.
         words = keys + self.trials * np.uint64(0x9E3779B97F4A7C15)

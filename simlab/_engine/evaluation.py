@@ -26,7 +26,7 @@ _EXACT_CASES = 4096
 _EXACT_CHAINS = 512
 _COUNTED_CASES, _COUNTED_CHUNKS = 256, 1024
 _PLAYED_CASES = 32
-_PLAYED_CHUNKS, _REPEATED_CHUNKS, _CHUNK_STAGES = 16, 8, 600
+_PLAYED_CHUNKS, _CHUNK_STAGES = 16, 1000
 # With a precision, a row is looked at after 1, 2, 3 ... chunks, and later each time it has grown by this.
 _GROWTH = 1.25
 
@@ -161,8 +161,7 @@ def _sample_tasks(
         if montecarlo.counted_combinations(group.model, sampling):
             together, length = _COUNTED_CASES, _COUNTED_CHUNKS
         else:
-            most = _REPEATED_CHUNKS if group.model.until else _PLAYED_CHUNKS
-            length = min(most, max(_CHUNK_STAGES // max(len(group.model.stages), 1), 1))
+            length = min(_PLAYED_CHUNKS, max(_CHUNK_STAGES // max(len(group.model.stages), 1), 1))
             trials = min(len(chunks) * CHUNK, sampling.trials)
             together = min(max(length * CHUNK // trials, 1), _PLAYED_CASES)
         for cases in group.in_parts(together):

@@ -1,16 +1,18 @@
-"""Playing a model on a chunk of trials at once."""
+"""Playing a model on many trials at once."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from simlab._dice import sampling
 from simlab._engine.branching import die_for
-from simlab._engine.draws import CHUNK, Addressed, Draws
-from simlab._engine.states import Index, States, is_constant, joined, picked, spread_out
+from simlab._engine.crowds import Crowd, regrouped, still_going
+from simlab._engine.draws import Addressed, Draws
+from simlab._engine.states import Index, States, is_constant, picked, spread_out
 from simlab._errors import StudyError
 from simlab._protocol.model import Event, Measure, Model
 from simlab._protocol.stages import Choice, Column, DieFor, Roll, Routine, Several, State, Step
@@ -20,8 +22,6 @@ NEVER = -2
 
 _STUCK_CHECK_TURNS = 8
 _MOST_REPEATS = 100_000
-
-_Crowd: TypeAlias = tuple[States, Draws]
 
 
 @dataclass(frozen=True)
@@ -59,39 +59,43 @@ class Player:
     stuck: Measure | None = None
     record: Callable[[Event], None] | None = None
     _turn: int = 1
+    _rolled: Counter[str] = field(default_factory=Counter)
+    """How often each roll has been made in this turn."""
 
     def play(self, start: States, *chunks: Draws) -> Iterator[Ending]:
         """Every trial, in groups as they stop. Those that have stopped cost nothing more."""
         model = self.model
         if model.until is None:
             for draws in chunks:
+                self._rolled = Counter()
                 yield Ending(States(self._advance(model.stages, start.columns, draws), draws.size), draws, 1)
             return
-        crowds = [(States(start.columns, draws.size), draws) for draws in chunks]
+        crowds = regrouped([Crowd(States(start.columns, draws.size), draws) for draws in chunks])
         for turn in range(self.max_turns + 1):
-            self._turn = turn
-            going: list[_Crowd] = []
+            stops = {turn: model.until}
+            if self.stuck and (turn % _STUCK_CHECK_TURNS == 0 or turn == self.max_turns):
+                stops[NEVER] = self.stuck
+            rest: list[Crowd] = []
             while crowds:
-                live, draws = crowds.pop(0)
-                if turn:
-                    live = States(self._advance(model.stages, _filled(live), draws), live.size)
-                live, draws = yield from self._stop(live, draws, model.until, turn)
-                if self.stuck and (turn % _STUCK_CHECK_TURNS == 0 or turn == self.max_turns):
-                    live, draws = yield from self._stop(live, draws, self.stuck, NEVER)
-                if live.size:
-                    _pool(going, live, draws)
-            if not (crowds := going):
+                crowd = self._after_turn(crowds.pop(), turn) if turn else crowds.pop()
+                going = np.ones(crowd.live.size, bool)
+                for turns, condition in stops.items():
+                    stopping = going & np.ascontiguousarray(crowd.live.holds(condition))
+                    (stopped,) = stopping.nonzero()
+                    if len(stopped):
+                        final = States(_Selection(crowd.live.columns, stopped), len(stopped))
+                        yield Ending(final, crowd.draws.among(stopped), turns)
+                        going &= ~stopping
+                rest += still_going(crowd, going, model.shortcut)
+            if not (crowds := regrouped(rest)):
                 return
-        for live, draws in crowds:
-            yield Ending(live, draws, CUT_OFF)
+        for crowd in crowds:
+            yield Ending(crowd.live, crowd.draws, CUT_OFF)
 
-    @staticmethod
-    def _stop(live: States, draws: Draws, condition: Measure, turns: int) -> Generator[Ending, None, _Crowd]:
-        if not live.size or not (stopping := live.holds(condition)).any():
-            return live, draws
-        (stopped,), (going,) = stopping.nonzero(), (~stopping).nonzero()
-        yield Ending(States(_Selection(live.columns, stopped), len(stopped)), draws.among(stopped), turns)
-        return live.take(going), draws.among(going)
+    def _after_turn(self, crowd: Crowd, turn: int) -> Crowd:
+        self._turn, self._rolled = turn, Counter()
+        stages = self.model.shortcut.stages(crowd.length) if self.model.shortcut else self.model.stages
+        return Crowd(States(self._advance(stages, crowd.columns, crowd.draws), crowd.live.size), crowd.draws)
 
     def _advance(self, steps: Sequence[Step], state: State, draws: Draws) -> State:
         for step in steps:
@@ -122,7 +126,8 @@ class Player:
         raise StudyError(f"{routine.name!r} is still repeating after {_MOST_REPEATS:,} rounds")
 
     def _roll(self, purpose: str, roll: Roll, state: State, draws: Draws) -> NDArray[Any]:
-        dtype = self.model.dtype
+        self._rolled[purpose] += 1
+        purpose, dtype = f"{purpose}/{self._rolled[purpose]}", self.model.dtype
         if isinstance(roll, Several):
             return draws.roll(purpose, roll.die, roll.count, dtype)
         if not isinstance(roll, DieFor):
@@ -138,22 +143,6 @@ class Player:
             else:
                 faces[members] = sampling.quantile(die, levels[members])
         return faces
-
-
-def _filled(live: States) -> State:
-    """NumPy's boolean operations are very slow on a [row, 1] column that they must broadcast."""
-    return {
-        name: column.repeat(live.size, -1) if np.ndim(column) > 1 and is_constant(column) else column
-        for name, column in live.columns.items()
-    }
-
-
-def _pool(crowds: list[_Crowd], live: States, draws: Draws) -> None:
-    """The last few trials of several chunks play on together, since a turn has a fixed cost too."""
-    if crowds and crowds[-1][0].size + live.size <= CHUNK:
-        others, their_draws = crowds.pop()
-        live, draws = joined([others, live]), their_draws.with_those_of(draws)
-    crowds.append((live, draws))
 
 
 def _replaced(column: Column, index: Index, values: Column, size: int) -> Column:

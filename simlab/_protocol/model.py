@@ -67,6 +67,17 @@ class Event:
 
 
 @dataclass(frozen=True)
+class Shortcut:
+    """Lets sampling skip stages that would do nothing, such as the actions of the dead.
+
+    `length` is 1 or more in every state that goes on. `stages(n)` is a whole turn for lengths up to n.
+    """
+
+    length: Measure
+    stages: Callable[[int], Sequence[Step]]
+
+
+@dataclass(frozen=True)
 class Model:
     """Without `until`, the stages run once. With it, they are one turn, repeated until it holds.
 
@@ -87,6 +98,7 @@ class Model:
     """The outcome whose chance every `Choice` maximises."""
     dtype: type[np.signedinteger[Any]] = np.int64
     """The type of faces and start columns. Narrow is faster, and must hold every value the stages make."""
+    shortcut: Shortcut | None = None
     sampled_only: bool = False
     parts: Sequence["Model"] = ()
     """Smaller models that the exact engine solves in place of this one, each from its own `start`.

@@ -4,6 +4,7 @@ import numpy as np
 
 from simlab._protocol.columns import all_of, any_of, as_number, either, greater, lesser, never, not_, when
 from simlab._protocol.stages import Column, Stage, State, Step
+from simlab._rulesets.ruins import rolls
 from simlab._rulesets.ruins.fight import codes
 from simlab._rulesets.ruins.fight.edge import spending
 from simlab._rulesets.ruins.fight.first_aid import sees_a_patient
@@ -44,25 +45,32 @@ def acting(fight: Fight, slot: int, extra_actions: bool) -> list[Step]:
 
     def whose_slot(state: State) -> State:
         view = View(fight, state)
-        up, second = state["slot"] == slot, False
+        actor, second = state["slot"] == slot, False
         if extra_actions:
             second = state["extra slot"] == slot
-            up = up | second
-        actor = all_of(up, view.alive, not_(view.surprised))
-        return {"actor": actor, "extra": anyone(second), "waits": anyone(up & state["tied"])}
+            actor = actor | second
+        who = chosen(actor)
+        wounds = who(view["wounds"])
+        return {
+            "actor": actor,
+            "able": all_of(rolls.is_alive(wounds, fight.rules), not_(who(view.surprised))),
+            "actor's penalty": view.wound_penalty(who, wounds),
+            "extra": anyone(second),
+            "waits": who(state["tied"]),
+        }
 
     def worth_buying(view: View) -> Column:
         useful = intended(view) != codes.SERVE_GUN
-        return all_of(view["actor"], view["extra"], useful, *view.standing)
+        return all_of(view["actor"], view["able"], view["extra"], useful, *view.standing)
 
     def act(state: State) -> State:
         view = View(fight, state)
-        actor, action = state["actor"], state["action"]
+        actor, able, action = state["actor"], state["able"], state["action"]
         if extra_actions:
-            actor = (actor & ~state["extra"]) | state["bought"]
+            able = able & (~state["extra"] | anyone(state["bought"]))
             action = either(state["extra"], intended(view), action)
-        doing = chosen(actor)(either(view["owed"], np.int8(codes.GIVE_UP), action))
-        changes = {"actor": actor, "doing": doing, **_simple_effects(view, actor, doing)}
+        doing = when(able, chosen(actor)(either(view["owed"], np.int8(codes.GIVE_UP), action)))
+        changes = {"doing": doing, **_simple_effects(view, actor, doing)}
         if fight.is_duel or "edge" in state:  # what is over no longer sets states apart, or threatens anyone
             changes["action"] = when(~actor, state["action"])
         return changes
@@ -70,7 +78,7 @@ def acting(fight: Fight, slot: int, extra_actions: bool) -> list[Step]:
     return [
         Stage("next to act", whose_slot),
         *spending(fight, "extra_action", worth_buying, "bought"),
-        Stage("action", act, forget=("bought",)),
+        Stage("action", act, forget=("bought", "able")),
     ]
 
 
@@ -86,7 +94,7 @@ def _simple_effects(view: View, actor: Column, doing: Column) -> State:
     if "sheltered" in state:
         changes[coming("sheltered")] = state[coming("sheltered")] | does(codes.TAKE_COVER)
     if "acted" in state:
-        changes["acted"] = state["acted"] | (actor & (doing != codes.GIVE_UP))
+        changes["acted"] = state["acted"] | (actor & ((doing != codes.GIVE_UP) & (doing != codes.NOTHING)))
     if "burning" in state and not never(view["smothers"]):
         # A fire that a simultaneous hit has just started is not the one being smothered.
         changes["burning"] = when(not_(does(codes.SMOTHER) & ~state["just lit"]), state["burning"])

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from simlab._protocol.model import Clock, Mean, Measure, Metric, Model, Rate
+from simlab._protocol.model import Clock, Mean, Measure, Metric, Model, Rate, Shortcut
 from simlab._protocol.record import Record
 from simlab._protocol.stages import Column, State
 from simlab._rulesets.ruins.fight import setup
@@ -10,7 +10,7 @@ from simlab._rulesets.ruins.fight.narration import narrate
 from simlab._rulesets.ruins.fight.settings import DUELLISTS, SQUADS
 from simlab._rulesets.ruins.fight.setup import Fight
 from simlab._rulesets.ruins.fight.stalemate import is_stalemate
-from simlab._rulesets.ruins.fight.turn import turn
+from simlab._rulesets.ruins.fight.turn import living, turn
 from simlab._rulesets.ruins.fight.view import View, how_many
 
 
@@ -49,8 +49,9 @@ def _model(fight: Fight) -> Model:
             distributions[f"{name}_deaths"] = deaths(side)
             bounds = partial(lambda most, start: (0, most), side.stop - side.start)
             metrics.append(Mean(f"{name}_deaths", deaths(side), bounds=bounds))
+    stages = turn(fight)
     return Model(
-        turn(fight),
+        stages(fight.count),
         metrics + (_details(fight) if fight.scene.detail else []),
         fight.start(),
         until=is_over,
@@ -58,6 +59,7 @@ def _model(fight: Fight) -> Model:
         distributions=distributions,
         goal=None if fight.optimiser is None else partial(_wins, fight, fight.optimiser),
         dtype=fight.dtype,
+        shortcut=Shortcut(partial(living, fight), stages) if fight.count > 2 else None,
         sampled_only=fight.count > 2,
         narrate=partial(narrate, fight),
     )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simlab._protocol.columns import all_of, as_number, never, not_, when
+from simlab._protocol.columns import all_of, as_number, never, not_
 from simlab._protocol.stages import Column, Routine, Several, Stage, State, Step
 from simlab._rulesets.ruins import rolls
 from simlab._rulesets.ruins.fight.edge import spending
@@ -38,12 +38,11 @@ def initiative(fight: Fight, extra_actions: bool) -> list[Step]:
 
     def prepare(state: State) -> State:
         view = View(fight, state)
-        first = fight.on_side(fight.scene.first)
-        behind = False if never(first) else all_of(view["opening"], not_(first))
-        return {
-            "initiative": rolls.modifier(terms(view), state.get("quickened", False), rules),
-            "ahead": when(behind, int(np.sum(first))),
-        }
+        own = rolls.modifier(terms(view), state.get("quickened", False), rules)
+        # A side that goes first is put beyond the reach of any roll, and so are the dead, who go last.
+        precedence = as_number(all_of(view["opening"], fight.on_side(fight.scene.first), view.alive))
+        precedence = rolls.total([precedence, -as_number(~view.alive)])
+        return {"initiative": own + precedence * fight.dtype(fight.initiative_span), "ahead": 0}
 
     def roll(state: State, faces: Column) -> State:
         return {"ahead": state["ahead"] + count_higher(faces + state["initiative"], state["ahead"])}

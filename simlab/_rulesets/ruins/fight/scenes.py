@@ -5,15 +5,15 @@ from functools import partial
 import numpy as np
 
 from simlab._protocol.columns import either
-from simlab._protocol.model import DEFAULT_FIGHT_TURNS, Mean, Model, Rate
+from simlab._protocol.model import DEFAULT_FIGHT_TURNS, Mean, Model, Rate, Shortcut
 from simlab._protocol.record import Record
-from simlab._protocol.stages import Column, Routine, Several, Stage, State
+from simlab._protocol.stages import Column, Routine, Several, Stage, State, Step
 from simlab._rulesets.ruins.fight.first_aid import TREATMENT, best_medic, treat, untreated_wounds
 from simlab._rulesets.ruins.fight.narration import narrate
 from simlab._rulesets.ruins.fight.settings import SQUADS
 from simlab._rulesets.ruins.fight.setup import Fight
 from simlab._rulesets.ruins.fight.stalemate import is_stalemate
-from simlab._rulesets.ruins.fight.turn import turn, uncrewed
+from simlab._rulesets.ruins.fight.turn import living, turn, uncrewed
 from simlab._rulesets.ruins.fight.view import View, how_many
 
 _COUNTS = ("scenes won", "turn", "replaced")
@@ -65,12 +65,17 @@ def scenes(scene: Record) -> Model:
         Stage("next scene", begin_next, forget=TREATMENT),
     ]
     most_deaths = len(scene.red) * (scene.scenes if scene.replace_dead else 1)
-    return Model(
-        [
-            *turn(fight),
+    fighting = turn(fight)
+
+    def stages(living: int) -> list[Step]:
+        return [
+            *fighting(living),
             Stage("clock", lambda state: {"turn": state["turn"] + 1}),
             Routine("between scenes", list(start), between, list(start), repeat_while=is_won),
-        ],
+        ]
+
+    return Model(
+        stages(fight.count),
         [
             Mean("scenes_won", lambda state: state["scenes won"], bounds=lambda start: (0, scene.scenes)),
             Rate("survives_all", has_lasted),
@@ -83,6 +88,7 @@ def scenes(scene: Record) -> Model:
         max_turns=scene.scenes * turn_limit,
         distributions={"scenes_won": lambda state: state["scenes won"], "red_deaths": deaths},
         dtype=fight.dtype,
+        shortcut=Shortcut(partial(living, fight), stages),
         sampled_only=True,
         narrate=partial(narrate, fight),
     )

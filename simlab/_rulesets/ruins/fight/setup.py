@@ -45,6 +45,9 @@ class Fight:
         self.heals = any(fighter.first_aid_at for fighter in self.fighters)
         # Until simultaneous actions are all in, a wound must stay fatal even if first aid comes with it.
         self.most_wounds = rules.wound_levels * (2 if self.heals else 1) + 1
+        self.initiative_span = (
+            self.initiative_die.highest - self.initiative_die.lowest + rules.wound_levels + 2
+        )
         tn = rolls.flat_tn(self.dice.attack, rules.flat_tn_percent, scene.tn, rules.flat_tn)
         self.dtype = narrowest(self._largest_number(tn))
         self.arms.narrow(self.dtype)
@@ -132,6 +135,7 @@ class Fight:
         return int(
             max(
                 scaled,
+                face + self.initiative_span + rules.wound_levels + 1,
                 scaled // rules.margin_divisor + damage + self.most_wounds,
                 offence + penalties + most("damage") + most("burn_wounds") + 1,
                 2 * self.most_wounds

@@ -24,11 +24,7 @@ class Strike:
     def __init__(self, view: View) -> None:
         self.view = view
         self.actor, self.target = chosen(view["actor"]), chosen(view["target"])
-        self.armed = view.armed(self.actor)
-
-    @cached_property
-    def _wound_penalty(self) -> Column:
-        return self.view.wound_penalty(self.actor)
+        self.armed, self._wound_penalty = view.armed(self.actor), view["actor's penalty"]
 
     @cached_property
     def dodged(self) -> Column:
@@ -127,7 +123,7 @@ def attacking(fight: Fight) -> list[Step]:
             ),
             Routine("damage", (*_TO_HIT, "is_gun", *reads), harm, results, used),
         ]
-    done = (*results, "actor", "target", "attacks", "doing", "extra", "caught")
+    done = (*results, "actor", "actor's penalty", "target", "attacks", "doing", "extra", "caught")
     return [
         *targeting(fight),
         *spending(fight, "boost_attack", may_boost_attack, _BOOSTS[0]),

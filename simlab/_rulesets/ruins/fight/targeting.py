@@ -1,21 +1,23 @@
 """Whom an attack is aimed at, and whom else a blast catches."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from simlab._dice.die import Die
 from simlab._errors import StudyError
-from simlab._protocol.columns import all_of, any_of, as_number, either, never, not_, when
+from simlab._protocol.columns import all_of, any_of, as_number, either, never, when
+from simlab._protocol.model import narrowest
 from simlab._protocol.stages import Column, DieFor, Stage, State
 from simlab._rulesets.ruins import rolls
 from simlab._rulesets.ruins.fight.codes import ATTACK
 from simlab._rulesets.ruins.fight.initiative import count_higher
 from simlab._rulesets.ruins.fight.policies import FOCUS_FIRE, RANDOM, TARGETING
 from simlab._rulesets.ruins.fight.setup import Fight
-from simlab._rulesets.ruins.fight.view import View, anyone, chosen, everyone, first_best, how_many
+from simlab._rulesets.ruins.fight.view import View, anyone, chosen, everyone, how_many
 
 
 @dataclass(frozen=True)
@@ -86,22 +88,12 @@ def targeting(fight: Fight) -> list[Stage]:
         who = chosen(actor)
         armed = view.armed(who)
         able = all_of(state["doing"] == ATTACK, view.can_attack(who, armed))
-        scores = []
-        for own, foes in ((1, 0), (0, 1)):
-            preference = None
-            for tactic, users in tactics[own].items():
-                theirs = _preference(view, tactic, sides[foes], lot)
-                preference = (
-                    theirs if preference is None else either(anyone(actor[users]), theirs, preference)
-                )
-            eligible = view.alive[sides[foes]] & all_of(anyone(actor[sides[own]]), able)
-            scores.append(when(eligible, preference + 1))  # type: ignore[operator]
-        ranking = np.concatenate(_level(scores))
-        target = first_best(ranking)
-        attacks = anyone(target)
+        aims = [_aim(view, tactics[own], own, all_of(anyone(actor[sides[own]]), able), lot) for own in (1, 0)]
+        target = _marked(aims)
+        attacks = (aims[0].wanted > 0) | (aims[1].wanted > 0)
         found = {"target": target, "attacks": attacks}
         if extra_rolls:
-            found["caught"] = _caught(ranking, target, bystanders, armed["blast"])
+            found["caught"] = _caught(aims, bystanders, armed["blast"])
             found["caught"] += when(all_of(actor, attacks, armed["catches_user"]), extra_rolls)
         return found
 
@@ -111,18 +103,48 @@ def targeting(fight: Fight) -> list[Stage]:
     return [Stage("candidates", count_candidates), Stage("target", aim, draw, forget=("candidates",))]
 
 
-def _level(scores: list[Column]) -> list[Column]:
-    trials = max(score.shape[-1] for score in scores)
-    return [np.broadcast_to(score, (len(score), trials)) for score in scores]
+class _Aim(NamedTuple):
+    """One side as the other sees it."""
+
+    scores: Column
+    """Different for each living fighter, and 0 for the dead."""
+    wanted: Column
+    """The score of the one who is attacked, or -1."""
+
+    @classmethod
+    def at_best(cls, scores: Column, attacking: Column) -> "_Aim":
+        best = scores.max(axis=0)
+        return cls(scores, when(all_of(attacking, best > 0), best + 1) - 1)
 
 
-def _caught(ranking: Column, target: Column, bystanders: int, blast: Column) -> Column:
+def _aim(view: View, tactics: dict[Any, list[int]], own: int, attacking: Column, lot: Column) -> _Aim:
+    fight, foes = view.fight, view.fight.sides[1 - own]
+    (tactic, _), *others = tactics.items()
+    preference = _preference(view, tactic, foes, lot)
+    for tactic, users in others:
+        preference = either(anyone(view["actor"][users]), _preference(view, tactic, foes, lot), preference)
+    count = foes.stop - foes.start
+    kind = narrowest((max(fight.most_wounds, count) + 1) * count + 1)
+    scores = np.multiply(preference, count, dtype=np.promote_types(kind, preference.dtype))
+    scores += np.arange(count, 0, -1, dtype=kind)[:, None]
+    return _Aim.at_best(when(view.alive[foes], scores), attacking)
+
+
+def _marked(aims: Sequence[_Aim]) -> Column:
+    red, blue = aims
+    trials = max(len(red.wanted), len(blue.wanted), red.scores.shape[-1])
+    mask = np.empty((len(red.scores) + len(blue.scores), trials), bool)
+    np.equal(*red, out=mask[: len(red.scores)])
+    np.equal(*blue, out=mask[len(red.scores) :])
+    return mask
+
+
+def _caught(aims: Sequence[_Aim], bystanders: int, blast: Column) -> Column:
     """1 for the next enemy in the actor's preference, 2 for the one after, and so on."""
-    caught = np.zeros(ranking.shape, np.int8)
+    caught = np.zeros_like(_marked(aims), np.int8)
     for place in range(1, 1 + (0 if never(blast) else bystanders)):
-        ranking = when(all_of(blast, not_(target)), ranking)
-        target = first_best(ranking)
-        caught += when(target, place)
+        aims = [_Aim.at_best(when(scores < wanted, scores), blast) for scores, wanted in aims]
+        caught += when(_marked(aims), place)
     return caught
 
 

@@ -1,8 +1,11 @@
 """One turn of a fight, from declarations to the fire."""
 
+from collections.abc import Callable
+from itertools import chain
+
 import numpy as np
 
-from simlab._protocol.columns import all_of, as_number, either, lesser, never, not_, when
+from simlab._protocol.columns import all_of, as_number, either, greater, lesser, never, not_, when
 from simlab._protocol.stages import Column, Stage, State, Step
 from simlab._rulesets.ruins import effects
 from simlab._rulesets.ruins.fight.actions import acting, intended
@@ -10,26 +13,28 @@ from simlab._rulesets.ruins.fight.first_aid import aid_in_fight
 from simlab._rulesets.ruins.fight.initiative import ORDER, initiative
 from simlab._rulesets.ruins.fight.setup import Fight
 from simlab._rulesets.ruins.fight.strike import attacking
-from simlab._rulesets.ruins.fight.view import SHARED, View, anyone, coming
+from simlab._rulesets.ruins.fight.view import SHARED, View, anyone, coming, how_many
 
 NO_ONE_YET, BOTH_OR_FATAL = 0, 3
 """Values of `first_hurt`. Otherwise it is 1 or 2: the side that took the first wound, and fought on."""
 
 
-def turn(fight: Fight) -> list[Step]:
+def turn(fight: Fight) -> Callable[[int], list[Step]]:
+    """The stages of a turn that a given number of fighters begin alive."""
     extra_actions = any(fight.may_spend("extra_action"))
-    slot_steps = [*aid_in_fight(fight), *attacking(fight)]
-    settle = Stage(
-        "settle", lambda state: _settled(View(fight, state), not_(state["waits"])), forget=("waits",)
-    )
-    steps: list[Step] = [
-        Stage("declare", lambda state: _declared(View(fight, state))),
-        *initiative(fight, extra_actions),
-    ]
-    for slot in range(fight.count * (2 if extra_actions else 1)):
-        steps += [*acting(fight, slot, extra_actions), *slot_steps, settle]
+    slots_each = 2 if extra_actions else 1
+    declare = Stage("declare", lambda state: _declared(View(fight, state)))
+    opening = [declare, *initiative(fight, extra_actions)]
+    settle = Stage("settle", lambda state: _settled(View(fight, state), ~state["waits"]), forget=("waits",))
+    resolving = [*aid_in_fight(fight), *attacking(fight), settle]
+    slots = [[*acting(fight, slot, extra_actions), *resolving] for slot in range(fight.count * slots_each)]
     passing = [*_declared(View(fight, fight.start())), *ORDER, "guarding"]
-    return [*steps, Stage("end of turn", lambda state: _ended(View(fight, state)), forget=passing)]
+    end = Stage("end of turn", lambda state: _ended(View(fight, state)), forget=passing)
+    return lambda living: [*opening, *chain.from_iterable(slots[: living * slots_each]), end]
+
+
+def living(fight: Fight, state: State) -> Column:
+    return how_many(View(fight, state).alive)
 
 
 def _declared(view: View) -> State:
@@ -58,9 +63,16 @@ def _switched(mask: Column, yes: Column, no: Column) -> Column:
 def _settled(view: View, over: Column) -> State:
     """Where a run of simultaneous actions is `over`, what they did takes effect."""
     state, fight = view.state, view.fight
-    changes = {name: _switched(over, state[coming(name)], state[name]) for name in SHARED if name in state}
+    changes = {
+        name: _switched(over, state[coming(name)], state[name])
+        for name in SHARED
+        if name in state and name != "wounds"
+    }
     if fight.heals:
-        changes["wounds"] = lesser(changes["wounds"], fight.rules.wound_levels + 1)
+        fatal = fight.rules.wound_levels + 1
+        changes["wounds"] = lesser(either(over, state[coming("wounds")], state["wounds"]), fatal)
+    else:  # they can only have grown, which makes for a quicker sum
+        changes["wounds"] = greater(state["wounds"], when(over, state[coming("wounds")]))
     if "just lit" in state:
         changes["just lit"] = state["just lit"] & ~over
     return changes | _consequences(View(fight, {**state, **changes}), over)

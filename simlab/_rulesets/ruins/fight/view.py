@@ -100,8 +100,11 @@ class View:
         steady = True if armed["fires_unsteady"] is True else armed["fires_unsteady"] | who(self["set_up"])
         return all_of(armed["in_range"], steady)
 
-    def wound_penalty(self, who: Select) -> Column:
-        return rolls.wound_penalty(who(self.state.get("felt wounds", self["wounds"])), self.rules)
+    def wound_penalty(self, who: Select, wounds: Column = None) -> Column:
+        """Their `wounds` may be passed in, if they have been picked out already."""
+        if "felt wounds" in self.state or wounds is None:
+            wounds = who(self.state.get("felt wounds", self["wounds"]))
+        return rolls.wound_penalty(wounds, self.rules)
 
     def distraction(self, who: Select) -> Column:
         under_fire = when(who(self["shot_at"]), self.fight.dtype(self.rules.under_fire))
