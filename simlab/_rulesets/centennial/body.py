@@ -102,9 +102,12 @@ class Body:
     def unwounded(self, dtype: Any) -> Column:
         return np.zeros((len(self.limits), 1), dtype)
 
+    @cached_property
+    def _last_faces(self) -> Column:
+        return np.array([*accumulate(self.location_faces[:-1])], np.int8)[:, None]
+
     def place_of(self, face: Column) -> Column:
-        ends = np.array([*accumulate(self.location_faces[:-1])], face.dtype)
-        return as_number(face > ends[:, None]).sum(0, dtype=face.dtype)
+        return np.add.reduce(as_number(face > self._last_faces), 0, face.dtype)
 
     def wounded(self, wounds: Column, place: Column, damage: Column) -> Column:
         if self.is_pooled:

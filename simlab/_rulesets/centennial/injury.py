@@ -11,7 +11,7 @@ They keep up to date whichever of these columns the caller tracks:
 from dataclasses import dataclass
 from typing import Any
 
-from simlab._protocol.columns import all_of, any_of, either, greater, lesser, when
+from simlab._protocol.columns import all_of, any_of, either, greater, lesser, never, when
 from simlab._protocol.stages import Column, DieFor, Roll, Stage, State
 from simlab._rulesets.centennial.body import HEAD, SERIOUS, VITAL, Body, concussion_share, looked_up
 from simlab._rulesets.centennial.plans import Attack, Volley
@@ -107,7 +107,8 @@ class Injury:
         if "knocked" in self.tracked:
             found["knocked"] = any_of(state["knocked"], state["toppled"])
         if "stun" in self.tracked:
-            found["stun"] = greater(state["stun"], state["stuns"])
+            so_far = state["stun"]
+            found["stun"] = state["stuns"] if never(so_far) else greater(so_far, state["stuns"])
         return found
 
     def _crippled(self, state: State, volley: Volley) -> dict[str, Column]:

@@ -58,6 +58,10 @@ def model(setup: _Setup) -> Model:
         }
         return {**action.columns, **found, "aims": action.aims, "reloads": action.reloads}
 
+    def merge_endings(state: State) -> State:
+        """How the target fell no longer matters, and the exact engine has fewer states to hold."""
+        return {name: state[name] * not_(state["out"]) for name in ("wounds", "control", *drill.start)}
+
     def steps(by_die: bool) -> Iterator[Step]:
         yield Stage("action", act)
         for name, resolver in zip(chosen, resolvers, strict=True):
@@ -65,7 +69,7 @@ def model(setup: _Setup) -> Model:
                 name, lambda state, name=name: {"attacks": state[name]}, forget=(name, "aims", "reloads")
             )
             yield from replace(resolver, by_die=by_die).steps()
-        yield Stage("end", lambda _: {}, forget=("attacks", "aims", "reloads"))
+        yield Stage("end", merge_endings if by_die else lambda _: {}, forget=("attacks", "aims", "reloads"))
 
     def narrate(events: Sequence[Event]) -> Iterator[str]:
         if not attacks:

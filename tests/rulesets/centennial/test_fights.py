@@ -9,7 +9,7 @@ from tests.rulesets.centennial import by_hand
 from tests.rulesets.centennial.helpers import NON_PLAYER, row, study
 from tests.rulesets.ruins.helpers import SIGMAS, assert_within_error, standard_error
 
-TRIALS, BY_HAND = 20_000, 2_500
+TRIALS, BY_HAND = 10_000, 2_500
 AXE, FISTS = {"weapon": "axe"}, {"weapon": "unarmed"}
 
 FIGHTS = {

@@ -53,6 +53,8 @@ class Actor:
 
 def pick_targets(actor: Actor, state: State) -> tuple[list[Column], list[Column]]:
     """For each enemy, whether it is the first still standing, and whether it is the second."""
+    if len(actor.direct) == 1:
+        return [not_(state[actor.direct[0].target.column("out")])], []
     firsts, seconds = [], []
     found, found_two = False, False
     for options in actor.direct:
@@ -99,7 +101,7 @@ def act(actor: Actor, state: State, face: Column, rules: Record) -> dict[str, Co
     shelters = "stopped" in own and all_of(acts, own["stopped"])
     recovers = "owes" in own and all_of(acts, not_(shelters), own["owes"])
     free = all_of(acts, not_(shelters), not_(recovers))
-    runs, escapes = all_of(free, must_run), all_of(free, caught)
+    runs, escapes = all_of(must_run, free), all_of(caught, free)
     action = drill.act(own, all_of(free, may_attack))
 
     own |= action.columns

@@ -35,7 +35,7 @@ def resolver_of(attack: Attack, target: Fighter, label: str = "", spills: bool =
 
 def shaken(target: Fighter, own: State, struck: State, face: Column, rules: Record) -> dict[str, Column]:
     """A knockdown or a stun takes the rest of the turn, and whatever the fighter was in the middle of."""
-    keeps_going = not_(any_of(struck["knocked"], struck["stun"] > 0))
+    keeps_going = all_of(not_(struck["knocked"]), struck["stun"] == 0)
     found = {name: when(keeps_going, own[name]) for name in ("cards", "repeating") if name in own}
     found |= {name: all_of(keeps_going, own[name]) for name in ("aiming", "running", "card") if name in own}
     found["asleep"] = greater(own["asleep"], struck["stun"])
@@ -81,19 +81,21 @@ def _attack(
     resolver = resolver_of(attack, target, label, spills)
     carried = [name for name in resolver.tracked if target.has(name)]
     fresh = resolver.tracking(*(name for name in resolver.tracked if name not in carried)).start(None)
-    changing = [*carried, *filter(target.has, _SHAKEN), "card"]
+    fresh["option"] = number
+    changing = {name: target.column(name) for name in (*carried, *filter(target.has, _SHAKEN), "card")}
+    choice = actor.choice(target, beside)
 
     def begin(state: State) -> State:
-        return {"attacks": state[actor.choice(target, beside)] == number}
+        return {"attacks": state[choice] == number}
 
     def load(state: State) -> State:
-        return {**{name: state[target.column(name)] for name in carried}, **fresh, "option": number}
+        return {name: state[changing[name]] for name in carried} | fresh
 
     def store(state: State, panic: Column) -> State:
-        own = {name: state[target.column(name)] for name in changing}
+        own = {name: state[column] for name, column in changing.items()}
         own |= shaken(target, own, state, panic, rules)
         own |= {name: state[name] for name in carried}
-        found = {target.column(name): column for name, column in own.items()} | {"attacks": False}
+        found = {changing[name]: column for name, column in own.items()} | {"attacks": False}
         if "missed" in resolver.tracked:
             found[SPILL] = gunfire.stray_dice(state["missed"])
         return found | (_backlash(actor.fighter, state) if "backlash" in resolver.tracked else {})
@@ -103,7 +105,7 @@ def _attack(
         *_rolled(resolver, beside, spills),
         Stage(label + "store", store, {"panic": D6}, (*resolver.tracked, "option")),
     ]
-    columns = ["attacks", SPILL, *map(target.column, changing)]
+    columns = ["attacks", SPILL, *changing.values()]
     columns += map(actor.fighter.column, _CONDITION if "backlash" in resolver.tracked else ())
     selected = None if alone and attack.dice_count == 1 else itemgetter("attacks")
     return [Stage(label + "begin", begin), Routine("attack", columns, steps, columns, repeat_while=selected)]
