@@ -68,6 +68,7 @@ class Comparison:
 
         frame = pd.DataFrame(self.columns(), copy=False)
         frame.attrs = {"axes": list(frame.columns[: len(self.matching.swept) + 1]), "notes": self.notes}
+        frame.attrs["rates"] = [metric for metric, kind in self.changes.kinds.items() if kind == "rate"]
         return frame
 
 

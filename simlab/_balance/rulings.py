@@ -32,7 +32,8 @@ if TYPE_CHECKING:
 _BATCH_ROWS = 200_000
 _COLUMNS = (
     *("key", "change", "standing", "changed", "shift", "shift_low", "shift_high", "typical_shift", "rows"),
-    *("metric", "where", "old", "new", "difference", "difference_low", "difference_high"),
+    *("metric", "where", "old", "old_low", "old_high", "new", "new_low", "new_high"),
+    *("difference", "difference_low", "difference_high"),
     *("engine", "trials", "about"),
 )
 
@@ -60,9 +61,9 @@ class Flip:
 
     def cells(self) -> tuple[Any, ...]:
         key, move = self.choice.key, self.largest
-        largest: tuple[Any, ...] = ("", "", math.nan, math.nan, *NO_ESTIMATE)
+        largest: tuple[Any, ...] = ("", "", *NO_ESTIMATE * 3)
         if move:
-            largest = (move.metric, row_name(move.row), move.old.value, move.new.value, *move.difference)
+            largest = (move.metric, row_name(move.row), *move.old, *move.new, *move.difference)
         first = (key.written, self.change, self.choice.standing, bool(move))
         return (
             *first,
@@ -98,10 +99,11 @@ class Rulings:
     def frame(self) -> pd.DataFrame:
         import pandas as pd
 
+        rates = [metric for metric, kind in self.kinds.items() if kind == "rate"]
         frame = pd.DataFrame(self.columns()).astype({"changed": bool})
         frame.attrs = {
             "axes": ["key", "change"],
-            "rates": ["shift", "typical_shift"] if self.in_points else [],
+            "rates": ["shift", "typical_shift", *rates] if self.in_points else [],
             "shift_label": self.shift_label,
             "skipped": self.skipped,
             "notes": self.notes,
