@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from simlab._balance.tuning.api import tune as tune
     from simlab._balance.verify import verify as verify
     from simlab._lab.api import workbench as workbench
+    from simlab._output.readable import readable as readable
     from simlab._report.api import report as report
     from simlab._rulesets.registry import load_plugin as load_plugin
     from simlab._study.loading import Study as Study
@@ -34,6 +35,7 @@ _HOMES = {
     "distribution": "_analysis.api",
     "load_plugin": "_rulesets.registry",
     "port": "_balance.porting.api",
+    "readable": "_output.readable",
     "replay": "_analysis.replay",
     "report": "_report.api",
     "rulings": "_balance.rulings",
