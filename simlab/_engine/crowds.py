@@ -1,7 +1,7 @@
 """The trials that are still going, grouped so that each turn is played on few, large arrays."""
 
 from collections.abc import Iterator, Sequence
-from functools import reduce
+from functools import cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,15 @@ from simlab._protocol.stages import State
 _LARGEST = 4 * CHUNK
 # Fewer trials than this cost less by joining a longer turn than by having one of their own.
 _WORTH_A_TURN = CHUNK // 2
+
+
+@cache
+def keep_freed_memory() -> None:
+    """Once glibc has seen a block this large freed, it stops handing smaller ones back to the system.
+
+    Otherwise each turn's arrays are faulted in anew. The block is never touched, so it takes no memory.
+    """
+    np.empty(30 << 20, np.uint8)
 
 
 class Crowd(NamedTuple):

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from simlab._dice import sampling
 from simlab._engine.branching import die_for
-from simlab._engine.crowds import Crowd, regrouped, still_going
+from simlab._engine.crowds import Crowd, keep_freed_memory, regrouped, still_going
 from simlab._engine.draws import Addressed, Draws
 from simlab._engine.states import Index, States, is_constant, picked, spread_out
 from simlab._errors import StudyError
@@ -70,6 +70,7 @@ class Player:
                 self._rolled = Counter()
                 yield Ending(States(self._advance(model.stages, start.columns, draws), draws.size), draws, 1)
             return
+        keep_freed_memory()
         crowds = regrouped([Crowd(States(start.columns, draws.size), draws) for draws in chunks])
         for turn in range(self.max_turns + 1):
             stops = {turn: model.until}

@@ -3,7 +3,6 @@
 Masks are multiplied in: `np.where` and fancy indexing are many times slower on small integers.
 """
 
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -14,10 +13,6 @@ from simlab._protocol.stages import Column
 def never(column: Column) -> bool:
     """Whether a column is a plain 0 or False, so that work on it can be left out."""
     return not isinstance(column, np.ndarray) and not column
-
-
-def _is_plain(column: Column) -> bool:
-    return not isinstance(column, np.ndarray)
 
 
 def as_number(mask: Column) -> Column:
@@ -40,65 +35,61 @@ def when(mask: Column, value: Column) -> Column:
 
 def either(mask: Column, yes: Column, no: Column) -> Column:
     """The number `yes` where `mask` holds, and `no` elsewhere."""
-    if _is_plain(mask):
+    if not isinstance(mask, np.ndarray):
         return yes if mask else no
-    if _is_plain(yes) and _is_plain(no):
+    if not isinstance(yes, np.ndarray) and not isinstance(no, np.ndarray):
         return yes if yes == no else when(mask, yes) + when(~mask, no)
     return no + when(mask, yes - no)
 
 
 def all_of(*masks: Column) -> Column:
-    return _combined(np.logical_and, np.bitwise_and, masks, True)
+    return _combined(np.bitwise_and, masks, True)
 
 
 def any_of(*masks: Column) -> Column:
-    return _combined(np.logical_or, np.bitwise_or, masks, False)
+    return _combined(np.bitwise_or, masks, False)
 
 
-def _combined(logical: np.ufunc, operation: np.ufunc, masks: tuple[Column, ...], neutral: bool) -> Column:
-    # A fight calls this hundreds of times a turn, so it makes one pass and few calls.
-    arrays, flat = [], True
+def _combined(operation: np.ufunc, masks: tuple[Column, ...], neutral: bool) -> Column:
+    result: Column = neutral
     for mask in masks:
-        if isinstance(mask, np.ndarray):
-            arrays.append(mask)
-            flat = flat and mask.ndim == 1 and mask.shape == arrays[0].shape
-        elif bool(mask) is not neutral:
-            return not neutral
-    if len(arrays) < 2:
-        return arrays[0] if arrays else neutral
-    if flat:
-        return reduce(logical, arrays)
-    # As bytes, since NumPy's boolean loops are very slow on a [row, 1] column that they must broadcast.
-    return reduce(operation, [mask.astype(bool, copy=False).view(np.int8) for mask in arrays]).view(bool)
+        if not isinstance(mask, np.ndarray):
+            if bool(mask) != neutral:
+                return not neutral
+        elif result is neutral:
+            result = mask
+        else:  # as bytes: NumPy's boolean loops are very slow on a [row, 1] column that they must broadcast
+            result = operation(_as_bytes(result), _as_bytes(mask)).view(bool)
+    return result
+
+
+def _as_bytes(mask: Column) -> Column:
+    return mask.astype(bool, copy=False).view(np.int8)
 
 
 def not_(mask: Column) -> Column:
     return ~mask if isinstance(mask, np.ndarray) else not mask
 
 
-def greater(*numbers: Column) -> Column:
-    return _extreme(max, np.maximum, numbers)
+def greater(*numbers: Column, reuse: bool = False) -> Column:
+    """With `reuse`, the first is a whole array that nothing else holds, and is overwritten to save time."""
+    return _extreme(max, np.maximum, numbers, reuse)
 
 
-def lesser(*numbers: Column) -> Column:
-    return _extreme(min, np.minimum, numbers)
+def lesser(*numbers: Column, reuse: bool = False) -> Column:
+    return _extreme(min, np.minimum, numbers, reuse)
 
 
-def _extreme(plain: Any, operation: np.ufunc, numbers: tuple[Column, ...]) -> Column:
-    arrays: list[Column] = []
-    limits: list[Column] = []
-    for number in numbers:
-        (arrays if isinstance(number, np.ndarray) else limits).append(number)
+def _extreme(plain: Any, operation: np.ufunc, numbers: tuple[Column, ...], reuse: bool) -> Column:
+    arrays = [number for number in numbers if isinstance(number, np.ndarray)]
+    limits = [number for number in numbers if not isinstance(number, np.ndarray)]
     if not arrays:
         return plain(limits)
-    result = reduce(operation, arrays)
-    if not limits:
-        return result
-    limit = plain(limits)
-    kind = result.dtype
-    if kind.kind != "i" or not -128 < limit <= 127:
-        kind = np.promote_types(kind, np.min_scalar_type(-abs(limit) - 1))
-    # NumPy's fast loops for these need two whole arrays.
-    bound = np.empty(result.shape[-1:], kind)
-    bound.fill(limit)
-    return operation(result, bound)
+    result = arrays[0]
+    if limits:
+        limit = plain(limits)
+        kind = np.promote_types(result.dtype, np.min_scalar_type(-abs(limit) - 1))
+        arrays.append(np.full(result.shape[-1:], limit, kind))  # NumPy's fast loops need two whole arrays
+    for other in arrays[1:]:
+        result = operation(result, other, out=result if reuse else None)
+    return result

@@ -62,6 +62,7 @@ class Arms:
         self.tables = {name: np.array([use[name] for use in uses]).reshape(self.shape) for name in uses[0]}
         self.by_fighter: dict[str, Column] = {}
         """The tables that neither the distance nor a sidearm changes."""
+        self.same_for_all: dict[str, Column] = {}
 
     def most(self, name: str) -> int:
         """The greatest size of any value in a table."""
@@ -72,7 +73,8 @@ class Arms:
             if table.dtype != bool:
                 table = self.tables[name] = table.astype(np.int32 if name == "goal" else dtype)
             if (table == table[:, :1, :1]).all():
-                self.by_fighter[name] = shared(table[:, 0, :1])
+                column = shared(table[:, 0, :1])
+                (self.by_fighter if np.ndim(column) else self.same_for_all)[name] = column
 
 
 def shared(column: Column) -> Column:
@@ -95,7 +97,7 @@ class Armed:
 
     def __init__(self, arms: Arms, select: Select, drawn: Column, distance: Column) -> None:
         self._arms, self._select, self._drawn, self._distance = arms, select, drawn, distance
-        self._read: dict[str, Column] = {}
+        self._read = dict(arms.same_for_all)
 
     def __getitem__(self, name: str) -> Column:
         if name not in self._read:

@@ -7,7 +7,7 @@ from simlab._protocol.stages import Column, Routine, Several, Stage, State, Step
 from simlab._rulesets.ruins import rolls
 from simlab._rulesets.ruins.fight.edge import spending
 from simlab._rulesets.ruins.fight.setup import Fight
-from simlab._rulesets.ruins.fight.view import View, everyone
+from simlab._rulesets.ruins.fight.view import View, everyone, how_many
 
 ORDER = ("slot", "extra slot", "tied")
 """Each fighter's slots, and whether the action in the next slot is simultaneous with theirs."""
@@ -17,8 +17,8 @@ def count_higher(scores: Column, groups: Column = 0) -> Column:
     """For each fighter, how many score higher; only those in the same group count."""
     higher = np.zeros(np.broadcast_shapes(scores.shape, np.shape(groups)), np.int8)
     for number, score in enumerate(scores):
-        beats = score > scores
-        higher += as_number(beats if never(groups) else beats & (groups[number] == groups))
+        beats = scores > score
+        higher[number] = how_many(beats if never(groups) else beats & (groups[number] == groups))
     return higher
 
 
@@ -45,7 +45,9 @@ def initiative(fight: Fight, extra_actions: bool) -> list[Step]:
         return {"initiative": own + precedence * fight.dtype(fight.initiative_span), "ahead": 0}
 
     def roll(state: State, faces: Column) -> State:
-        return {"ahead": state["ahead"] + count_higher(faces + state["initiative"], state["ahead"])}
+        return {
+            "ahead": rolls.total([state["ahead"], count_higher(faces + state["initiative"], state["ahead"])])
+        }
 
     def line_up(state: State) -> State:
         ahead = state["ahead"]

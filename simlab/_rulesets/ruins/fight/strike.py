@@ -145,7 +145,7 @@ def _outcome(view: View) -> State:
     state, fight, strike = view.state, view.fight, Strike(view)
     armed, actor = strike.armed, state["actor"]
     dealt = rolls.total([when(state["target"], state["dealt"]), state.get("splashed", 0)])
-    changes = {coming("wounds"): lesser(state[coming("wounds")] + dealt, fight.most_wounds)}
+    changes = {coming("wounds"): lesser(state[coming("wounds")] + dealt, fight.most_wounds, reuse=True)}
     if "empty" in state:
         # Only a loaded gun can be emptied, and only an empty one reloaded.
         flips = any_of(state["emptied"], state["doing"] == RELOAD)

@@ -72,7 +72,7 @@ def _settled(view: View, over: Column) -> State:
         fatal = fight.rules.wound_levels + 1
         changes["wounds"] = lesser(either(over, state[coming("wounds")], state["wounds"]), fatal)
     else:  # they can only have grown, which makes for a quicker sum
-        changes["wounds"] = greater(state["wounds"], when(over, state[coming("wounds")]))
+        changes["wounds"] = greater(when(over, state[coming("wounds")]), state["wounds"], reuse=True)
     if "just lit" in state:
         changes["just lit"] = state["just lit"] & ~over
     return changes | _consequences(View(fight, {**state, **changes}), over)
