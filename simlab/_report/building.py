@@ -79,8 +79,9 @@ def _opening(plan: Plan, chapters: list[list[tuple[Part, Content]]]) -> Section:
                 own = _signposted(own, part.heading or chapter[0][0].title, number)
             findings += own
             tables += content.opening if own else []
-    blocks: list[Block] = [Findings(findings)] if findings else [Paragraph("No section draws a conclusion.")]
-    blocks += tables
+    if not findings:
+        return Section("About this report", [Paragraph("It gives figures, and last how they were made.")])
+    blocks: list[Block] = [Findings(findings), *tables]
     if has_base(plan.shared.ruleset):
         blocks.append(standing_note(plan.specs))
     return Section("Findings", blocks)

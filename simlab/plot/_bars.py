@@ -85,13 +85,16 @@ def tornado(
         [f"{keys[at]}: {changes[at]}" for at in order],
         np.arange(len(order), dtype=np.float64) + gaps,
         estimates[:, order],
-        [
-            numbers.format_difference(*estimates[:, at].tolist(), rate=rate).removesuffix(" pts")
-            for at in order
-        ],
+        [_shift_text(*estimates[:, at].tolist(), rate=rate) for at in order],
         " pts" if rate else "",
         xlabel,
     )
+
+
+def _shift_text(value: float, low: float, high: float, *, rate: bool) -> str:
+    """A real shift that rounds to nothing reads "<0.1"; its bar's side gives the sign."""
+    text = numbers.format_difference(value, low, high, rate=rate).removesuffix(" pts")
+    return f"<{text[1:-1]}1" if value and low == high and not text[1:].strip("0.") else text
 
 
 def _first_metric(frame: pd.DataFrame) -> str:
