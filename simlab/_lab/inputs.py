@@ -20,6 +20,7 @@ from simlab._protocol.fields import (
     Squad,
     Text,
     Whole,
+    Wholes,
 )
 from simlab._study.text_files import parse_toml
 
@@ -182,7 +183,8 @@ def read(setting: Field, typed: str) -> Any:
     typed = typed.strip().replace("−", "-")
     if not typed or isinstance(setting, Text | Dice):
         return typed or None
-    for form in ("[{}]",) if isinstance(setting, Squad) and typed[0] == "{" else ("{}", "[{}]"):
+    is_list = isinstance(setting, Squad | Wholes) and not typed.startswith("[")
+    for form in ("[{}]",) if is_list else ("{}", "[{}]"):
         try:
             (value,) = parse_toml("value = " + form.format(typed)).values()
         except ValueError:

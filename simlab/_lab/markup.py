@@ -23,15 +23,16 @@ def problem(message: str) -> str:
     return f'<p class="sl-problem" role="alert">{text(message)}</p>' if message else ""
 
 
-def table(heads: Sequence[str], rows: Iterable[tuple[str, Sequence[str]]]) -> str:
-    """Each row is its name, and its cells as HTML. A narrow screen puts each heading in its cells."""
+def table(heads: Sequence[str], rows: Iterable[tuple[str, Sequence[str]]], *, cards: bool = True) -> str:
+    """Each row is its name, and its cells as HTML. With `cards`, a narrow screen folds each row."""
     head, body = "".join(f'<th scope="col">{text(each)}</th>' for each in heads), ""
     for name, cells in rows:
         own = (
             f'<td data-head="{text(each)}">{cell}</td>' for each, cell in zip(heads[1:], cells, strict=True)
         )
         body += f'<tr><th scope="row">{text(name)}</th>{"".join(own)}</tr>'
-    return f'<div class="sl-scroll"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
+    classes = "sl-scroll sl-cards" if cards else "sl-scroll"
+    return f'<div class="{classes}"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
 
 
 def figure(svg: bytes, caption: str, size: str, alt: str) -> str:

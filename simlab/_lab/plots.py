@@ -11,7 +11,9 @@ from matplotlib.figure import Figure
 
 from simlab._document.prepared import plot_bytes
 from simlab._lab import markup
+from simlab._lab.ranges import SMOOTH
 from simlab.plot._style import COLORS
+from simlab.plot._text import LINE
 
 Size = tuple[float, float]
 
@@ -29,7 +31,8 @@ def joined(now: pd.DataFrame, pinned: pd.DataFrame | None) -> pd.DataFrame:
     both = pd.concat(
         [now.assign(**{_VERSION: "now"}), pinned.assign(**{_VERSION: "pinned"})], ignore_index=True
     )
-    both.attrs = {**now.attrs, "axes": [*now.attrs["axes"], _VERSION]}
+    both.attrs = {**now.attrs, SMOOTH: any(each.attrs.get(SMOOTH) for each in (now, pinned))}
+    both.attrs |= {"axes": [*now.attrs["axes"], _VERSION]}
     return both
 
 
@@ -57,12 +60,23 @@ def _svg(
     if key not in _drawn:
         if len(_drawn) >= _KEPT:
             del _drawn[next(iter(_drawn))]
-        _drawn[key] = plot_bytes(plot(frame, _axes(*inches) if inches else None, **options), "svg")
+        ax = plot(frame, _axes(*inches) if inches else None, **options)
+        if inches:  # a note under the axis needs more room
+            _place(ax, *inches, extra=LINE * ax.get_xlabel().count("\n"))
+        _drawn[key] = plot_bytes(ax, "svg")
     return _drawn[key]
 
 
 def _axes(width: float, height: float) -> Axes:
-    figure = Figure(figsize=(width, height), facecolor="white")
+    figure = Figure(facecolor="white")
     FigureCanvasAgg(figure)
-    left, bottom = 0.55 / width, 0.4 / height
-    return figure.add_axes((left, bottom, 1 - left - 0.16 / width, 1 - bottom - 0.1 / height))
+    return _place(figure.add_axes((0, 0, 1, 1)), width, height)
+
+
+def _place(ax: Axes, width: float, height: float, extra: float = 0) -> Axes:
+    """Size the figure, in inches, and leave margins for the ticks and labels."""
+    height += extra
+    ax.figure.figure.set_size_inches(width, height)
+    left, bottom = 0.55 / width, (0.4 + extra) / height
+    ax.set_position((left, bottom, 1 - left - 0.16 / width, 1 - bottom - 0.1 / height))
+    return ax

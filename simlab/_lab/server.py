@@ -70,6 +70,7 @@ def _notebook(study: Path | None, plugins: Sequence[Path], ruleset: str | None) 
 async def _run(notebook: Path, listener: socket.socket, ready: Callable[[str], None]) -> None:
     loop, stopped = asyncio.get_running_loop(), asyncio.Event()
     token, port = secrets.token_hex(24), listener.getsockname()[1]
+    logging.getLogger("tornado").setLevel(logging.ERROR)  # its warnings advise settings that users lack
     voila = _voila(notebook, token, port)
     settings = voila.init_settings() | {
         "allow_remote_access": False,
@@ -78,7 +79,7 @@ async def _run(notebook: Path, listener: socket.socket, ready: Callable[[str], N
         "ws_ping_interval": 0,  # nothing lies between server and browser that would drop a quiet connection
         "log_function": lambda handler: None,
     }
-    routes = [
+    routes: list[Any] = [
         ("/()" if path == _ANY_PATH else path, *rest)
         for path, *rest in voila.init_handlers()
         if not path.startswith(_UNSERVED)

@@ -61,7 +61,7 @@ def ladder_table(die: str, bonus: int, pinned_die: str | None) -> str:
         wanted = markup.text(rungs[0]["wanted"])
         rows.append((rungs[0]["difficulty"], [wanted, *(cell for pair in figures for cell in pair)]))
     remarks = ["A roll succeeds when the die plus the bonus is above the TN.", *ladders[0].notes]
-    return markup.table(heads, rows) + markup.notes(remarks)
+    return markup.table(heads, rows, cards=False) + markup.notes(remarks)
 
 
 def changes(state: State, pinned: State) -> list[str]:
@@ -112,6 +112,7 @@ def _cell(now: str, was: str | None, move: Move | None) -> str:
     if move is None:
         return f"{figure}<div>{markup.tagged('small', 'same' if was == now else f'was {was}')}</div>"
     change = numbers.format_difference(*move.difference, interval=True, rate=move.kind == "rate")
+    change = change.removesuffix(".00") if move.kind == "quantile" else change
     measured = markup.tagged("small", change, "change") if math.isfinite(move.difference.value) else ""
     return f"{figure}<div>{measured * (move.kind != 'flag')} {markup.tagged('small', f'was {was}')}</div>"
 

@@ -1,6 +1,5 @@
 """The tabs of the workbench, each as HTML worked out from a state and its baseline."""
 
-import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,24 +7,19 @@ from functools import partial
 
 import pandas as pd
 
-from simlab import _limits as limits
 from simlab import plot
 from simlab._analysis.results import TURNS, distribution_of, results_of
 from simlab._balance.rulings_in_force import choices_in_force
 from simlab._errors import StudyError
 from simlab._lab import markup, tables
 from simlab._lab.plots import drawn, joined
+from simlab._lab.ranges import SMOOTH, by_range
 from simlab._lab.state import State
 from simlab._output.cells import cell_text
 from simlab._output.numbers import label
-from simlab._protocol.fields import Distance, Number, OneOf, Whole
-from simlab._report.edges import with_band_edges
+from simlab._protocol.fields import Distance, OneOf
 from simlab._report.standings import assumed_entries, has_base
 from simlab._report.words import joined as listed
-from simlab._study.axes import Axis
-from simlab._study.rows import Rows
-from simlab._study.schema import Key
-from simlab._study.spec import Spec
 
 LADDER = "TN ladder"
 _ATTACK, _TTK, _CHECK, _DIFFICULTY = "exchange", "ttk", "check", "difficulty"
@@ -100,29 +94,16 @@ def _range(sides: Sides) -> str:
     sides = sides.asking(_ATTACK)
     key = sides.now.role("range")
     assert key
-    frame = sides.frame(lambda state: results_of(_over_range(state.study, key)).frame())
+    frame = sides.frame(lambda state: by_range(state.study, key))
+    steps = None if frame.attrs.get(SMOOTH) else "pre"
     kinds = sides.now.results.kinds
     metrics = [name for name in _BY_RANGE if name in kinds] or [n for n in kinds if kinds[n] != "flag"][:2]
     xlabel = "Range (metres)" if isinstance(key.field, Distance) else label(key.written)
     draw = partial(drawn, plot=plot.curve, frame=frame, by=sides.weapon_column, x=key.written, xlabel=xlabel)
     names = {metric: _BY_RANGE.get(metric, label(metric)) for metric in metrics}
     return "".join(
-        draw(f"{name}, by range", y=metric, ylabel=name, steps="pre") for metric, name in names.items()
+        draw(f"{name}, by range", y=metric, ylabel=name, steps=steps) for metric, name in names.items()
     )
-
-
-def _over_range(study: Spec, key: Key) -> Spec:
-    setting = key.field
-    if isinstance(setting, OneOf) and not isinstance(setting, Distance):
-        return study.with_axes([*study.axes, Axis.of(key, setting.options)])
-    bounded = isinstance(setting, Whole | Number)
-    metres = {max(getattr(setting, "low", 0), 0), getattr(setting, "high", limits.NUMBER.most)}
-    if study.ruleset.range_edges and not bounded:
-        # Starting from the game's own edges saves searching for them. A minimum range lies just under one.
-        edges = {edge for case in Rows(study).record().flat for edge in study.ruleset.range_edges(case)}
-        near = {each for edge in edges for each in (edge, math.ceil(edge) - 1, math.floor(edge) + 1)}
-        metres = {0, *(key.field.parse(each) for each in near if 0 <= each <= limits.NUMBER.most)}
-    return with_band_edges(study.with_axes([*study.axes, Axis.of(key, sorted(metres))]))
 
 
 def _distribution(sides: Sides, name: str) -> pd.DataFrame:
@@ -161,20 +142,18 @@ def _difficulties(sides: Sides) -> str:
     pinned = _check_of(sides.pinned.asking(sides.now.spec.schema.analysis)) if sides.pinned else None
     keys = [now.spec.schema.key(name) for name in now.spec.analysis.scenario if name != _DIFFICULTY]
     terms = ", ".join(f"{label(key.written).lower()} {cell_text(now.value(key))}" for key in keys)
-    study, before = (each and each.spec.with_sweep({_DIFFICULTY: "*"}) for each in (now, pinned))
-    assert study
+    study = now.spec.with_sweep({_DIFFICULTY: "*"})
+    before = pinned.spec.with_axes(study.axes) if pinned else None
     heading = markup.tagged("h3", f"{now.spec.analysis.about or 'A check'}: {terms}".rstrip(": "))
     return heading + tables.figures_table(study, results_of(study), before)
 
 
 def _check_of(state: State) -> State:
     """A check by whoever holds the weapon, with those of their keys that a check has too."""
-    check, holder = state.asking(_CHECK), state.weapon_key
-    for name in check.spec.analysis.scenario if holder else ():
+    check, weapon = state.asking(_CHECK), state.weapon_key
+    holder = weapon.written.rpartition(".")[0] if weapon else ""
+    for name in check.spec.analysis.scenario:
         with suppress(StudyError):
-            value = state.value(
-                state.spec.schema.key(f"{holder and holder.written.rpartition('.')[0]}.{name}")
-            )
-            key = check.spec.schema.key(name)
+            key, value = check.spec.schema.key(name), state.value(state.spec.schema.key(f"{holder}.{name}"))
             check = check.with_changes({key: key.field.parse(value)})
     return check
