@@ -3,7 +3,7 @@
 PYTHON ?= python3
 RULESETS := ruins centennial
 
-.PHONY: report reports test lint bench clean
+.PHONY: report reports notebooks test lint bench clean
 .DELETE_ON_ERROR:
 
 report: .venv-report/ready
@@ -13,6 +13,9 @@ reports: .venv-pdf/ready
 	for ruleset in $(RULESETS); do \
 		.venv-pdf/bin/simlab report --ruleset $$ruleset --format md --format pdf --no-extras --out reports/$$ruleset || exit; \
 	done
+
+notebooks: .venv-test/ready
+	.venv-test/bin/python -m tests.notebooks $(ARGS)
 
 test: .venv-test/ready
 	.venv-test/bin/python -m pytest -n auto $(ARGS)
