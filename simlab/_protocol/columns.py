@@ -38,7 +38,10 @@ def either(mask: Column, yes: Column, no: Column) -> Column:
     if not isinstance(mask, np.ndarray):
         return yes if mask else no
     if not isinstance(yes, np.ndarray) and not isinstance(no, np.ndarray):
-        return yes if yes == no else when(mask, yes) + when(~mask, no)
+        if yes == no:
+            return yes
+        if type(yes) is int or type(no) is int:  # these have no type that could hold their difference
+            return when(mask, yes) + when(~mask, no)
     return no + when(mask, yes - no)
 
 
