@@ -25,6 +25,7 @@ from simlab._errors import StudyError
 
 HOST = "127.0.0.1"
 _KERNEL = "simlab"
+_ABANDONED_SECONDS, _CULL_SECONDS = 600, 60
 # Well above the limit on sheets, so that a sheet over it gets a message and not a broken connection.
 _MESSAGE_BYTES = 200_000_000
 _POLICY = "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; frame-ancestors 'none'"
@@ -109,11 +110,14 @@ def _voila(notebook: Path, token: str, port: int) -> Any:
                 "allow_template_override": "NO",
                 "allow_theme_override": "NO",
                 "show_tracebacks": True,
+                "prelaunch_hook": _set_xsrf_cookie,
                 "extension_allowlist": [
                     "@jupyter-widgets/jupyterlab-manager",
                     "@voila-dashboards/widgets-manager8",
                 ],
             },
+            # A tab may close without a word. Kernels that still have their tab are never culled.
+            "MappingKernelManager": {"cull_idle_timeout": _ABANDONED_SECONDS, "cull_interval": _CULL_SECONDS},
             "IdentityProvider": {"cookie_name": f"simlab-{port}", "cookie_options": {"samesite": "Lax"}},
             # Left alone, Jupyter keeps a key and a database of signatures in the user's home.
             "NotebookNotary": {
@@ -134,6 +138,11 @@ def _voila(notebook: Path, token: str, port: int) -> Any:
     voila.setup_template_dirs()
     voila.template_paths = [str(Path(__file__).with_name("templates")), *voila.template_paths]
     return voila
+
+
+def _set_xsrf_cookie(handler: web.RequestHandler, **_: Any) -> None:
+    """A closing tab needs it to stop its kernel, and Voila's page does not set it."""
+    handler.xsrf_token  # noqa: B018 (reading it sets the cookie)
 
 
 class _ThisPython(KernelSpecManager):

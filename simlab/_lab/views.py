@@ -56,7 +56,7 @@ def answer(sides: Sides) -> str:
         caveats.append("These figures mix the house sheet with base-system and assumed numbers.")
         if entries := assumed_entries(choices_in_force(spec)):
             caveats.append(f"The statistics of {listed(entries)} are assumed stand-ins.")
-    heading = markup.tagged("h2", spec.analysis.about or spec.schema.analysis)
+    heading = markup.tagged("h2", spec.analysis.about or label(spec.schema.analysis))
     return heading + figures(sides) + markup.notes(caveats)
 
 

@@ -106,7 +106,7 @@ def test_a_designer_s_session_in_chromium(tmp_path):
         {"scenario": {"attacker": {"weapon": "pistol"}}, "sweep": {"die": ["d10", "d6", "d20"]}}
     )
     d10, d6, d20 = map(format_rate, by_die["hit_rate"])
-    with browser_page() as page, lab(tmp_path, "start.toml") as (_, address):
+    with browser_page() as page, lab(tmp_path, "start.toml") as (process, address):
         from playwright.sync_api import expect
 
         def sees(selector, text):
@@ -160,3 +160,7 @@ def test_a_designer_s_session_in_chromium(tmp_path):
         assert {urlsplit(url).netloc for url in requests if url.startswith("http")} == {
             urlsplit(address).netloc
         }
+
+        (kernel,) = psutil.Process(process.pid).children()
+        page.goto("about:blank")
+        assert psutil.wait_procs([kernel], PATIENCE)[1] == []
