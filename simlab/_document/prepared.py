@@ -17,6 +17,8 @@ from simlab._document.model import Document, Figure, Table
 _DPI = 300
 _STEM_LENGTH = 60
 _DEVICE_NAMES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")  # no file may have these names on Windows
+_PATH = re.compile(rb'<path d="[^"]*"')
+_SPARE_DIGITS = re.compile(rb"(?<=\.\d\d)\d+")  # a hundredth of a point is finer than any printer
 _SAVING: dict[Any, Any] = {"svg.hashsalt": "simlab", "svg.fonttype": "path", "savefig.bbox": None}
 _FORMAT_OPTIONS: dict[str, dict[str, Any]] = {
     "svg": {"metadata": {"Date": None, "Creator": None}},
@@ -46,7 +48,7 @@ class Prepared:
 
     def svg(self, figure: Figure) -> bytes:
         if figure not in self._svgs:
-            saved = plot_bytes(figure.ax, "svg")
+            saved = _PATH.sub(lambda path: _SPARE_DIGITS.sub(b"", path[0]), plot_bytes(figure.ax, "svg"))
             self._svgs[figure] = re.sub(rb"\s*\n\s*", b"\n", saved)
         return self._svgs[figure]
 

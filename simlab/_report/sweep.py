@@ -1,6 +1,6 @@
 """A section's study: its figures, worked out once, and the slices of them that are shown."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -128,8 +128,8 @@ class Sweep:
         frame, rows = distribution_of(spec, of).frame(), np.zeros(0, np.intp)
         if self._names:
             swept = swept_columns(Rows(spec))
-            places = {cells: row for row, cells in enumerate(zip(*swept.values(), strict=True))}
-            rows = np.array([places[cells] for cells in zip(*(frame[key] for key in swept), strict=True)])
+            places = {cells: row for row, cells in enumerate(_as_text(swept.values()))}
+            rows = np.array([places[cells] for cells in _as_text(frame[key] for key in swept)])
         return self._named(frame, steps, rows)
 
     def _named(self, frame: pd.DataFrame, steps: Steps, rows: Any) -> pd.DataFrame:
@@ -161,6 +161,11 @@ class Sweep:
         if isinstance(key.field, Entry):
             return self.spec.catalogs[key.field.table].name_of
         return lambda value: cell_text(shown_value(key.field, value))
+
+
+def _as_text(columns: Iterable[Any]) -> Iterable[tuple[str, ...]]:
+    """Rows that compare alike whether an unset key is None or, in a frame, NaN."""
+    return zip(*(map(cell_text, column.tolist()) for column in columns), strict=True)
 
 
 def _among(noun: str, written: str, known: Sequence[str]) -> str:

@@ -6,6 +6,8 @@ from typing import Any
 
 from simlab._output import numbers
 from simlab._output.cells import cell_text, is_number, native
+from simlab._output.prose import capital as capital
+from simlab._output.prose import listed
 from simlab._study.schema import Key
 
 
@@ -56,15 +58,8 @@ def lowered(text: str) -> str:
     return text[:1].lower() + text[1:] if text[1:2].islower() or text[1:2] == " " else text
 
 
-def capital(text: str) -> str:
-    """A die keeps its small d."""
-    return text if text[1:2].isdigit() else text[:1].upper() + text[1:]
-
-
 def joined(names: Sequence[str], most: int = 6) -> str:
-    if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    return listed(names, most)
 
 
 def distinct(items: Iterable[Any]) -> list[Any]:

@@ -63,6 +63,13 @@ def test_the_steps_of_a_linked_axis_can_be_named():
     assert blocks(made, Table)[0].frame["hit_rate"].tolist() == pytest.approx([hits(10, -2)])
 
 
+def test_a_named_step_may_leave_its_key_unset():
+    section = {"sweep": {"scenario": [{}, {"range": "long"}]}, "names": {"range": ["near", "far"]}}
+    (figure,) = blocks(built({**section, "show": [{"plot": "lethality"}]}).sections[1], Figure)
+    lines = {line.get_label(): line.get_ydata()[0] for line in figure.ax.get_lines()}
+    assert (lines["near"], lines["far"]) == pytest.approx((hits(10, 2), hits(10, -3)))
+
+
 @pytest.mark.parametrize(
     ("show", "sentence"),
     [

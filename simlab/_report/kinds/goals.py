@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from simlab._balance.goals import Checks, counted
+from simlab._balance.goals import Checks
 from simlab._balance.tuning.answer import Answer, problems_of
 from simlab._balance.tuning.api import tuning_of
 from simlab._balance.tuning.sentences import per_cells, sentences_of
 from simlab._balance.verify import MET, MISSED, TOO_CLOSE, Verification, verification_of
 from simlab._document.model import Block, Finding, Findings, Note, Paragraph, Table
 from simlab._output.cells import cell_text
+from simlab._output.prose import counted
 from simlab._protocol.fields import Whole
 from simlab._report.section import Advance, Content, Job, Kind, Request
 from simlab._report.tables import text_table
