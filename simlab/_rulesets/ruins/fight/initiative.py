@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simlab._protocol.columns import all_of, as_number, never, not_
+from simlab._protocol.columns import all_of, as_number, never, not_, when
 from simlab._protocol.stages import Column, Routine, Several, Stage, State, Step
 from simlab._rulesets.ruins import rolls
 from simlab._rulesets.ruins.fight.edge import spending
@@ -40,9 +40,9 @@ def initiative(fight: Fight, extra_actions: bool) -> list[Step]:
         view = View(fight, state)
         own = rolls.modifier(terms(view), state.get("quickened", False), rules)
         # A side that goes first is put beyond the reach of any roll, and so are the dead, who go last.
-        precedence = as_number(all_of(view["opening"], fight.on_side(fight.scene.first), view.alive))
-        precedence = rolls.total([precedence, -as_number(~view.alive)])
-        return {"initiative": own + precedence * fight.dtype(fight.initiative_span), "ahead": 0}
+        first = all_of(view["opening"], fight.on_side(fight.scene.first), view.alive)
+        span = fight.dtype(fight.initiative_span)
+        return {"initiative": rolls.total([own, when(first, span), when(~view.alive, -span)]), "ahead": 0}
 
     def roll(state: State, faces: Column) -> State:
         return {

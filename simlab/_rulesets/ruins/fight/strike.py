@@ -141,11 +141,16 @@ def _splash(fight: Fight, state: State, faces: Column) -> State:
     return {"splashed": lesser(attack.wounds_dealt(rolled, face, state["blast damage"]), fight.most_wounds)}
 
 
+def _dealt(state: State) -> Column:
+    return rolls.total([when(state["target"], state["dealt"]), state.get("splashed", 0)])
+
+
 def _outcome(view: View) -> State:
     state, fight, strike = view.state, view.fight, Strike(view)
     armed, actor = strike.armed, state["actor"]
-    dealt = rolls.total([when(state["target"], state["dealt"]), state.get("splashed", 0)])
-    changes = {coming("wounds"): lesser(state[coming("wounds")] + dealt, fight.most_wounds, reuse=True)}
+    changes = {
+        coming("wounds"): lesser(_dealt(state) + state[coming("wounds")], fight.most_wounds, reuse=True)
+    }
     if "empty" in state:
         # Only a loaded gun can be emptied, and only an empty one reloaded.
         flips = any_of(state["emptied"], state["doing"] == RELOAD)
@@ -163,7 +168,7 @@ def _outcome(view: View) -> State:
             state["under fire"], all_of(struck(state), not_(actor), not_(armed["melee"]))
         )
     if "first_hurt" in state:
-        changes["hurt"] = any_of(state["hurt"], dealt > 0)
+        changes["hurt"] = any_of(state["hurt"], _dealt(state) > 0)
     if "burning" in state:
         lit = all_of(struck(state), state["ignited"], armed["burn_turns"] > 0)
         changes["burning"] = effects.restarted(state["burning"], lit, armed["burn_turns"])

@@ -88,7 +88,11 @@ def targeting(fight: Fight) -> list[Stage]:
         who = chosen(actor)
         armed = view.armed(who)
         able = all_of(state["doing"] == ATTACK, view.can_attack(who, armed))
-        aims = [_aim(view, tactics[own], own, all_of(anyone(actor[sides[own]]), able), lot) for own in (1, 0)]
+        on_first_side = anyone(actor[sides[0]])
+        aims = [
+            _aim(view, tactics[1], 1, all_of(~on_first_side, able), lot),
+            _aim(view, tactics[0], 0, all_of(on_first_side, able), lot),
+        ]
         target = _marked(aims)
         attacks = (aims[0].wanted > 0) | (aims[1].wanted > 0)
         found = {"target": target, "attacks": attacks}
@@ -125,9 +129,14 @@ def _aim(view: View, tactics: dict[Any, list[int]], own: int, attacking: Column,
         preference = either(anyone(view["actor"][users]), _preference(view, tactic, foes, lot), preference)
     count = foes.stop - foes.start
     kind = narrowest((max(fight.most_wounds, count) + 1) * count + 1)
-    scores = np.multiply(preference, count, dtype=np.promote_types(kind, preference.dtype))
+    alive = view.alive[foes]
+    scores = np.empty(
+        np.broadcast_shapes(preference.shape, alive.shape), np.promote_types(kind, preference.dtype)
+    )
+    np.multiply(preference, count, out=scores, dtype=scores.dtype)
     scores += np.arange(count, 0, -1, dtype=kind)[:, None]
-    return _Aim.at_best(when(view.alive[foes], scores), attacking)
+    scores *= as_number(alive)
+    return _Aim.at_best(scores, attacking)
 
 
 def _marked(aims: Sequence[_Aim]) -> Column:
