@@ -14,9 +14,10 @@ from simlab._analysis.results import dice_notes, kinds_in
 from simlab._balance.compare_cases import Matched, changes_between
 from simlab._balance.compare_changes import Changes, Move
 from simlab._balance.compare_rows import Matching, load_sides, match_rows, row_of
-from simlab._balance.compare_words import row_name
+from simlab._balance.compare_words import row_name, summary
 from simlab._engine.scheduling import scheduled
 from simlab._errors import StudyError, located
+from simlab._output.prose import counted, verb
 from simlab._protocol.fields import OneOf
 from simlab._study.loading import Source
 from simlab._study.spec import Spec
@@ -67,8 +68,11 @@ class Comparison:
         import pandas as pd
 
         frame = pd.DataFrame(self.columns(), copy=False)
-        frame.attrs = {"axes": list(frame.columns[: len(self.matching.swept) + 1]), "notes": self.notes}
-        frame.attrs["rates"] = [metric for metric, kind in self.changes.kinds.items() if kind == "rate"]
+        frame.attrs = {
+            "axes": list(frame.columns[: len(self.matching.swept) + 1]),
+            "rates": [metric for metric, kind in self.changes.kinds.items() if kind == "rate"],
+            "notes": [summary(self), *self.notes],
+        }
         return frame
 
 
@@ -83,6 +87,7 @@ def compare(
     metric: Metrics = None,
     precision: float | None = None,
     scheduler: str | None = None,
+    resume: bool = True,
 ) -> pd.DataFrame:
     """What changes from one study to another, with a row for each row and metric, largest first.
 
@@ -91,7 +96,7 @@ def compare(
     metrics to keep, and the other options override both studies' [run] tables.
     """
     options = {"engine": engine, "trials": trials, "seed": seed, "precision": precision}
-    with scheduled(jobs, scheduler):
+    with scheduled(jobs, scheduler, resume):
         return comparison_of(old, new, metric, options).frame()
 
 
@@ -126,6 +131,7 @@ def chosen_metrics(metric: Metrics, offered: list[str]) -> list[str]:
 def _left_out(side: str, rows: list[dict[str, Any]]) -> list[str]:
     if not rows:
         return []
-    named = "; ".join(map(row_name, rows[:_NAMED_ROWS])) + ("; ..." if len(rows) > _NAMED_ROWS else "")
-    count = "1 row is" if len(rows) == 1 else f"{len(rows):,} rows are"
+    more = [f"and {len(rows) - _NAMED_ROWS:,} more"] if len(rows) > _NAMED_ROWS else []
+    named = "; ".join([*map(row_name, rows[:_NAMED_ROWS]), *more])
+    count = f"{counted(len(rows), 'row')} {verb(len(rows), 'is', 'are')}"
     return [f"{count} only in the {side} study, and left out: {named}."]

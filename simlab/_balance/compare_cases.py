@@ -13,7 +13,7 @@ from simlab._balance.compare_changes import Changes, exact_changes
 from simlab._engine.differences import Difference, Side, real_changes, unpaired_difference
 from simlab._engine.evaluation import Method, evaluate, needs_exact, solve_exactly, trials_in
 from simlab._engine.intervals import Estimate
-from simlab._engine.paired import Arm, sample_pairs
+from simlab._engine.paired import Arm, Pair, sample_pairs
 from simlab._engine.scheduling import current_runner
 from simlab._engine.states import Index, spread_out
 from simlab._engine.tasks import Cases
@@ -34,13 +34,20 @@ class Matched:
 
 
 def changes_between(
-    old: Prepared, variants: Sequence[Matched], metrics: Sequence[str], risk: float = RISK
+    old: Prepared,
+    variants: Sequence[Matched],
+    metrics: Sequence[str],
+    risk: float = RISK,
+    first_round: int | None = None,
 ) -> list[Changes]:
-    """Sampling takes the old study's seed, and the most trials and the finest precision that any asks for."""
+    """Sampling takes the old study's seed, and the most trials and the finest precision that any asks for.
+
+    A pair of cases that end alike in each of the `first_round` trials is played no further.
+    """
     kinds = {
         name: kind for each in (old, *(v.new for v in variants)) for name, kind in kinds_in(each).items()
     }
-    pool = _Pool({name: kinds[name] for name in metrics})
+    pool = _Pool({name: kinds[name] for name in metrics}, first_round)
     old_cases = pool.add(old)
     ends = [
         np.stack([old_cases[old.case_of_row[v.old_rows]], pool.add(v.new)[v.new.case_of_row[v.new_rows]]])
@@ -70,8 +77,8 @@ class _Group:
 class _Pool:
     """The different cases of several studies, under one numbering."""
 
-    def __init__(self, kinds: dict[str, str]) -> None:
-        self.kinds = kinds
+    def __init__(self, kinds: dict[str, str], first_round: int | None) -> None:
+        self.kinds, self._first_round = kinds, first_round
         self.homes: list[tuple[_Group, int]] = []
         self._numbers: dict[Any, dict[tuple[Any, ...], int]] = defaultdict(dict)
 
@@ -167,9 +174,13 @@ class _Pool:
         arms = {
             row: (self._arm(old), self._arm(new)) for row, (old, new) in pairs.items() if row not in alone
         }
-        sampled = sample_pairs(list(arms.values()), method, current_runner())
-        for (row, both), pair in zip(arms.items(), sampled, strict=True):
-            yield row, "montecarlo", pair.trials, pair.differences(*both)
+        alike = {}
+        if self._first_round:
+            first = _played(arms, replace(method, trials=self._first_round))
+            alike = {row: pair for row, pair in first.items() if _never_differs(pair)}
+        rest = {row: both for row, both in arms.items() if row not in alike}
+        for row, pair in (alike | _played(rest, method)).items():
+            yield row, "montecarlo", pair.trials, pair.differences(*arms[row])
         sides = self._sides(sorted({number for pair in alone.values() for number in pair}), method)
         for row, (old, new) in alone.items():
             before, after = sides[old], sides[new]
@@ -197,6 +208,19 @@ class _Pool:
                 answers = evaluate(groups, sampling, current_runner())
             sides |= {number: self._arm(number).side(tally) for number, (_, tally) in answers.sampled.items()}
         return sides
+
+
+def _played(arms: dict[int, tuple[Arm, Arm]], method: Method) -> dict[int, Pair]:
+    return dict(zip(arms, sample_pairs(list(arms.values()), method, current_runner()), strict=True))
+
+
+def _never_differs(pair: Pair) -> bool:
+    """Whether the squared differences of each metric's values, and of the trials it counts, add up to 0."""
+    return pair.old == pair.new and all(
+        sums[old, old] + sums[new, new] == 2 * sums[old, new]
+        for sums in pair.products.values()
+        for old, new in ((0, 2), (1, 3))
+    )
 
 
 def _same(kind: str, figure: Estimate) -> Difference:

@@ -1,6 +1,7 @@
 """Differences between old and new figures, and the one scale on which they are ranked."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,8 @@ class Move:
     old: Estimate
     new: Estimate
     difference: Estimate
+    shift: float
+    """The difference on the scale of `Changes.shift`."""
     changed: bool
     engine: str
     trials: int
@@ -55,7 +58,7 @@ class Changes:
             Estimate(*figures[:, row, metric].tolist()) for figures in (self.old, self.new, self.difference)
         )
         how = bool(self.changed[row, metric]), self.engine[row], int(self.trials[row])
-        return Move(keys, name, kind, old, new, difference, *how)
+        return Move(keys, name, kind, old, new, difference, float(self.shift[row, metric]), *how)
 
     @property
     def scale(self) -> Floats:
@@ -67,7 +70,7 @@ class Changes:
         scale: Floats = np.where(rates, 1, np.maximum(abs(self.old[0]) + abs(self.new[0]), 1))
         return scale
 
-    @property
+    @cached_property
     def shift(self) -> Floats:
         """Each difference on one scale, from -1 to 1. It is NaN where a figure is undefined."""
         value = self.difference[0]

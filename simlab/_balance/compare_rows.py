@@ -58,7 +58,7 @@ def _laid_over(old: Spec, rules: Mapping[str, Any], path: Path | None) -> tuple[
         new = from_document(document, path.parent if path else Path(), path=path, under=old)
     name = path or "the new side"
     notes = [f"{name} names no analysis or sweep, so it was laid over {old.path or 'the old study'}."]
-    for key in swept_keys(old):
+    for key in old.swept_keys:
         if _given(old, key) != _given(new, key):
             notes.append(f"The sweep sets {key.written}, and wins over its value in {name}.")
     return replace(new, axes=old.axes, method=old.method), notes
@@ -70,10 +70,6 @@ def _given(spec: Spec, key: Key) -> Any:
         return value if not key.part else None
     draft = spec.catalogs[key.setting].drafts.get(key.part[0])
     return draft and draft.changes.get(key.part[1])
-
-
-def swept_keys(spec: Spec) -> list[Key]:
-    return [key for axis in spec.axes for key in axis.keys]
 
 
 @dataclass(frozen=True)
@@ -91,7 +87,7 @@ def match_rows(old: Rows, new: Rows) -> Matching:
 
     If one study sweeps more keys, each of its rows is set against the other's one row.
     """
-    keys = swept_keys(old.spec), swept_keys(new.spec)
+    keys = old.spec.swept_keys, new.spec.swept_keys
     own = [[key for key in mine if key not in theirs] for mine, theirs in (keys, keys[::-1])]
     if own[0] and own[1]:
         raise StudyError(

@@ -12,17 +12,10 @@ from simlab._balance.compare_changes import Move
 from simlab._engine.intervals import Estimate
 from simlab._output import numbers
 from simlab._output.cells import cell_text
+from simlab._output.prose import capital, counted, verb
 
 if TYPE_CHECKING:
     from simlab._balance.compare import Comparison
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(names: Sequence[str], most: int = 30) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def _lowered(column: str, among: Sequence[str] = ()) -> str:
@@ -52,7 +45,7 @@ def difference_text(move: Move) -> str:
     if move.kind == "quantile" and math.isfinite(value):
         return f"{value:+,.0f}".replace("-", "−") if value else "0"
     rate = move.kind == "rate"
-    if not move.trials and 0 < abs(value) < (0.0005 if rate else 0.005):  # it would print as zero
+    if move.changed and 0 < abs(value) < (0.0005 if rate else 0.005):  # it would print as zero
         return f"{'up' if value > 0 else 'down'} {'<0.1 pts' if rate else '<0.01'}"
     return numbers.format_difference(*move.difference, interval=True, rate=rate)
 
@@ -61,9 +54,9 @@ def move_text(move: Move) -> str:
     """Such as "hit rate falls from 83.3% to 72.2% (-11.1 pts) with die d6"."""
     change = move.difference.value
     sized = move.kind != "flag" and math.isfinite(change)
-    verb = "goes" if not sized else "rises" if change > 0 else "falls"
+    goes = "goes" if not sized else "rises" if change > 0 else "falls"
     text = (
-        f"{_lowered(move.metric)} {verb} from {figure_text(move.kind, move.old)} "
+        f"{_lowered(move.metric)} {goes} from {figure_text(move.kind, move.old)} "
         f"to {figure_text(move.kind, move.new)}"
     )
     text += f" ({difference_text(move)})" if sized else ""
@@ -78,12 +71,10 @@ def summary(comparison: Comparison) -> str:
     beyond = " by more than luck could explain" if sampled else ""
     if changed:
         moved = int(changes.changed.any(axis=1).sum())
-        verb = "changes" if changed == 1 else "change"
-        return (
-            f"{changed:,} of {counted(changes.changed.size, 'figure')} {verb}{beyond}, "
-            f"on {moved:,} of {counted(rows, 'row')}."
-        )
-    text = f"No figure changes{beyond}, on {counted(rows, 'row')}."
+        change = verb(changed, "changes", "change")
+        where = f", on {moved:,} of {rows:,} rows" * (rows > 1)
+        return f"{changed:,} of {counted(changes.changed.size, 'figure')} {change}{beyond}{where}."
+    text = f"No figure changes{beyond}{f', on {rows:,} rows' * (rows > 1)}."
     rates = changes.difference[1:, :, np.array([kind == "rate" for kind in changes.kinds.values()])]
     if sampled and (hidden := np.nanmax(abs(rates), initial=0)):
         text += f" The intervals leave room for a rate to move by {points(hidden)}."
@@ -99,7 +90,20 @@ def points(share: float) -> str:
 def sentences(comparison: Comparison, most: int = 3) -> list[str]:
     """The summary, and then the largest changes."""
     texts = map(move_text, comparison.moves(most))
-    return [summary(comparison), *(f"{text[:1].upper()}{text[1:]}." for text in texts)]
+    return [summary(comparison), *(f"{capital(text)}." for text in texts)]
+
+
+def scale_notes(moves: Sequence[Move]) -> list[str]:
+    """Without it, the order of a table that holds means looks wrong, and their points pass for a rate's."""
+    mean = next((m for m in moves if m.kind == "mean" and m.changed and math.isfinite(m.shift)), None)
+    if mean is None:
+        return []
+    old, new = (numbers.format_mean(figure.value) for figure in (mean.old, mean.new))
+    size = numbers.format_difference(mean.shift, rate=True)
+    return [
+        f"A mean is ranked by its change as a share of old plus new: {_lowered(mean.metric)} from {old} to "
+        f"{new} counts as {size}."
+    ]
 
 
 def readable_table(comparison: Comparison, moves: Sequence[Move]) -> dict[str, list[Any]]:

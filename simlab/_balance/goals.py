@@ -15,6 +15,7 @@ from simlab._engine.states import Index
 from simlab._errors import StudyError, located, unknown
 from simlab._output import numbers
 from simlab._output.cells import cell_text
+from simlab._output.prose import listed
 from simlab._protocol.fields import Entry, SomeOf, Squad
 from simlab._protocol.ruleset import each
 from simlab._study.axes import Axis
@@ -29,7 +30,6 @@ Floats = NDArray[np.float64]
 # Float noise on a band's edge, as in 0.1 + 0.2, is not a miss.
 _SLACK = 1e-12
 _NO_FIGURE = 1000.0
-_LISTED = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,7 @@ class Checks:
     @cached_property
     def steps(self) -> tuple[Index, ...]:
         """For each axis, the step of it that each check is on."""
-        return np.unravel_index(self.row, _shape(self.spec)) if self.spec.axes else ()
+        return np.unravel_index(self.row, self.spec.shape) if self.spec.axes else ()
 
     def within(self, kept: Sequence[Sequence[int]]) -> "Checks":
         """The checks that remain on a sweep of only these steps, in rising order, of each axis."""
@@ -87,9 +87,7 @@ class Checks:
         pairs = list(zip(kept, self.steps, strict=True))
         inside = np.all([np.isin(steps, own) for own, steps in pairs], axis=0)
         places = [np.searchsorted(own, steps[inside]) for own, steps in pairs]
-        return replace(
-            self, spec=spec, goal=self.goal[inside], row=np.ravel_multi_index(places, _shape(spec))
-        )
+        return replace(self, spec=spec, goal=self.goal[inside], row=np.ravel_multi_index(places, spec.shape))
 
     def needed(self) -> "Checks":
         """The same checks, on a sweep without the steps that no goal looks at."""
@@ -163,21 +161,6 @@ class Checks:
             for number, goal in enumerate(self.spec.goals, 1)
             if self.kinds[goal.metric] == "rate" and goal.low + goal.high > 2 + _SLACK
         ]
-
-
-def listed(names: Sequence[str], between: str = ", ") -> str:
-    """Some names in a sentence."""
-    if len(names) > _LISTED:
-        names = [*names[: _LISTED - 1], f"{len(names) - _LISTED + 1:,} more"]
-    return f"{between.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def _shape(spec: Spec) -> list[int]:
-    return [len(axis.steps) for axis in spec.axes]
 
 
 def _rows_of(goal: Goal, rows: Rows) -> Index:

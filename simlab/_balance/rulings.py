@@ -14,13 +14,15 @@ from simlab._analysis.results import dice_notes, kinds_in, swept_columns
 from simlab._balance.compare import Metrics, chosen_metrics, prepared
 from simlab._balance.compare_cases import RISK, Matched, changes_between
 from simlab._balance.compare_changes import Changes, Move
-from simlab._balance.compare_rows import row_of, swept_keys
-from simlab._balance.compare_words import listed, row_name
+from simlab._balance.compare_rows import row_of
+from simlab._balance.compare_words import row_name
 from simlab._balance.rulings_in_force import Choice, choices_in_force, flipped, flips
+from simlab._balance.rulings_words import sentences
 from simlab._engine.intervals import NO_ESTIMATE, Estimate
 from simlab._engine.scheduling import scheduled
 from simlab._errors import StudyError
 from simlab._output.numbers import label
+from simlab._output.prose import listed
 from simlab._study.loading import Source, load
 from simlab._study.schema import Key
 from simlab._study.spec import Spec
@@ -30,6 +32,8 @@ if TYPE_CHECKING:
 
 # Flips are worked out together, to share the study's own figures, up to this many rows at a time.
 _BATCH_ROWS = 200_000
+# Most flips cannot matter to a given fight, and this many trials show it.
+_FIRST_ROUND = 10_000
 _COLUMNS = (
     *("key", "change", "standing", "changed", "shift", "shift_low", "shift_high", "typical_shift", "rows"),
     *("metric", "where", "old", "old_low", "old_high", "new", "new_low", "new_high"),
@@ -106,7 +110,7 @@ class Rulings:
             "rates": ["shift", "typical_shift", *rates] if self.in_points else [],
             "shift_label": self.shift_label,
             "skipped": self.skipped,
-            "notes": self.notes,
+            "notes": [*sentences(self, most=0), *self.notes],
         }
         return frame
 
@@ -129,6 +133,7 @@ def rulings(
     metric: Metrics = None,
     precision: float | None = None,
     scheduler: str | None = None,
+    resume: bool = True,
 ) -> pd.DataFrame:
     """Flip each ruling and each assumed figure in turn, with a row for each flip, the largest `shift` first.
 
@@ -136,7 +141,7 @@ def rulings(
     `changed` false. `attrs["skipped"]` says what was not tried. `simlab.plot.tornado` draws the frame.
     """
     spec = load(study).with_options(engine=engine, trials=trials, seed=seed, precision=precision)
-    with scheduled(jobs, scheduler):
+    with scheduled(jobs, scheduler, resume):
         return rulings_of(spec, metric).frame()
 
 
@@ -149,6 +154,7 @@ def rulings_of(spec: Spec, metric: Metrics = None) -> Rulings:
     wanted, skipped = _wanted_flips(spec)
     swept, every = swept_columns(base.rows), np.arange(base.rows.size)
     found, notes = [], dice_notes(base.rows)
+    first_round = None if spec.method.trials or spec.method.precision else _FIRST_ROUND
     together = max(1, _BATCH_ROWS // base.rows.size)
     for begin in range(0, len(wanted), together):
         batch = wanted[begin : begin + together]
@@ -156,20 +162,25 @@ def rulings_of(spec: Spec, metric: Metrics = None) -> Rulings:
         if not variants:
             continue
         matched = [Matched(variant, every, every) for *_, variant in variants]
-        results = changes_between(base, matched, list(kinds), RISK * len(batch) / len(wanted))
+        results = changes_between(base, matched, list(kinds), RISK * len(batch) / len(wanted), first_round)
         found += [
             _flip(choice, value, changes, swept)
             for (choice, value, _), changes in zip(variants, results, strict=True)
         ]
         notes += results[0].notes
+        if any((changes.trials == first_round).any() for changes in results):
+            notes.append(
+                f"A flip that changed none of a row's first {first_round:,} trials was played no further "
+                "there; set trials to play every flip in full."
+            )
     found.sort(key=lambda flip: (not flip.largest, -round(abs(np.nan_to_num(flip.shift.value)), 12)))
     for why in dict.fromkeys(skipped.values()):
-        notes.append(f"Not tried ({why}): {listed([key for key in skipped if skipped[key] == why], 8)}.")
+        notes.append(f"Not tried ({why}): {listed(key for key in skipped if skipped[key] == why)}.")
     return Rulings(found, skipped, base.rows.size, kinds, list(dict.fromkeys(notes)))
 
 
 def _wanted_flips(spec: Spec) -> tuple[list[tuple[Choice, Any]], dict[str, str]]:
-    swept = swept_keys(spec)
+    swept = spec.swept_keys
     wanted, skipped = [], {}
     for choice in choices_in_force(spec):
         if len(choice.values) > 1 or any(_overlaps(choice.key, key) for key in swept):

@@ -1,18 +1,23 @@
 """The ranking of rulings in words and in cells of text. Every sentence is made from its figures."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 from simlab._balance.compare_words import (
-    counted,
     difference_text,
     figure_text,
-    listed,
     move_text,
     points,
     row_name,
 )
-from simlab._balance.rulings import Flip, Rulings
 from simlab._output.numbers import format_difference
+from simlab._output.prose import counted, listed, verb
+
+if TYPE_CHECKING:
+    from simlab._balance.rulings import Flip, Rulings
+
+_NAMED_KEYS = 30
 
 
 def moving(rulings: Rulings) -> list[Flip]:
@@ -39,12 +44,12 @@ def still_sentences(rulings: Rulings) -> list[str]:
     """What moves nothing."""
     found = []
     if keys := still_keys(rulings, sampled=False):
-        found.append(f"No effect on this study: {listed(keys)}.")
+        found.append(f"No effect on this study: {listed(keys, _NAMED_KEYS)}.")
     if keys := still_keys(rulings, sampled=True):
         own = [flip for flip in rulings.flips if flip.choice.key.written in keys]
         room = max(max(-flip.shift.low, flip.shift.high) for flip in own)
         bound = points(room) if rulings.in_points else f"{room:.2g}"
-        found.append(f"No effect beyond luck, with room for a shift of {bound}: {listed(keys)}.")
+        found.append(f"No effect beyond luck, with room for a shift of {bound}: {listed(keys, _NAMED_KEYS)}.")
     return found
 
 
@@ -53,8 +58,8 @@ def summary(rulings: Rulings) -> str:
     moved = {flip.choice.key.written for flip in moving(rulings)}
     if not tried:
         return "This study has no ruling or assumed figure to flip."
-    verb = "moves" if len(moved) == 1 else "move"
-    return f"{len(moved):,} of {counted(len(tried), 'open choice')} {verb} the results."
+    moves = verb(len(moved), "moves", "move")
+    return f"{len(moved):,} of {counted(len(tried), 'open choice')} {moves} the results."
 
 
 def sentences(rulings: Rulings, most: int = 3) -> list[str]:
@@ -83,7 +88,7 @@ def readable_table(rulings: Rulings) -> dict[str, list[Any]]:
         table["shift"] = [format_difference(*flip.shift, rate=True) for flip in flips]
     if rulings.row_count > 1:
         typical = (format_difference(flip.typical_shift, rate=rulings.in_points) for flip in flips)
-        table["typical"] = [text.removeprefix("+") for text in typical]
+        table["typical_shift"] = [text.removeprefix("+") for text in typical]
         table["rows"] = [flip.rows for flip in flips]
         table["where"] = [row_name(move.row) for move in moves]
     return table

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -11,10 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simlab._analysis.results import TURNS, distribution_of, results_of
-from simlab._balance.goals import Checks, Floats, counted
+from simlab._balance.goals import Checks, Floats
+from simlab._balance.tuning.rules_file import lost_numbers
 from simlab._engine.intervals import QUANTILE_SLACK, QUANTILES, wilson
 from simlab._engine.scheduling import scheduled
 from simlab._errors import located
+from simlab._output.prose import counted
 from simlab._study.axes import Axis
 from simlab._study.loading import Source, load
 from simlab._study.spec import Spec
@@ -33,15 +35,18 @@ def verify(
     seed: int | None = None,
     jobs: int | None = None,
     *,
+    precision: float | None = None,
     scheduler: str | None = None,
+    resume: bool = True,
 ) -> pd.DataFrame:
     """Check a study's [[goals]], with one row for each goal and each row of the sweep that it applies to.
 
     `status` is "met", "missed" or, if a sampled figure's 95% interval lies across an edge of the band from
     `least` to `most`, "too close to call". `attrs["met"]` is whether nothing was missed.
     """
-    with scheduled(jobs, scheduler):
-        return verification_of(load(study).with_options(engine=engine, trials=trials, seed=seed)).frame()
+    spec = load(study).with_options(engine=engine, trials=trials, seed=seed, precision=precision)
+    with scheduled(jobs, scheduler, resume):
+        return verification_of(spec).frame()
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,7 +144,8 @@ class Verification:
 
 def verification_of(spec: Spec) -> Verification:
     with located(spec.path):
-        return verified(Checks.of(spec).needed())
+        found = verified(Checks.of(spec).needed())
+        return replace(found, notes=[*lost_numbers(found.checks.spec), *found.notes])
 
 
 def verified(checks: Checks) -> Verification:

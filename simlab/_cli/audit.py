@@ -51,7 +51,6 @@ def audit(
     """
     if study and ruleset:
         raise StudyError(f"{study}: a study names its own ruleset; remove --ruleset")
-    output.spare(study)
     spec = sampling.applied(load(study or study_document(ruleset=plugins.ruleset(ruleset))))
     if show_mix:
         if output.out is None:
@@ -83,7 +82,7 @@ def _show_table(found: Audit, table: str, output: Output) -> None:
     rates, formats = frame.attrs["rates"], dict[str, NumberFormat]()
     if table == "stats":
         formats = dict.fromkeys(_CHANGES, "rate_difference" if rates else "difference")
-    elif table == "weapons" and chosen_format(output.format, output.out) in ("table", "md"):
+    elif table == "weapons" and output.is_for_reading:
         # Two decimals would not tell kills per turn apart, let alone scores per cost.
         sampled = (frame["score_high"] > frame["score_low"]).any()
         for name in frame.select_dtypes(float).columns.difference([*rates, "cost"]):
@@ -95,7 +94,7 @@ def _show_table(found: Audit, table: str, output: Output) -> None:
 
 def _show_findings(found: Audit, output: Output) -> None:
     format = chosen_format(output.format, output.out)
-    if format not in ("table", "md"):
+    if not output.is_for_reading:
         frame = found.frame()
         pairs = [tuple(figures.items()) for figures in frame["figures"]]
         texts = ["; ".join(f"{name} = {value!r}" for name, value in own) for own in pairs]

@@ -8,13 +8,8 @@ from typer import Argument, Option
 
 from simlab._balance import compare_words
 from simlab._balance.compare import comparison_of
-from simlab._cli.messages import tell_notes
-from simlab._cli.options import Output, Plugins, Sampling, Workers
-from simlab._output.tables import chosen_format
-
-Metrics = Annotated[
-    list[str] | None, Option("--metric", metavar="NAME", help="Look at this metric only. Repeatable.")
-]
+from simlab._cli.options import Metrics, Output, Plugins, Sampling, Workers
+from simlab._cli.showing import Shown, show
 
 
 def compare(
@@ -31,14 +26,8 @@ def compare(
 
     Sampled differences are paired, and luck is not counted as change. CSV, JSON and XLSX hold every figure.
     """
-    output.spare(old, new)
     comparison = comparison_of(old, new, metric or None, asdict(sampling))
-    if is_for_reading(output):
-        output.table(compare_words.readable_table(comparison, comparison.moves(changed_only=not every)))
-    else:
-        output.table(comparison.columns())
-    tell_notes([compare_words.summary(comparison), *comparison.notes])
-
-
-def is_for_reading(output: Output) -> bool:
-    return chosen_format(output.format, output.out) in ("table", "md")
+    moves = comparison.moves(changed_only=not every) if output.is_for_reading else []
+    table = Shown(comparison.columns(), compare_words.readable_table(comparison, moves))
+    notes = [*comparison.notes, *compare_words.scale_notes(moves)]
+    show(output, [table], [compare_words.summary(comparison)], notes)

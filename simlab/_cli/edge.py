@@ -26,6 +26,5 @@ def edge(
     by: By = None,
 ) -> None:
     """Show how best play spends Edge in a duel."""
-    output.spare(study)
     spec = load(study)
     output.results(worth_results(spec) if worth else policy_results(spec, by or ["edge"]))

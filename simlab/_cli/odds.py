@@ -85,7 +85,6 @@ def odds(
 
     An option or key that is given several times makes a row for each value.
     """
-    output.spare(weapons_file, *include or ())
     document = study_document(ruleset=plugins.ruleset(ruleset), analysis=analysis)
     schema = load(document).schema
     given: dict[str, list[str]] = defaultdict(list)

@@ -1,7 +1,7 @@
 """The arguments and options that several commands take."""
 
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -17,6 +17,7 @@ from simlab._output.columns import AnyTable, NumberFormat
 from simlab._output.tables import FORMATS, chosen_format, write_table
 from simlab._rulesets.registry import load_plugin
 from simlab._study.spec import Spec
+from simlab._study.text_files import about_to_write
 
 
 def _count(text: str) -> int:
@@ -40,6 +41,9 @@ AnalysisName = Annotated[
 ]
 Includes = Annotated[
     list[Path] | None, Option("--include", metavar="FILE", help="A file of house rules. Repeatable.")
+]
+Metrics = Annotated[
+    list[str] | None, Option("--metric", metavar="NAME", help="Look at this metric only. Repeatable.")
 ]
 Seed = Annotated[int | None, Option("--seed", metavar="N", help="The seed of the random dice.")]
 
@@ -114,9 +118,17 @@ class Output(OptionGroup):
     def __post_init__(self) -> None:
         chosen_format(self.format, self.out)  # a slip should not come to light after a long run
 
-    def spare(self, *inputs: Path | None) -> None:
-        """Refuse to write over a file that the command reads."""
-        refuse_overwriting(self.out, *inputs)
+    def active(self) -> AbstractContextManager[None]:
+        return about_to_write(self.out)
+
+    @property
+    def is_for_reading(self) -> bool:
+        """Whether a person gets the output, and not a program."""
+        return chosen_format(self.format, self.out) in ("table", "md")
+
+    def keep_apart(self, option: str, path: Path | None) -> None:
+        if self.out and path and self.out.resolve() == path.resolve():
+            raise StudyError(f"{path}: --out and {option} name the same file; give each its own")
 
     def table(
         self,
@@ -131,12 +143,6 @@ class Output(OptionGroup):
         """The table, and then its notes on standard error."""
         self.table(results.columns, rates=results.rates)
         tell_notes(results.notes)
-
-
-def refuse_overwriting(out: Path | None, *inputs: Path | None) -> None:
-    for path in filter(None, inputs):
-        if out and out.is_file() and path.is_file() and out.samefile(path):
-            raise StudyError(f"{out}: this command reads that file; write to another")
 
 
 def pair(text: str, option: str, example: str) -> tuple[str, str]:

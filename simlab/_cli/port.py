@@ -8,7 +8,7 @@ from typer import Argument, Option
 from simlab._balance.porting.api import porting_of
 from simlab._cli.messages import tell_notes
 from simlab._cli.options import Output, Plugins, RulesetName, Workers, study_document
-from simlab._cli.showing import Shown, check_table, show, spare_rules
+from simlab._cli.showing import Shown, check_table, show
 from simlab._errors import StudyError
 from simlab._study.loading import load
 
@@ -38,8 +38,7 @@ def port(
     output: Output,
 ) -> None:
     """Find the numbers that make another die feel the same."""
-    output.spare(study, plan)
-    spare_rules(output, write)
+    output.keep_apart("--write", write)
     check_table(table, TABLES)
     if study and ruleset:
         raise StudyError("a study names its own ruleset; leave --ruleset out")

@@ -6,10 +6,11 @@ from typing import Annotated
 from typer import Option
 
 from simlab._analysis.replay import replay as told
-from simlab._cli.options import Plugins, Seed, StudyFile, refuse_overwriting
+from simlab._cli.options import Plugins, Seed, StudyFile
 from simlab._output.cells import printable
 from simlab._output.files import write_file
 from simlab._output.tables import print_utf8
+from simlab._study.text_files import about_to_write
 
 
 def replay(
@@ -20,8 +21,8 @@ def replay(
     out: Annotated[Path | None, Option(metavar="FILE", help="Write here, not to standard output.")] = None,
 ) -> None:
     """Tell one trial of a study, roll by roll."""
-    refuse_overwriting(out, study)
-    text = "\n".join(map(printable, told(study, seed, row).split("\n")))
+    with about_to_write(out):
+        text = "\n".join(map(printable, told(study, seed, row).split("\n")))
     if out is None:
         print_utf8(text)
     else:

@@ -5,14 +5,15 @@ from typing import Annotated
 
 from typer import Option
 
-from simlab._balance import rulings_words
+from simlab._balance import compare_words, rulings_words
 from simlab._balance.rulings import Rulings, rulings_of
-from simlab._cli.compare import Metrics, is_for_reading
 from simlab._cli.messages import tell_notes
-from simlab._cli.options import Output, Plugins, Sampling, StudyFile, Workers, refuse_overwriting
+from simlab._cli.options import Metrics, Output, Plugins, Sampling, StudyFile, Workers
+from simlab._cli.showing import Shown, show
 from simlab._errors import StudyError
 from simlab._output.files import write_file
 from simlab._study.loading import load
+from simlab._study.text_files import about_to_write
 
 _PLOT_SUFFIXES = (".svg", ".png", ".pdf")
 
@@ -32,15 +33,15 @@ def rulings(
 
     Each is flipped in turn. CSV, JSON and XLSX also have a row for each flip that moves nothing.
     """
-    output.spare(study)
-    refuse_overwriting(plot, study)
     if plot and plot.suffix.lower() not in _PLOT_SUFFIXES:
         raise StudyError(f"{plot}: cannot tell the format; end the name in {', '.join(_PLOT_SUFFIXES)}")
-    if plot and output.out and plot.resolve() == output.out.resolve():
-        raise StudyError(f"{plot}: --plot and --out name the same file; give each its own")
-    found = rulings_of(sampling.applied(load(study)), metric or None)
-    output.table(rulings_words.readable_table(found) if is_for_reading(output) else found.columns())
-    tell_notes([*rulings_words.sentences(found, most=0), *found.notes])
+    output.keep_apart("--plot", plot)
+    with about_to_write(plot):
+        found = rulings_of(sampling.applied(load(study)), metric or None)
+    moves = [flip.largest for flip in found.flips if flip.largest and output.is_for_reading]
+    notes = [*found.notes, *(compare_words.scale_notes(moves) if found.in_points else ())]
+    table = Shown(found.columns(), rulings_words.readable_table(found))
+    show(output, [table], rulings_words.sentences(found, most=0), notes)
     if plot and found.flips:
         write_file(plot, _tornado(found, plot.suffix.lower().lstrip(".")))
     elif plot:

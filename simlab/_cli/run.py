@@ -23,6 +23,5 @@ def run(
     distribution: Distribution = None,
 ) -> None:
     """Answer a study, with a row for each step of its sweep."""
-    output.spare(study)
     spec = sampling.applied(load(study))
     output.results(results_of(spec) if distribution is None else distribution_of(spec, distribution))

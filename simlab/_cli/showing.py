@@ -1,13 +1,11 @@
 """Printing the answer of a balancing command: some tables, and some sentences."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from simlab._cli.messages import tell_notes
 from simlab._cli.options import Output
-from simlab._errors import StudyError, unknown
-from simlab._output.tables import chosen_format
+from simlab._errors import unknown
 
 
 class Shown(NamedTuple):
@@ -20,18 +18,15 @@ def check_table(name: str | None, names: Sequence[str]) -> None:
         raise unknown("table", name, names)
 
 
-def spare_rules(output: Output, rules: Path | None) -> None:
-    if output.out and rules and output.out.resolve() == rules.resolve():
-        raise StudyError(f"{rules}: --out and --write name the same file; give each its own")
-
-
-def show(output: Output, tables: Sequence[Shown], sentences: Sequence[str]) -> None:
-    """A reader at the terminal gets every table, and a file or a program the first."""
-    readable = chosen_format(output.format, output.out) in ("table", "md")
-    if readable and output.out is None:
-        for number, table in enumerate(each.readable for each in tables if each.readable):
-            print(end="\n" * bool(number))
+def show(
+    output: Output, tables: Sequence[Shown], sentences: Sequence[str], notes: Sequence[str] = ()
+) -> None:
+    """A reader at the terminal gets the first table and the others that have rows; a file gets the first."""
+    first, *others = tables
+    output.table(first.readable if output.is_for_reading else first.data)
+    if output.is_for_reading and output.out is None:
+        for table in (each.readable for each in others if any(map(len, each.readable.values()))):
+            print()
             output.table(table)
-    else:
-        output.table(tables[0].readable if readable else tables[0].data)
     tell_notes(sentences, "")
+    tell_notes(notes)

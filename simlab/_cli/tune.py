@@ -8,7 +8,7 @@ from typer import Exit, Option
 from simlab._balance.tuning.api import tuning_of
 from simlab._cli.messages import Status, tell_notes
 from simlab._cli.options import Output, Plugins, Sampling, StudyFile, Workers
-from simlab._cli.showing import Shown, check_table, show, spare_rules
+from simlab._cli.showing import Shown, check_table, show
 from simlab._study.loading import load
 
 TABLES = ("changes", "goals", "runners-up")
@@ -34,8 +34,7 @@ def tune(
 
     The [tune] table says which numbers may change. The exit status is 1 if the goals are not met.
     """
-    output.spare(study)
-    spare_rules(output, write)
+    output.keep_apart("--write", write)
     check_table(table, TABLES)
     tuning = tuning_of(sampling.applied(load(study)), per=per or None, budget=budget, write=write)
     changes = tuning.changes()

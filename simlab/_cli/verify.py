@@ -20,8 +20,7 @@ def verify(
     strict: Annotated[bool, Option("--strict", help="Also exit 1 if a goal is too close to call.")] = False,
 ) -> None:
     """Check a study's [[goals]], and exit 1 if one is missed."""
-    output.spare(study)
     found = verification_of(sampling.applied(load(study)))
-    show(output, [Shown(found.columns(), found.readable())], [*found.sentences(), *found.notes])
+    show(output, [Shown(found.columns(), found.readable())], found.sentences(), found.notes)
     if found.count(MISSED) or (strict and found.count(TOO_CLOSE)):
         raise Exit(Status.GOAL_MISSED)

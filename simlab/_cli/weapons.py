@@ -28,7 +28,6 @@ def weapons(
     """
     from simlab._study.sheets import entry_columns
 
-    output.spare(file, *include or ())
     document = study_document(ruleset=plugins.ruleset(ruleset), include=include)
     game = load(document).ruleset
     names = list(game.tables)

@@ -66,6 +66,9 @@ def _goal(schema: Schema, written: Mapping[str, Any], folder: Path) -> Goal:
     given = parse_settings(written, {**_FIELDS, "between": _Band(), "where": _Table()})
     if "metric" not in given:
         raise StudyError('name its metric, as in metric = "kill_rate"')
+    if given.keys() & {"between", "near", "within"} == {"near"}:
+        slack = f"{abs(given['near']) / 10 or 0.01:.2g}"
+        raise StudyError(f"say how near is near enough: add a line such as within = {slack}")
     if given.keys() & {"between", "near", "within"} not in ({"between"}, {"near", "within"}):
         raise StudyError("give either between = [LOW, HIGH], or near = VALUE with within = DISTANCE")
     low, high = given.get("between") or _around(given["near"], given["within"])

@@ -13,6 +13,7 @@ from simlab._rulesets.registry import find_ruleset
 from simlab._study.axes import parse_axes
 from simlab._study.catalog import Catalog
 from simlab._study.goals import PER, parse_goals, parse_per
+from simlab._study.key_order import KeyPath, key_order
 from simlab._study.layers import FORMAT as FORMAT
 from simlab._study.layers import SHARED_KEYS, STUDY_KEYS, Layers, check_keys
 from simlab._study.layers import check_format as check_format
@@ -20,11 +21,11 @@ from simlab._study.method import with_options
 from simlab._study.rows import Rows
 from simlab._study.schema import Schema, as_table
 from simlab._study.spec import Spec
-from simlab._study.text_files import key_order, read_toml
+from simlab._study.text_files import read_toml
 
 DEFAULT_RULESET = "ruins"
 
-Position: TypeAlias = Callable[[tuple[str | int, ...]], int]
+Position: TypeAlias = Callable[[KeyPath], int]
 
 
 class Study:
@@ -76,6 +77,8 @@ def from_document(
 ) -> Spec:
     """File names are relative to `folder`. A study may lie `under` its own values, such as a plan's rules."""
     check_format(document)
+    if "sections" in document:
+        raise StudyError("this has [[sections]], so it is a report's plan; give it to simlab report")
     with located("ruleset"):
         ruleset = under.ruleset if under else find_ruleset(document.get("ruleset", DEFAULT_RULESET))
     check_keys(document, ruleset, (*SHARED_KEYS, *STUDY_KEYS))

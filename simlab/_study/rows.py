@@ -28,6 +28,7 @@ class Rows:
         self._fixed = {
             key: value for axis in spec.axes if len(axis.steps) == 1 for key, value in axis.steps[0].items()
         }
+        self._swept = {key.setting for key in spec.swept_keys}
         self.shape = tuple(len(axis.steps) for axis in self._axes) or (1,)
         self.size = math.prod(self.shape)
         self._columns: dict[str, Objects] = {}
@@ -118,6 +119,9 @@ class Rows:
         if name in self.spec.catalogs:
             return each(self.spec.catalogs[name].with_changes, self._changes(name))
         setting = self.spec.schema.settings[name]
+        if name not in self._swept and not setting.follows and not isinstance(setting, Squad | Entry):
+            with located(name):  # most settings are of this kind, and need no arrays
+                return self._constant(_settled({}, setting, self.spec.values.get(name)))
         needs = self._needs(list(setting.members.values()) if isinstance(setting, Squad) else [setting])
 
         def settled(given: Any, *needed: Any) -> Any:

@@ -1,5 +1,6 @@
 """A study once it has been read and checked."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -46,6 +47,19 @@ class Spec:
     @property
     def analysis(self) -> Analysis:
         return self.ruleset.analyses[self.schema.analysis]
+
+    @property
+    def swept_keys(self) -> list[Key]:
+        return [key for axis in self.axes for key in axis.keys]
+
+    @property
+    def shape(self) -> list[int]:
+        """The number of steps on each axis of the sweep."""
+        return [len(axis.steps) for axis in self.axes]
+
+    @property
+    def row_count(self) -> int:
+        return math.prod(self.shape)
 
     def entry_names(self, table: str) -> list[str]:
         return self.catalogs[table].names

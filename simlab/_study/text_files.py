@@ -1,9 +1,12 @@
 """Reading users' text and TOML files, however their editor saved them."""
 
 import codecs
+import os
 import re
 import tomllib
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -31,12 +34,26 @@ _SLIPS = {
     r"[=\[] *(?!true|false|inf|nan)\d*[A-Za-z][^=]*$(?<!\])|= *\[ *\d*[A-Za-z]": "put quotes around text",
 }
 
+_outputs: ContextVar[tuple[Path, ...]] = ContextVar("outputs", default=())
+
+
+@contextmanager
+def about_to_write(path: Path | None) -> Iterator[None]:
+    """Inside, reading this file is an error: so no output replaces a study, or a file that one names."""
+    token = _outputs.set((*_outputs.get(), path) if path else _outputs.get())
+    try:
+        yield
+    finally:
+        _outputs.reset(token)
+
 
 def read_bytes(path: Path, limit: limits.Limit) -> bytes:
     try:
         if path.is_dir():
             raise StudyError("this is a folder; name a file")
         limit.check(path.stat().st_size)
+        if any(os.path.isfile(output) and path.samefile(output) for output in _outputs.get()):
+            raise StudyError(f"{path}: this command reads that file; write to another")
         with path.open("rb") as file:
             content = file.read(limit.most + 1)  # a pipe has no size to check beforehand
     except FileNotFoundError:
@@ -88,28 +105,3 @@ def _explained(reason: str, text: str) -> str:
     line = lines[min(int(number[1]), len(lines)) - 1 if number else -1].strip(" \t")
     fix = next((f"; {fix}" for slip, fix in _SLIPS.items() if re.search(slip, f"{reason}\n{line[:200]}")), "")
     return f"{reason}, in {quoted(line)}{fix}"
-
-
-def key_order(text: str) -> dict[tuple[str | int, ...], int]:
-    """Where each key first appears, by its path. tomllib regroups dotted keys; tomlkit keeps their order."""
-    import tomlkit
-    from tomlkit.items import AoT, Array, InlineTable, Table
-
-    def paths(item: Any, path: tuple[str | int, ...]) -> Iterator[tuple[str | int, ...]]:
-        yield path
-        if isinstance(item, AoT | Array):
-            for position, element in enumerate(item):
-                if isinstance(element, Table | InlineTable):
-                    yield from paths(element, (*path, position))
-        elif isinstance(item, Table | InlineTable | tomlkit.TOMLDocument):
-            for key, child in (item if isinstance(item, tomlkit.TOMLDocument) else item.value).body:
-                if key is not None:
-                    yield from paths(child, (*path, key.key))
-
-    try:
-        found = list(paths(tomlkit.parse(text), ()))
-    except (ValueError, RecursionError, tomlkit.exceptions.TOMLKitError) as error:
-        raise StudyError(
-            f"cannot tell the order of the keys: {error}; write each table in one place"
-        ) from None
-    return {path: position for position, path in enumerate(dict.fromkeys(found))}

@@ -87,7 +87,7 @@ def test_bad_arguments_are_refused():
     with pytest.raises(simlab.StudyError, match="did you mean 'dominance'"):
         simlab.audit(only=["dominace"])
     with pytest.raises(simlab.StudyError, match=r"audit\.measure: unknown metric 'kil_rate'"):
-        simlab.audit({"audit": {"measure": "kil_rate"}}, "ranking")
+        simlab.audit({"audit": {"measure": "kil_rate"}}, only="ranking")
     with pytest.raises(simlab.StudyError, match="no table of builds: centennial does not say"):
         simlab.audit({"ruleset": "centennial"}, table="builds")
 
@@ -106,13 +106,13 @@ def test_the_printed_mix_is_a_study_that_changes_nothing(ruleset):
 
 def test_the_frame():
     study = {"sweep": {"die": ["d6", "d8"]}, "audit": {"weapons": ["smg", "assault rifle"], "options": []}}
-    frame = simlab.audit(study, ["ranking", "dominance", "options"])
+    frame = simlab.audit(study, only=["ranking", "dominance", "options"])
     assert frame[["rank", "check"]].to_numpy().tolist() == [[1, "dominance"], [2, "ranking"]]
     assert frame.attrs["skipped"] == {"options": "the plan lists no options to test"}
     assert any("[sweep]" in note for note in frame.attrs["notes"])
     wounds = simlab.run(tomllib.loads(frame["study"][0]))["expected_wounds"].tolist()
     assert pytest.approx(frame["figures"][0]["smg"]) in wounds
-    assert simlab.audit(study, "options").columns.tolist() == frame.columns.tolist()
+    assert simlab.audit(study, only="options").columns.tolist() == frame.columns.tolist()
 
 
 def test_the_command_in_each_format(tmp_path):
@@ -142,7 +142,7 @@ def test_studies_are_written_without_replacing_a_designers_files(tmp_path):
 def test_an_odd_name_stays_text_in_a_study():
     name = 'Mk. "2" \x1b # [x]'
     study = {"weapons": {name: {"like": "smg", "damage": 1}}, "audit": {"weapons": [name, "smg"]}}
-    text = simlab.audit(study, "dominance")["study"][0]
+    text = simlab.audit(study, only="dominance")["study"][0]
     assert set(simlab.run(tomllib.loads(text))["attacker.weapon"]) == {name, "smg"}
 
 

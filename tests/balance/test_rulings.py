@@ -216,3 +216,26 @@ def test_the_command(tmp_path):
     assert "rules.initiative_tie" in shown.err and "initiative_tie" not in shown.out
     assert "rules.initiative_tie" in {row["key"] for row in cli.rows("rulings", study)}
     assert ".svg, .png, .pdf" in cli.refusal("rulings", study, "--plot", tmp_path / "tornado.doc")
+
+
+def test_only_flips_that_change_a_trial_are_played_in_full(monkeypatch):
+    monkeypatch.setattr(ranking, "_FIRST_ROUND", 300)
+    monkeypatch.setattr("simlab._engine.evaluation.DEFAULT_TRIALS", 900)
+    duel = {"analysis": "duel", "run": {"engine": "montecarlo"}}
+    quick, full = simlab.rulings(duel), simlab.rulings(duel, trials=900)
+    trials = dict(zip(quick["key"], quick["trials"], strict=True))
+    assert (trials["rules.dodge_tie"], trials["rules.first_aid_from"]) == (900, 300)
+    assert "first 300 trials" in quick.attrs["notes"][-1]
+    assert set(full["trials"]) == {900}
+    assert quick["changed"].any()
+    assert quick[quick["changed"]].equals(full[full["changed"]])
+
+
+def test_the_command_says_how_a_mean_is_ranked(tmp_path):
+    study = tmp_path / "study.toml"
+    study.write_text('scenario = { die = "d6", defender.cover = 5 }')
+    first = simlab.rulings(study).iloc[0]
+    share = (first["new"] - first["old"]) / (first["new"] + first["old"])
+    assert first["metric"] == "expected_wounds"
+    assert f"to {first['new']:.2f} counts as −{-100 * share:.1f} pts" in cli.simlab("rulings", study).err
+    assert "counts as" not in cli.simlab("rulings", study, "--metric", "hit_rate").err

@@ -119,3 +119,10 @@ def test_nothing_is_written_after_a_miss(save, tmp_path):
     )
     assert outcome.status == 1 and "was not written" in outcome.err
     assert not (tmp_path / "a.toml").exists()
+
+
+def test_no_runners_up_is_still_a_table(tmp_path):
+    study = tmp_path / "study.toml"
+    study.write_text('goals = [{ metric = "hit_rate", between = [1, 1] }]\ntune.defender.cover = [0, 1]')
+    outcome = cli.simlab("tune", study, "--table", "runners-up", "--format", "csv")
+    assert (outcome.status, outcome.out.split()) == (1, ["rank,size,defender.cover"])

@@ -127,3 +127,12 @@ def test_exit_statuses(tmp_path):
     assert cli.simlab(*sampled, "--strict").status == 1
     edge.write_text('title = "No goals"', encoding="utf-8")
     assert "edge.toml: there are no goals" in cli.refusal("verify", edge)
+
+
+def test_a_tuned_number_that_the_study_overrides_is_pointed_out(tmp_path):
+    study = {"goals": [goal("hit_rate", 0.55, 0.55)], "tune": {"defender.cover": [0, 1, 2, 3]}}
+    assert simlab.tune(study, write=tmp_path / "tuned.toml")["after"].tolist() == [2]
+    study["include"] = str(tmp_path / "tuned.toml")
+    assert simlab.verify(study).attrs["notes"] == ["1 check of 1 goal: 1 met."]
+    notes = simlab.verify(study | {"scenario": {"defender.cover": 1}}).attrs["notes"]
+    assert "overrides tuned.toml: defender.cover is 1, not 2." in notes[-1]

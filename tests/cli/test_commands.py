@@ -67,6 +67,21 @@ def test_the_study_is_never_written_over(study, command):
     assert Path(study).read_text() == STUDY
 
 
+@pytest.mark.parametrize("name", ["house.toml", "guns.csv", "squad.csv"])
+@pytest.mark.parametrize("command", [["run", "--format", "csv"], ["rulings", "--format", "md"], ["replay"]])
+def test_nor_is_a_file_that_the_study_names(command, name):
+    files = {
+        "study.toml": 'include = "house.toml"\nanalysis = "skirmish"\nscenario.red = "squad.csv"',
+        "house.toml": 'weapons_file = "guns.csv"',
+        "guns.csv": "name,damage\npistol,5",
+        "squad.csv": "name,count\nrifles,2",
+    }
+    for each, text in files.items():
+        Path(each).write_text(text)
+    assert f"{name}: this command reads that file" in refusal(*command, "study.toml", "--out", name)
+    assert Path(name).read_text() == files[name]
+
+
 def test_tn_gives_ladders_and_warns():
     status, out, err = simlab("tn", "--die", "d6", "--die", "d20", "--bonus", 3, "--format", "json")
     assert status == 0

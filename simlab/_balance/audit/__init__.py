@@ -104,13 +104,16 @@ def table_of(found: Audit, table: str) -> pd.DataFrame:
 
 def audit(
     study: Source | None = None,
-    only: Iterable[str] | str | None = None,
-    *,
-    table: str = FINDINGS,
     engine: str | None = None,
     trials: int | None = None,
     seed: int | None = None,
     jobs: int | None = None,
+    *,
+    only: Iterable[str] | str | None = None,
+    table: str = FINDINGS,
+    precision: float | None = None,
+    scheduler: str | None = None,
+    resume: bool = True,
 ) -> pd.DataFrame:
     """What is out of balance: one row for each finding, the most severe first.
 
@@ -120,6 +123,7 @@ def audit(
     "choices" in place of the findings.
     """
     table, only = checks_for(table, only)
-    spec = load({} if study is None else study).with_options(engine=engine, trials=trials, seed=seed)
-    with scheduled(jobs, None, True):
+    spec = load({} if study is None else study)
+    spec = spec.with_options(engine=engine, trials=trials, seed=seed, precision=precision)
+    with scheduled(jobs, scheduler, resume):
         return table_of(audit_of(spec, only), table)

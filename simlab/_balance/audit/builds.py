@@ -10,8 +10,8 @@ from simlab._balance.audit.context import Context, Outcome, Unsupported, table, 
 from simlab._balance.audit.findings import Finding
 from simlab._balance.audit.grids import ROUNDING, Evidence, Quantity
 from simlab._balance.audit.ranking import ranks
-from simlab._balance.audit.words import capital, counted, listed, verb
 from simlab._output.numbers import format_rate
+from simlab._output.prose import capital, counted, listed, verb
 from simlab._protocol.builds import Builds
 from simlab._study.rows import Rows
 

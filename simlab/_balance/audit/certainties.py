@@ -11,7 +11,8 @@ from simlab._balance.audit.context import Context, Outcome
 from simlab._balance.audit.distances import Distances
 from simlab._balance.audit.findings import Finding
 from simlab._balance.audit.grids import Evidence, Grid, Place
-from simlab._balance.audit.words import counted, listed, settings, verb
+from simlab._balance.audit.words import settings
+from simlab._output.prose import counted, listed, verb
 from simlab._study.audit_plan import ATTACK
 
 _CERTAIN = {"cannot hit": 0, "cannot miss": 1}
@@ -86,7 +87,7 @@ def _finding(
     affected = [names[weapon] for weapons in alike.values() for weapon in weapons]
     lead = (
         f"{len(marks)} of the {counted(len(names), 'weapon')} {verb(len(marks), 'has', 'have')} shots that "
-        f"{words}{context.on_die}: {listed(affected, 4)}."
+        f"{words}{context.on_die}: {listed(affected, 5)}."
     )
     count, usable = int(certain[own].sum()), int(grid.usable[own].sum())
     others = [die for at, die in enumerate(dice) if at != own and certain[at].any()]

@@ -10,9 +10,10 @@ import numpy as np
 
 from simlab import _limits as limits
 from simlab._balance.audit.context import Context
-from simlab._balance.audit.words import counted, listed, setting, spaced
+from simlab._balance.audit.words import setting, spaced
 from simlab._errors import StudyError
 from simlab._output.numbers import format_number
+from simlab._output.prose import counted, listed
 from simlab._protocol.fields import Distance, OneOf
 from simlab._study.audit_plan import ATTACK
 from simlab._study.axes import Axis

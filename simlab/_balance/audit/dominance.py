@@ -10,10 +10,11 @@ from simlab._balance.audit.context import Context, Outcome, Unsupported
 from simlab._balance.audit.distances import Distances
 from simlab._balance.audit.findings import Finding
 from simlab._balance.audit.grids import ROUNDING, Evidence, Floats, widened
-from simlab._balance.audit.words import capital, counted, listed, settings, spaced, verb
+from simlab._balance.audit.words import settings, spaced
 from simlab._errors import located, unknown
 from simlab._output.cells import cell_text
 from simlab._output.numbers import format_number
+from simlab._output.prose import capital, counted, listed, verb
 from simlab._study.audit_plan import ATTACK
 from simlab._study.axes import Axis
 from simlab._study.schema import Key

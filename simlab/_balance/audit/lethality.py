@@ -5,8 +5,9 @@ import numpy as np
 from simlab._balance.audit.context import Context, Outcome, Unsupported
 from simlab._balance.audit.findings import Finding
 from simlab._balance.audit.grids import ROUNDING, Evidence, Grid, widened
-from simlab._balance.audit.words import counted, listed, setting, spaced, verb
+from simlab._balance.audit.words import setting, spaced
 from simlab._output.numbers import format_number, format_rate
+from simlab._output.prose import counted, listed, verb
 from simlab._study.audit_plan import ATTACK
 from simlab._study.axes import Axis
 
@@ -51,7 +52,7 @@ def _finding(context: Context, grid: Grid, weapons: list[int], way: int) -> Find
     lead = (
         f"{counted(len(weapons), 'weapon')} {verb(len(weapons), 'kills', 'kill')} with one attack "
         f"{'less' if way > 0 else 'more'} than {_percent(edge)} of the time{context.on_die}: "
-        f"{listed((names[at] for at in weapons), 4)}."
+        f"{listed((names[at] for at in weapons), 5)}."
     )
     key = context.role("range")
     given = key and grid.spec.values.get(key.setting)

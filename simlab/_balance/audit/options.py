@@ -5,8 +5,9 @@ import numpy as np
 from simlab._balance.audit.context import Context, Outcome, Unsupported
 from simlab._balance.audit.findings import Finding
 from simlab._balance.audit.grids import Evidence, Place
-from simlab._balance.audit.words import capital, counted, settings
+from simlab._balance.audit.words import settings
 from simlab._errors import located, unknown
+from simlab._output.prose import capital, counted
 from simlab._study.audit_plan import Option
 from simlab._study.axes import Axis
 

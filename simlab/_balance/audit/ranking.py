@@ -16,8 +16,8 @@ from simlab._balance.audit.context import (
 )
 from simlab._balance.audit.findings import Finding
 from simlab._balance.audit.grids import ROUNDING, Evidence, Quantity, widened
-from simlab._balance.audit.words import capital, counted, listed, verb
 from simlab._output.numbers import format_number
+from simlab._output.prose import capital, counted, listed, verb
 from simlab._study.axes import Axis
 
 _LEAST_GAP = 0.02

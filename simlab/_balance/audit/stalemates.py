@@ -5,8 +5,8 @@ import numpy as np
 from simlab._balance.audit.context import Context, Outcome, Unsupported, axis_of
 from simlab._balance.audit.findings import Finding
 from simlab._balance.audit.grids import ROUNDING, Evidence, widened
-from simlab._balance.audit.words import capital, counted, listed, verb
 from simlab._output.numbers import format_turns
+from simlab._output.prose import capital, counted, listed, verb
 from simlab._study.audit_plan import ATTACK, FIGHT
 
 _UNFINISHED = 0.01
@@ -94,7 +94,7 @@ def _slow_kills(context: Context) -> Finding | None:
     lead = (
         f"{counted(len(weapons), 'weapon')} {verb(len(weapons), 'needs', 'need')} over "
         f"{counted(plan.long_fight, plan.turn_name)} to kill a target within reach{context.on_die}: "
-        f"{listed((names[at] for at in weapons), 4)}."
+        f"{listed((names[at] for at in weapons), 5)}."
     )
     text = [f"At worst, {'; '.join(examples)}."]
     if "expected_wounds" in context.metrics(ATTACK):

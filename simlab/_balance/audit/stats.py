@@ -7,8 +7,9 @@ import numpy as np
 from simlab._balance.audit import contests
 from simlab._balance.audit.context import WINS, Context, Outcome, Unsupported, table, with_interval
 from simlab._balance.audit.grids import Evidence, Quantity
-from simlab._balance.audit.words import capital, counted, listed, spaced, verb
+from simlab._balance.audit.words import spaced
 from simlab._errors import StudyError
+from simlab._output.prose import capital, counted, listed, verb
 from simlab._protocol.fields import Whole
 from simlab._study.audit_plan import FIGHT, Changes, Situation
 from simlab._study.axes import Axis
@@ -71,7 +72,8 @@ def stats(context: Context) -> Outcome:
     idle = [names[at] for at in order if at not in clear]
     lead = f"+1 {names[top]} moves {unit} by {each[top]}{context.on_die}"
     lead += f", against {listed(f'{each[at]} for {names[at]}' for at in others)}." if others else "."
-    text = [f"That is for the study's attacker, over {over}."]
+    whose = "attacker" if all(key.written.startswith(_FIGHTER) for key in keys) else "fighters"
+    text = [f"That is for the study's {whose}, over {over}."]
     for name, own in parts.items():
         cited = (
             f"{names[at]} {evidence.cite_change(f'{names[at]} {spaced(name)}', own[at])}" for at in clear

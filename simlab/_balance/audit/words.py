@@ -9,25 +9,6 @@ from simlab._protocol.fields import Distance, Entry
 from simlab._study.schema import Key
 
 
-def listed(items: Iterable[str], most: int = 8) -> str:
-    names = list(items)
-    if len(names) > most + 1:
-        names = [*names[:most], f"{len(names) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def verb(count: int, one: str, several: str) -> str:
-    return one if count == 1 else several
-
-
 def spaced(name: str) -> str:
     return name.replace("_", " ").replace(".", " ")
 

@@ -9,7 +9,6 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from simlab._balance.goals import counted, listed
 from simlab._balance.porting.fitting import Fitter
 from simlab._balance.porting.plan import Plan, read_plan
 from simlab._balance.tuning.rules_file import overridden, targets, write_rules
@@ -21,6 +20,7 @@ from simlab._errors import StudyError, located
 from simlab._output.columns import Columns
 from simlab._output.numbers import format_mean
 from simlab._output.progress import progress
+from simlab._output.prose import counted, listed
 from simlab._protocol.fields import Dice, Whole
 from simlab._study.loading import Source, load
 from simlab._study.rows import Rows
@@ -37,11 +37,12 @@ def port(
     study: Source | None = None,
     to: str | Sequence[str] = (),
     die: str | None = None,
-    jobs: int | None = None,
     *,
     plan: str | os.PathLike[str] | None = None,
     write: str | os.PathLike[str] | None = None,
+    jobs: int | None = None,
     scheduler: str | None = None,
+    resume: bool = True,
 ) -> pd.DataFrame:
     """The numbers that make each die of `to` feel like `die`, which is by default the study's.
 
@@ -51,7 +52,7 @@ def port(
 
     `plan` replaces the ruleset's own port.toml. `write` names a file of house rules (one for each die).
     """
-    with scheduled(jobs, scheduler):
+    with scheduled(jobs, scheduler, resume):
         porting = porting_of(load({} if study is None else study), to, die, plan=plan, write=write)
     for warning in porting.warnings:
         warnings.warn(warning, stacklevel=2)

@@ -8,7 +8,7 @@ import numpy as np
 
 from simlab._analysis.results import results_of
 from simlab._balance.goals import Floats
-from simlab._balance.tuning.candidates import batches, row_count, with_candidates
+from simlab._balance.tuning.candidates import batches, with_candidates
 from simlab._errors import unknown
 from simlab._study.schema import Key
 from simlab._study.spec import Spec
@@ -43,7 +43,7 @@ class Situation:
         spec = self.spec.with_changes(self._own(fixed))
         names = [*self.metrics, *filter(None, [self.only])]
         parts = []
-        for batch in batches(candidates, row_count(spec) * max(len(self.take), 1)):
+        for batch in batches(candidates, spec.row_count * max(len(self.take), 1)):
             steps = [
                 self._own(own)
                 | {

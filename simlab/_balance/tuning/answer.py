@@ -83,7 +83,7 @@ class Problem:
 
 
 def problems_of(spec: Spec) -> list[Problem]:
-    swept = {key for axis in spec.axes for key in axis.keys}
+    swept = spec.swept_keys
     missing = {
         key: value
         for axis in spec.tune
@@ -101,7 +101,7 @@ def problems_of(spec: Spec) -> list[Problem]:
 def _parts(checks: Checks) -> Iterator[tuple[dict[Key, Any], Checks]]:
     spec = checks.spec
     for key in spec.tune_per:
-        if not any(key in axis.keys for axis in spec.axes):
+        if key not in spec.swept_keys:
             raise StudyError(f"per: {key.written} is not swept; list its values in [sweep]")
         if any(key in axis.keys and key not in step for axis in spec.axes for step in axis.steps):
             raise StudyError(f"per: some steps of the sweep leave {key.written} out; give it in each")

@@ -36,7 +36,9 @@ def tune(
     per: str | Sequence[str] | None = None,
     budget: int | None = None,
     write: str | os.PathLike[str] | None = None,
+    precision: float | None = None,
     scheduler: str | None = None,
+    resume: bool = True,
 ) -> pd.DataFrame:
     """The smallest change to the numbers in a study's [tune] table that meets its [[goals]].
 
@@ -47,8 +49,8 @@ def tune(
     `per` names swept keys whose values each get their own numbers. `budget` caps the candidates tried.
     `write` names a file of house rules, which is written only if the goals are met.
     """
-    spec = load(study).with_options(engine=engine, trials=trials, seed=seed)
-    with scheduled(jobs, scheduler):
+    spec = load(study).with_options(engine=engine, trials=trials, seed=seed, precision=precision)
+    with scheduled(jobs, scheduler, resume):
         tuning = tuning_of(spec, per=per, budget=budget, write=write)
     for warning in tuning.warnings:
         warnings.warn(warning, stacklevel=2)
@@ -94,7 +96,8 @@ class Tuning:
                 }
                 for rank, each in enumerate([answer.best, *answer.runners_up], 1)
                 if not each.miss
-            )
+            ),
+            ["rank", "size", *(key.written for key in self.answers[0].values)],
         )
 
     def readable_runners_up(self) -> Columns:
@@ -102,7 +105,8 @@ class Tuning:
             lambda answer: (
                 {"rank": rank, "size": each.size, "change": change_text(answer.space, each.point)}
                 for rank, each in enumerate(answer.runners_up, 2)
-            )
+            ),
+            ["rank", "size", "change"],
         )
 
     def goals(self) -> Columns:
@@ -144,9 +148,13 @@ class Tuning:
         }
         return frame
 
-    def _by_answer(self, records: Callable[[Answer], Iterable[dict[str, Any]]]) -> Columns:
+    def _by_answer(
+        self, records: Callable[[Answer], Iterable[dict[str, Any]]], names: Sequence[str] = ()
+    ) -> Columns:
+        """`names` head a table with no rows."""
         rows = [per_cells(answer.per) | record for answer in self.answers for record in records(answer)]
-        return {name: [row[name] for row in rows] for name in (rows[0] if rows else ())}
+        heads = rows[0] if rows else [*per_cells(self.answers[0].per), *names]
+        return {name: [row[name] for row in rows] for name in heads}
 
 
 def _stacked(tables: Sequence[dict[str, Any]]) -> Columns:

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from simlab._analysis.cases import prepare
 from simlab._analysis.results import results_of
 from simlab._balance.goals import Checks, Floats
@@ -17,16 +15,14 @@ from simlab._study.spec import Spec
 
 _ROWS_TOGETHER = 100_000
 _CANDIDATES_TOGETHER = 2000
+# Bad candidates come in crowds, and then halving would take two tries for each.
+_PARTS = 8
 
 
 def with_candidates(spec: Spec, candidates: Sequence[Mapping[Key, Any]]) -> Spec:
     """The whole sweep once for each candidate, all on the same random numbers."""
     crossed = spec.with_axes([Axis.linked(candidates), *spec.axes])
     return replace(crossed, method=replace(spec.method, common=True))
-
-
-def row_count(spec: Spec) -> int:
-    return int(np.prod([len(axis.steps) for axis in spec.axes]))
 
 
 def batches(items: Sequence[Any], rows_each: int) -> Iterable[Sequence[Any]]:
@@ -66,7 +62,7 @@ class Candidates:
     def try_out(self, points: Iterable[Point]) -> None:
         spec = self.checks.spec
         for batch in batches(
-            [point for point in self.new(points) if self._tables_hold(point)], row_count(spec)
+            [point for point in self.new(points) if self._tables_hold(point)], spec.row_count
         ):
             try:
                 self._run(batch)
@@ -87,32 +83,33 @@ class Candidates:
             self.standings[point] = Standing(
                 float(f"{miss:.9g}"), space.size(point), len(space.changes(point)), round(off, 9), point
             )
-        if row_count(self._whole) > row_count(checks.spec):
+        if self._whole.row_count > checks.spec.row_count:
             self._drop_unsound([point for point in points if not self.standings[point].miss])
 
     def _drop_unsound(self, points: Sequence[Point]) -> None:
         """An answer must also be good input on the rows that no goal looks at."""
-        for batch in batches(points, row_count(self._whole)):
+        for batch in batches(points, self._whole.row_count):
             for point in set(batch) - set(self._sound(self._whole, batch)):
                 del self.standings[point], self.figures[point]
 
     def _sound(self, spec: Spec, points: Sequence[Point]) -> list[Point]:
-        """Those that are good input, found by halving."""
+        """Those that are good input, found by splitting."""
         try:
             prepare(with_candidates(spec, list(map(self.space.values, points))))
         except StudyError as error:
             if len(points) == 1:
                 self.refused[points[0]] = str(error)
                 return []
-            half = len(points) // 2
-            return self._sound(spec, points[:half]) + self._sound(spec, points[half:])
+            length = -(-len(points) // _PARTS)
+            parts = (points[start : start + length] for start in range(0, len(points), length))
+            return [point for part in parts for point in self._sound(spec, part)]
         return list(points)
 
     def _tables_hold(self, point: Point) -> bool:
-        """Ranges out of order can be most of a space, and this finds them far faster than halving."""
+        """Ranges out of order can be most of a space, and this finds them far faster than splitting."""
         values = self.space.values(point)
         for table, catalog in self._whole.catalogs.items():
-            if any(key.setting == table for axis in self._whole.axes for key in axis.keys):
+            if any(key.setting == table for key in self._whole.swept_keys):
                 continue
             own = {key: value for key, value in values.items() if key.setting == table}
             try:

@@ -4,15 +4,17 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from simlab import _limits as limits
-from simlab._balance.goals import listed
 from simlab._balance.tuning.space import present_value
+from simlab._dice.die import Die
 from simlab._errors import StudyError, located, quoted
 from simlab._output.cells import cell_text, printable
 from simlab._output.files import write_file
+from simlab._output.prose import listed, verb
 from simlab._protocol.fields import Wholes
 from simlab._protocol.names import folded
 from simlab._study.catalog import Catalog
@@ -55,9 +57,12 @@ def _check_replaceable(spec: Spec, path: Path) -> None:
     except StudyError:
         first = rest = ""
     if f"{first}\n" != _seal(rest):
-        ours = first.startswith(_SEAL.partition("{")[0])
-        why = "has been edited since simlab wrote it" if ours else "was not written by simlab"
+        why = "has been edited since simlab wrote it" if _is_ours(first) else "was not written by simlab"
         raise StudyError(f"this {why}, so nothing was written; move it, or choose another name")
+
+
+def _is_ours(text: str) -> bool:
+    return text.startswith(_SEAL.partition("{")[0])
 
 
 def _seal(text: str) -> str:
@@ -130,6 +135,27 @@ def _included(document: Mapping[str, Any], folder: Path) -> Iterator[Path]:
         yield from _included(read_toml(path)[0], path.parent)
 
 
+def lost_numbers(spec: Spec) -> Iterator[str]:
+    """A note for each included file from tune or port, if the study does not end up with its numbers."""
+    for path in dict.fromkeys(_included(spec.document, spec.folder)):
+        document, text = read_toml(path)
+        if not _is_ours(text):
+            continue
+        rows, lost = Rows(spec), []
+        for (table, *names), value in leaves(document):
+            with suppress(StudyError):  # not a key, or one of another analysis
+                key = spec.schema.key(".".join(names if table == "scenario" else [table, *names]))
+                now = present_value(rows, key)
+                if isinstance(now, int | float | tuple | Die) and now != key.field.parse(value):
+                    lost.append(f"{key.written} is {cell_text(key.field.plain(now))}, not {cell_text(value)}")
+        if lost:
+            those = verb(len(lost), "that value", "those values")
+            yield (
+                f"The study overrides {path.name}: {listed(lost, between='; ')}. "
+                f"Its own tables, its sheet and later includes win, so take {those} out of them."
+            )
+
+
 def overridden(spec: Spec, values: Mapping[Key, Any], path: Path) -> list[str]:
     """A warning, if the study's own values would win over the file once it included it."""
     if not spec.document or not os.path.isfile(path):
@@ -151,6 +177,6 @@ def overridden(spec: Spec, values: Mapping[Key, Any], path: Path) -> list[str]:
     )
     return [
         f"The study itself sets {listed([key.written for key in lost])}, and that wins over any file that it "
-        f"includes. To use {path} there, take {'that value' if len(lost) == 1 else 'those values'} out of "
-        f"the study or its sheet.{whole}"
+        f"includes. To use {path} there, take {verb(len(lost), 'that value', 'those values')} out "
+        f"of the study or its sheet.{whole}"
     ]

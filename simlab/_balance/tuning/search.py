@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 
 from simlab._analysis.cases import prepare
-from simlab._balance.tuning.candidates import Candidates, Standing, row_count
+from simlab._balance.tuning.candidates import Candidates, Standing
 from simlab._balance.tuning.optimisers import evolved, polished
 from simlab._balance.tuning.space import Point
 from simlab._engine.evaluation import DEFAULT_TRIALS
@@ -29,7 +29,7 @@ def default_budget(spec: Spec, sampled: bool) -> int:
         rows = _SLOW_ROWS
     else:
         rows = _CHAIN_ROWS if any(model.until for model in models) else _QUICK_ROWS
-    return max(_FEWEST_CANDIDATES, min(_MOST_CANDIDATES, rows // row_count(spec)))
+    return max(_FEWEST_CANDIDATES, min(_MOST_CANDIDATES, rows // spec.row_count))
 
 
 def search(tried: Candidates, budget: int) -> bool:

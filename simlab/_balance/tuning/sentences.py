@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from simlab._balance.goals import counted, listed
 from simlab._balance.tuning.answer import Answer
 from simlab._balance.tuning.conflicts import Conflict
 from simlab._balance.tuning.space import Point, Space
 from simlab._balance.verify import MISSED, TOO_CLOSE
 from simlab._output.cells import cell_text
 from simlab._output.numbers import format_number
+from simlab._output.prose import counted, listed
 from simlab._protocol.fields import Squad
 from simlab._study.parts import squad_label
 from simlab._study.schema import Key
@@ -110,4 +110,4 @@ def _clash(answer: Answer, conflict: Conflict) -> str:
     split = die if die in apart else next(iter(apart), None) if not several else None
     hint = f' For separate numbers, put per = "{split}" in [tune].' if split else ""
     how = "together" if several else "on all its rows at once"
-    return f"{nothing} meets {names} {how}: {listed(demands, '; ')}.{hint}"
+    return f"{nothing} meets {names} {how}: {listed(demands, between='; ')}.{hint}"

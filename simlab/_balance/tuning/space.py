@@ -155,7 +155,7 @@ def _check_apart(spec: Spec, keys: Sequence[Key]) -> None:
         if _overlap(spec, one, other):
             raise StudyError(f"{one.written} and {other.written} are the same number; keep one of them")
     for key in keys:
-        if any(_overlap(spec, key, swept) for axis in spec.axes for swept in axis.keys):
+        if any(_overlap(spec, key, swept) for swept in spec.swept_keys):
             raise StudyError(f"{key.written} is also swept; take it out of [sweep] or of [tune]")
         for number, goal in enumerate(spec.goals, 1):
             if any(_overlap(spec, key, chosen) for chosen in goal.where):

@@ -1,0 +1,24 @@
+"""The small parts that sentences are made of."""
+
+from collections.abc import Iterable
+
+
+def listed(items: Iterable[str], most: int = 9, between: str = ", ") -> str:
+    """Such as "a, b and c". Past `most`, the last place goes to a count of the rest."""
+    names = list(items)
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
+    return " and ".join(filter(None, [between.join(names[:-1]), *names[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{verb(count, '', 's')}"
+
+
+def verb(count: int, one: str, several: str) -> str:
+    return one if count == 1 else several
+
+
+def capital(text: str) -> str:
+    """A die keeps its small d."""
+    return text if text[1:2].isdigit() else text[:1].upper() + text[1:]
