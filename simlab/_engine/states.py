@@ -13,6 +13,8 @@ from simlab._protocol.stages import Column, State
 
 Index: TypeAlias = NDArray[np.intp]
 
+_FEW_STATES = 2048
+
 
 def is_constant(column: Column) -> bool:
     shape = getattr(column, "shape", ())
@@ -64,13 +66,7 @@ class States:
 
     def _keys(self) -> tuple[NDArray[np.int64], int]:
         keys, span = np.zeros(self.size, np.int64), 1
-        for name in sorted(self.columns):
-            column = self.columns[name]
-            if is_constant(column) or not self.size:
-                continue
-            if column.dtype.kind not in "biu":
-                raise StudyError(f"the ruleset's state column {name!r} must hold whole numbers or booleans")
-            rows = column.reshape(-1, self.size)
+        for rows in self._varying_rows():
             for row, low, high in zip(rows, rows.min(1).tolist(), rows.max(1).tolist(), strict=True):
                 if low == high:
                     continue
@@ -83,6 +79,18 @@ class States:
                     keys -= low
                 span *= width
         return keys, span
+
+    def _varying_rows(self) -> list[NDArray[Any]]:
+        """Blocks of [row, state]. A few states go in one block, which takes far fewer calls to scan."""
+        blocks = []
+        for name in sorted(self.columns) if self.size else ():
+            if not is_constant(column := self.columns[name]):
+                if column.dtype.kind not in "biu":
+                    raise StudyError(
+                        f"the ruleset's state column {name!r} must hold whole numbers or booleans"
+                    )
+                blocks.append(column.reshape(-1, self.size))
+        return [np.concatenate(blocks, dtype=np.int64)] if blocks and self.size <= _FEW_STATES else blocks
 
 
 def ranks(keys: NDArray[np.int64], span: int) -> tuple[NDArray[np.int64], int]:

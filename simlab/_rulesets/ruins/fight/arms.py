@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from simlab._protocol.columns import as_number, either, when
+from simlab._protocol.columns import either, when
 from simlab._protocol.record import Record
 from simlab._protocol.stages import Column
 from simlab._rulesets.ruins import attack, effects, rolls
@@ -111,7 +111,7 @@ class Armed:
     def _cell(self) -> Column:
         fighters, _, zones = self._arms.shape
         row = self._select(2 * np.arange(fighters, dtype=np.int8)[:, None] + when(self._drawn, 1))
-        zone = sum(as_number(self._distance > edge).astype(np.int16) for edge in self._arms.edges)
+        zone = np.searchsorted(self._arms.edges, self._distance)
         return row.astype(np.intp) * zones + zone
 
     @cached_property
