@@ -14,7 +14,7 @@ from simlab._analysis.results import dice_notes, kinds_in
 from simlab._balance.compare_cases import Matched, changes_between
 from simlab._balance.compare_changes import Changes, Move
 from simlab._balance.compare_rows import Matching, load_sides, match_rows, row_of
-from simlab._balance.compare_words import row_name, summary
+from simlab._balance.compare_words import row_name, sentences
 from simlab._engine.scheduling import scheduled
 from simlab._errors import StudyError, located
 from simlab._output.prose import counted, verb
@@ -71,7 +71,7 @@ class Comparison:
         frame.attrs = {
             "axes": list(frame.columns[: len(self.matching.swept) + 1]),
             "rates": [metric for metric, kind in self.changes.kinds.items() if kind == "rate"],
-            "notes": [summary(self), *self.notes],
+            "notes": [*sentences(self), *self.notes],
         }
         return frame
 

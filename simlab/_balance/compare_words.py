@@ -12,7 +12,7 @@ from simlab._balance.compare_changes import Move
 from simlab._engine.intervals import Estimate
 from simlab._output import numbers
 from simlab._output.cells import cell_text
-from simlab._output.prose import capital, counted, verb
+from simlab._output.prose import capital, counted, figure, verb
 
 if TYPE_CHECKING:
     from simlab._balance.compare import Comparison
@@ -30,12 +30,9 @@ def row_name(row: Mapping[str, Any]) -> str:
     )
 
 
-def figure_text(kind: str, figure: Estimate) -> str:
-    if kind == "flag":
-        return "yes" if figure.value else "no"
-    if kind == "quantile":
-        return numbers.format_turns(figure.value)
-    return numbers.format_rate(*figure) if kind == "rate" else numbers.format_mean(*figure)
+def figure_text(kind: str, estimate: Estimate) -> str:
+    """With no margin: beside a paired difference, each side's own would mislead."""
+    return figure(kind, *estimate, interval=False)
 
 
 def difference_text(move: Move) -> str:
@@ -87,10 +84,9 @@ def points(share: float) -> str:
     return f"{math.ceil(100 * share * 10**places - 1e-9) / 10**places:.{places}f} pts"
 
 
-def sentences(comparison: Comparison, most: int = 3) -> list[str]:
-    """The summary, and then the largest changes."""
-    texts = map(move_text, comparison.moves(most))
-    return [summary(comparison), *(f"{capital(text)}." for text in texts)]
+def sentences(comparison: Comparison) -> list[str]:
+    """The summary, and then the largest change."""
+    return [summary(comparison), *(f"{capital(move_text(move))}." for move in comparison.moves(1))]
 
 
 def scale_notes(moves: Sequence[Move]) -> list[str]:
@@ -98,7 +94,7 @@ def scale_notes(moves: Sequence[Move]) -> list[str]:
     mean = next((m for m in moves if m.kind == "mean" and m.changed and math.isfinite(m.shift)), None)
     if mean is None:
         return []
-    old, new = (numbers.format_mean(figure.value) for figure in (mean.old, mean.new))
+    old, new = (numbers.format_mean(side.value) for side in (mean.old, mean.new))
     size = numbers.format_difference(mean.shift, rate=True)
     return [
         f"A mean is ranked by its change as a share of old plus new: {_lowered(mean.metric)} from {old} to "

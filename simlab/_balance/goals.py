@@ -15,7 +15,7 @@ from simlab._engine.states import Index
 from simlab._errors import StudyError, located, unknown
 from simlab._output import numbers
 from simlab._output.cells import cell_text
-from simlab._output.prose import listed
+from simlab._output.prose import figure, listed
 from simlab._protocol.fields import Entry, SomeOf, Squad
 from simlab._protocol.ruleset import each
 from simlab._study.axes import Axis
@@ -138,10 +138,8 @@ class Checks:
     def figure(self, check: int, value: float, low: float | None = None, high: float | None = None) -> str:
         """A figure for a reader, with more digits where rounding would put it on the band's wrong side."""
         kind = self.kinds[self.metric(check)]
-        if kind == "flag":
-            return cell_text(bool(value))
-        if kind == "quantile":
-            return numbers.format_turns(value)
+        if kind not in ("rate", "mean"):
+            return figure(kind, value)
         worded, scale, places = (
             (numbers.format_rate, 100, 1) if kind == "rate" else (numbers.format_mean, 1, 2)
         )

@@ -110,7 +110,7 @@ class Rulings:
             "rates": ["shift", "typical_shift", *rates] if self.in_points else [],
             "shift_label": self.shift_label,
             "skipped": self.skipped,
-            "notes": [*sentences(self, most=0), *self.notes],
+            "notes": [*sentences(self), *self.notes],
         }
         return frame
 

@@ -49,27 +49,15 @@ class Choice:
         return str(shown).lower() if isinstance(shown, bool) else cell_text(shown) or "unset"
 
 
-def choices_in_force(spec: Spec, *, every_entry: bool = False) -> list[Choice]:
+def choices_in_force(spec: Spec) -> list[Choice]:
     """The rules and scenario keys first, then the figures of the table entries that the study uses."""
     with located(spec.path):
         rows = Rows(spec)
-        found = [*_settings(spec), *_figures(rows, every_entry)]
+        found = [*_settings(spec), *_figures(rows)]
         return [
             Choice(key, standing, tuple(dict.fromkeys(rows.value_of(key).flat)), default)
             for key, standing, default in found
         ]
-
-
-def in_force(spec: Spec, *, every_entry: bool = False) -> dict[str, list[str]]:
-    """`choices_in_force` as columns of text."""
-    choices = choices_in_force(spec, every_entry=every_entry)
-    return {
-        "key": [choice.key.written for choice in choices],
-        "value": [" / ".join(map(choice.text, choice.values)) for choice in choices],
-        "default": [choice.text(choice.default) for choice in choices],
-        "standing": [choice.standing for choice in choices],
-        "about": [choice.key.field.about for choice in choices],
-    }
 
 
 def _settings(spec: Spec) -> Iterator[tuple[Key, str, Any]]:
@@ -79,11 +67,11 @@ def _settings(spec: Spec) -> Iterator[tuple[Key, str, Any]]:
             yield spec.schema.key(name), setting.standing, default_of(setting)
 
 
-def _figures(rows: Rows, every_entry: bool) -> Iterator[tuple[Key, str, Any]]:
+def _figures(rows: Rows) -> Iterator[tuple[Key, str, Any]]:
     for name, table in rows.spec.ruleset.tables.items():
         built_in = Catalog(table)
-        used = None if every_entry else _used_entries(rows, name)
-        for entry in (entry for entry in table.entries if used is None or entry in used):
+        used = _used_entries(rows, name)
+        for entry in (entry for entry in table.entries if entry in used):
             for field, setting in table.fields.items():
                 if (standing := _standing(table, entry, field)) != STATED:
                     key = Key(name, (folded(entry), field), setting, f"{name}.{entry}.{field}")

@@ -62,13 +62,10 @@ def summary(rulings: Rulings) -> str:
     return f"{len(moved):,} of {counted(len(tried), 'open choice')} {moves} the results."
 
 
-def sentences(rulings: Rulings, most: int = 3) -> list[str]:
-    """The summary, the largest flip of each of the `most` weightiest keys, and what moves nothing."""
-    leaders: dict[str, Flip] = {}
-    for flip in moving(rulings):
-        leaders.setdefault(flip.choice.key.written, flip)
-    told = [flip_sentence(rulings, flip) for flip in list(leaders.values())[:most]]
-    return [summary(rulings), *told, *still_sentences(rulings)]
+def sentences(rulings: Rulings) -> list[str]:
+    """The summary, the weightiest flip, and what moves nothing."""
+    first = [flip_sentence(rulings, flip) for flip in moving(rulings)[:1]]
+    return [summary(rulings), *first, *still_sentences(rulings)]
 
 
 def readable_table(rulings: Rulings) -> dict[str, list[Any]]:

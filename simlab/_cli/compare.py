@@ -30,4 +30,4 @@ def compare(
     moves = comparison.moves(changed_only=not every) if output.is_for_reading else []
     table = Shown(comparison.columns(), compare_words.readable_table(comparison, moves))
     notes = [*comparison.notes, *compare_words.scale_notes(moves)]
-    show(output, [table], [compare_words.summary(comparison)], notes)
+    show(output, [table], compare_words.sentences(comparison), notes)

@@ -41,7 +41,7 @@ def rulings(
     moves = [flip.largest for flip in found.flips if flip.largest and output.is_for_reading]
     notes = [*found.notes, *(compare_words.scale_notes(moves) if found.in_points else ())]
     table = Shown(found.columns(), rulings_words.readable_table(found))
-    show(output, [table], rulings_words.sentences(found, most=0), notes)
+    show(output, [table], rulings_words.sentences(found), notes)
     if plot and found.flips:
         write_file(plot, _tornado(found, plot.suffix.lower().lstrip(".")))
     elif plot:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from simlab._output import numbers
+
 
 def listed(items: Iterable[str], most: int = 9, between: str = ", ") -> str:
     """Such as "a, b and c". Past `most`, the last place goes to a count of the rest."""
@@ -17,6 +19,18 @@ def counted(count: int, noun: str) -> str:
 
 def verb(count: int, one: str, several: str) -> str:
     return one if count == 1 else several
+
+
+def figure(
+    kind: str, value: float, low: float | None = None, high: float | None = None, *, interval: bool = True
+) -> str:
+    """A metric of any kind. A sampled one brings its margin, unless `interval` is false."""
+    if kind == "flag":
+        return "yes" if value else "no"
+    if kind == "quantile":
+        return numbers.format_turns(value)
+    worded = numbers.format_rate if kind == "rate" else numbers.format_mean
+    return worded(value, low, high, interval=interval)
 
 
 def capital(text: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 from simlab._output import numbers
 from simlab._output.cells import cell_text, is_number, native
 from simlab._output.prose import capital as capital
+from simlab._output.prose import figure as figure
 from simlab._output.prose import listed
 from simlab._study.schema import Key
 
@@ -64,12 +65,3 @@ def joined(names: Sequence[str], most: int = 6) -> str:
 
 def distinct(items: Iterable[Any]) -> list[Any]:
     return list(dict.fromkeys(items))
-
-
-def figure(kind: str, value: float, low: float | None = None, high: float | None = None) -> str:
-    """A metric in a sentence. A sampled one brings its margin."""
-    if kind == "flag":
-        return "yes" if value else "no"
-    if kind == "quantile":
-        return numbers.format_turns(value)
-    return (numbers.format_rate if kind == "rate" else numbers.format_mean)(value, low, high, interval=True)

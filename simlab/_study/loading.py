@@ -14,9 +14,7 @@ from simlab._study.axes import parse_axes
 from simlab._study.catalog import Catalog
 from simlab._study.goals import PER, parse_goals, parse_per
 from simlab._study.key_order import KeyPath, key_order
-from simlab._study.layers import FORMAT as FORMAT
-from simlab._study.layers import SHARED_KEYS, STUDY_KEYS, Layers, check_keys
-from simlab._study.layers import check_format as check_format
+from simlab._study.layers import SHARED_KEYS, STUDY_KEYS, Layers, check_format, check_keys
 from simlab._study.method import with_options
 from simlab._study.rows import Rows
 from simlab._study.schema import Schema, as_table

@@ -9,7 +9,7 @@ from simlab._protocol.fields import Field
 from simlab._study.axes import WHOLE_ROW, Axis
 from simlab._study.catalog import Catalog
 from simlab._study.goals import PER
-from simlab._study.loading import FORMAT
+from simlab._study.layers import FORMAT
 from simlab._study.method import RUN_FIELDS
 from simlab._study.spec import Spec
 

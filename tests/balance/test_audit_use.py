@@ -86,6 +86,8 @@ def test_a_bad_table_is_refused_even_by_run(audit, message):
 def test_bad_arguments_are_refused():
     with pytest.raises(simlab.StudyError, match="did you mean 'dominance'"):
         simlab.audit(only=["dominace"])
+    with pytest.raises(simlab.StudyError, match="comes from the check ranking"):
+        simlab.audit(only="dominance", table="weapons")
     with pytest.raises(simlab.StudyError, match=r"audit\.measure: unknown metric 'kil_rate'"):
         simlab.audit({"audit": {"measure": "kil_rate"}}, only="ranking")
     with pytest.raises(simlab.StudyError, match="no table of builds: centennial does not say"):

@@ -91,7 +91,7 @@ def test_rows_are_matched_by_their_keys_and_the_rest_are_named():
     frame = simlab.compare(old, new, metric="hit_rate")
     assert frame[["die", "attacker.weapon"]].values.tolist() == [["d6", "pistol"], ["d6", "smg"]]
     assert frame.difference.tolist() == pytest.approx([-4 / 36] * 2)
-    _, only_old, only_new = frame.attrs["notes"]
+    *_, only_old, only_new = frame.attrs["notes"]
     assert "2 rows are only in the old" in only_old and "die d8, weapon smg" in only_old
     assert "only in the new" in only_new and "die d20" in only_new
 
@@ -127,7 +127,7 @@ def test_house_rules_win_over_the_study_s_own_and_keep_the_rest():
     frame = by_metric(old, {"weapons": {"pistol": {"damage": 3}}})
     assert frame.new["hit_rate"] == pytest.approx(26 / 36)
     assert frame.difference["wounds_per_hit"] == pytest.approx(2)
-    assert "laid over" in frame.attrs["notes"][1]
+    assert "laid over" in frame.attrs["notes"][-1]
 
 
 def test_two_bare_scenes_are_two_studies():
@@ -138,7 +138,7 @@ def test_two_bare_scenes_are_two_studies():
 def test_a_house_rule_that_the_sweep_overrides_is_pointed_out():
     frame = simlab.compare(swept(rules__dodge_tie="*"), TIE)
     assert not frame.changed.any()
-    assert "The sweep sets rules.dodge_tie" in frame.attrs["notes"][2]
+    assert "The sweep sets rules.dodge_tie" in frame.attrs["notes"][-1]
 
 
 @pytest.mark.parametrize("options", [{}, SAMPLED], ids=["exact", "sampled"])
@@ -210,7 +210,7 @@ def test_best_play_can_be_compared_with_a_sampled_policy():
 
 def test_a_cap_that_comes_before_the_precision_is_noted():
     frame = simlab.compare(PISTOL, PISTOL | TIE, **SAMPLED, precision=0.001)
-    assert "cap of 4,000 trials" in frame.attrs["notes"][1]
+    assert "cap of 4,000 trials" in frame.attrs["notes"][-1]
 
 
 def test_workers_give_the_same_figures():

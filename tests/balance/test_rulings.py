@@ -5,7 +5,7 @@ import pytest
 
 import simlab
 from simlab._balance import rulings as ranking
-from simlab._balance.rulings_in_force import in_force
+from simlab._balance.rulings_in_force import choices_in_force
 from simlab._balance.rulings_words import sentences
 from simlab._dice.notation import parse_die
 from simlab._protocol.fields import Dice, Entry, Number, Whole, Wholes
@@ -25,6 +25,13 @@ SAMPLED = {"engine": "montecarlo", "trials": 4000}
 
 def flips(*arguments, **options):
     return simlab.rulings(*arguments, **options).set_index(["key", "change"])
+
+
+def in_force(spec):
+    return {
+        each.key.written: [" / ".join(map(each.text, each.values)), each.text(each.default), each.standing]
+        for each in choices_in_force(spec)
+    }
 
 
 def armed(weapon, **more):
@@ -77,7 +84,7 @@ def test_only_the_entries_in_use_are_flipped_with_those_they_borrow_from():
 
 def test_a_squad_s_weapons_are_in_use():
     squads = {"red": [{"weapon": "debris"}], "blue": [{"count": 2}]}
-    assert "weapons.debris.damage" in in_force(load({"analysis": "skirmish", "scenario": squads}))["key"]
+    assert "weapons.debris.damage" in in_force(load({"analysis": "skirmish", "scenario": squads}))
 
 
 def test_a_swept_ruling_is_skipped():
@@ -180,17 +187,16 @@ def test_an_entry_s_figures_are_flipped_but_not_its_kind():
 def test_what_is_in_force():
     study = armed("debris", rules={"wounds_reduce_damage": False}, weapons={"debris": {"damage": 5}})
     spec = load(study | {"sweep": {"rules.rounding": "*"}})
-    listed = {key: rest[:3] for key, *rest in zip(*in_force(spec).values(), strict=True)}
+    listed = in_force(spec)
     assert listed["rules.wounds_reduce_damage"] == ["false", "true", "ruling"]
     assert listed["rules.rounding"] == ["down / up", "down", "ruling"]
     assert listed["weapons.debris.damage"] == ["5", "3", "assumed"]
     assert listed.keys().isdisjoint({"rules.wound_levels", "weapons.flamethrower.burn_wounds"})
-    assert "weapons.flamethrower.burn_wounds" in in_force(spec, every_entry=True)["key"]
 
 
 def test_sentences_follow_the_rules():
     def lead(study):
-        return sentences(ranking.rulings_of(load(study), "hit_rate"), most=1)
+        return sentences(ranking.rulings_of(load(study), "hit_rate"))
 
     count, first, still = lead(PISTOL)
     assert count.startswith("2 of ") and "rules.rounding" in still and "dodge_tie" not in still

@@ -90,6 +90,8 @@ def checks_for(table: str, only: Iterable[str] | str | None) -> tuple[str, Itera
     """A table's own name, and the checks that it takes."""
     with located("table"):
         table = OneOf(options=[FINDINGS, *TABLES]).parse(table)
+    if table != FINDINGS and only is not None and TABLES[table] not in chosen_checks(only):
+        raise StudyError(f"only: the table of {table} comes from the check {TABLES[table]}; leave only out")
     return table, only if table == FINDINGS else [TABLES[table]]
 
 
