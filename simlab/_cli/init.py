@@ -13,6 +13,7 @@ from simlab._output.tables import print_utf8
 
 _PACKAGE = Path(__file__).parents[1]
 _STARTER = _PACKAGE / "_starter"
+_HOUSE_RULES = b'include = ["house.toml"]'
 
 
 def init(folder: Annotated[Path, Argument(metavar="DIR", help="It is made if it does not exist.")]) -> None:
@@ -23,20 +24,22 @@ def init(folder: Annotated[Path, Argument(metavar="DIR", help="It is made if it 
     """
     if folder.is_file():
         raise StudyError(f"{folder}: this is a file; name a folder")
-    for name, source in _sources().items():
-        if create_file(folder / name, source.read_bytes()):
+    for name, content in _files().items():
+        if create_file(folder / name, content):
             print_utf8(f"{printable(str(folder / name))}\n")
         else:
             tell_notes([f"{folder / name} is already there, and was left as it is"])
     tell_notes([f"start with: simlab run {folder / 'study.toml'}"])
 
 
-def _sources() -> dict[str, Path]:
+def _files() -> dict[str, bytes]:
     # A wheel carries the notebooks inside the package. In a checkout they lie beside it.
     shipped = _STARTER / "notebooks"
     notebooks = shipped if shipped.is_dir() else _PACKAGE.parent / "notebooks"
+    own = [path for path in sorted(_STARTER.iterdir()) if path.suffix in (".toml", ".csv")]
+    plan = (_PACKAGE / "_rulesets" / "ruins" / "report.toml").read_bytes()
     return {
-        **{path.name: path for path in sorted(_STARTER.iterdir()) if path.suffix in (".toml", ".csv")},
-        "report.toml": _PACKAGE / "_rulesets" / "ruins" / "report.toml",
-        **{f"notebooks/{path.name}": path for path in sorted(notebooks.glob("*.ipynb"))},
+        **{path.name: path.read_bytes() for path in own},
+        "report.toml": plan.replace(b"# " + _HOUSE_RULES, _HOUSE_RULES, 1),
+        **{f"notebooks/{path.name}": path.read_bytes() for path in sorted(notebooks.glob("*.ipynb"))},
     }

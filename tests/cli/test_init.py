@@ -1,5 +1,6 @@
 import re
 import shlex
+import tomllib
 from pathlib import Path
 
 from tests.cli.helpers import refusal, rows, simlab
@@ -20,6 +21,12 @@ def test_it_makes_the_starter_folder():
     assert contents("my game/v1").keys() == FILES | notebooks
     assert len(out.splitlines()) == len(FILES | notebooks)
     assert len(rows("run", "my game/v1/study.toml")) == 3 * 2 * 3
+
+
+def test_every_study_and_the_report_follow_the_house_rules():
+    simlab("init", ".")
+    for name in ("study.toml", "goals.toml", "report.toml"):
+        assert tomllib.loads(Path(name).read_text(encoding="utf-8"))["include"] == ["house.toml"]
 
 
 def test_it_never_overwrites():
