@@ -14,6 +14,8 @@ from simlab._protocol.stages import Choice
 
 # Mass that is still moving is followed until there is less of it than this.
 _SETTLED = 1e-16
+# Rounding alone moves the mass of a stalemate by up to this share in a turn.
+_DRIFT = 1e-14
 # A smaller gain is rounding error, and no reason to say yes.
 _WORTHWHILE = 1e-13
 
@@ -50,7 +52,7 @@ def follow(model: Model, chain: Chain, turns: int) -> Course:
         final += mass * chain.ended
         ended_on.append(mass[chain.ended].sum())
         mass *= ~chain.ended
-        if mass.sum() < _SETTLED or (not ended_on[-1] and np.abs(mass - before).max() < _SETTLED):
+        if mass.sum() < _SETTLED or (not ended_on[-1] and np.allclose(mass, before, _DRIFT, _SETTLED)):
             break
     return Course(final + mass, np.array(ended_on), answered)
 

@@ -192,8 +192,9 @@ class Table:
                 f.action = None if f.surprised else self.intention(f)
             groups = list(self.order(self.living(), first if turn == 1 else None))
             for f in self.living():
-                foes = [e for e in self.living(1 - f.side) if e.action == "attack"]
+                foes = [e for e in self.living(1 - f.side) if e.action == "attack" and not e.owes]
                 threat = any(defence_terms(e.weapon, f, self.rules) for e in foes)
+                f.held = f.guarding and self.rules.defend_lasts != "turn"
                 f.guarding = self.spends(f, f.edge_policy == "defend" and threat)
             for group in groups:
                 self.act_together(group)
@@ -230,11 +231,12 @@ class Table:
                 f.weapon, f.empty = f.sidearm, False
 
     def act(self, f, action, extra):
+        self.queue.append((f, "held", False))
         if f.owes:
             self.queue.append((f, "owes", False))
             return
         f.acted = True
-        if action in ("move", "cover", "set up"):
+        if action in ("cover", "set up") or (action == "move" and band(f.weapon, self.metres) is None):
             f.set_up = action == "set up"
         if action == "reload":
             f.empty = False
@@ -292,7 +294,7 @@ class Table:
         terms, dodge = attack_terms(f, target, self.metres, rules), defence_terms(weapon, target, rules)
         keen = f.edge_policy == "boost attack" and added(terms, True, rules) > sum(terms)
         face, modifier = self.roll(), added(terms, self.spends(f, keen), rules)
-        defence = None if dodge is None else self.roll() + added(dodge, target.guarding, rules)
+        defence = None if dodge is None else self.roll() + added(dodge, target.guarding or target.held, rules)
         if dodge and target.defence == "full" and not target.owes and weapon.skill != "melee combat":
             self.queue.append((target, "owes", True))
         empties = weapon.skill in GUNS and rules.natural_one != "flavour"
@@ -361,10 +363,11 @@ def scenes(study, trials, seed=0):
             for f in red:
                 f.felt = None
             medic = max(
-                table.living(0), key=lambda f: skill(f, "survival", "first aid", rules) - penalty(f, rules)
+                table.living(0),
+                key=lambda f: skill(f, "survival", "first aid", rules) - penalty(f, rules) - f.distraction,
             )
             hurt = [f for f in table.living(0) if f.wounds and not f.aided and scene.first_aid]
-            for f, healed in [(f, table.heal(medic, f, 0)) for f in hurt]:
+            for f, healed in [(f, table.heal(medic, f, medic.distraction)) for f in hurt]:
                 f.wounds -= healed
             carried = [{"wounds": f.wounds, "edge": f.edge + rules.edge_per_scene} for f in red]
             for kept in carried if scene.replace_dead and won < scene.scenes else ():

@@ -17,6 +17,16 @@ def scenes(red, blue, rules=(), **scene):
 
 
 DUELS = {
+    "a lasting guard": duel(
+        {"edge_policy": "defend", "edge": 1, "survival": 4, "weapon": "pistol"},
+        {"weapon": "pistol"},
+        {"defend_lasts": "until next action"},
+        die="d4",
+        range=10,
+    ),
+    "both close in": duel(
+        {"weapon": "medium mg"}, {"weapon": "medium mg", "violence": 9}, range=820, die="d6"
+    ),
     "full dodge": duel({"defence": "full"}, {"weapon": "pistol"}, die="d6"),
     "free full dodge": duel(
         {"defence": "full"}, {"edge_policy": "extra action"}, {"full_dodge_owed": "free"}, die="d6"
@@ -81,6 +91,10 @@ DUELS = {
 
 _PISTOLS = [{"name": "p", "count": 3, "weapon": "pistol"}]
 SKIRMISHES = {
+    "random and unequal": skirmish(
+        [{"count": 5, "targeting": "random"}],
+        [{"count": 2, "targeting": "random", "violence": 8, "survival": 8}],
+    ),
     "rifles": skirmish([{"count": 3}], [{"count": 2, "cover": 2}], die="d6"),
     "spread and random": skirmish(
         [{"count": 3, "targeting": "spread"}], [{"count": 3, "targeting": "random"}], die="d4"
@@ -122,7 +136,7 @@ SKIRMISHES = {
 
 SCENES = {
     "first aid": scenes(
-        [{"count": 2}, {"specialties": ["first aid"], "boosts_first_aid": True}],
+        [{"count": 2}, {"specialties": ["first aid"], "boosts_first_aid": True, "distraction": 1}],
         [{"count": 2, "weapon": "pistol"}],
         die="d6",
     ),

@@ -141,6 +141,12 @@ def test_a_blast_catches_three_and_at_point_blank_its_user():
     assert [far["blue_deaths"], far["red_deaths"], near["blue_deaths"], near["red_deaths"]] == [3, 0, 3, 1]
 
 
+def test_nobody_attacks_their_own_side():
+    harmless = [{"count": 4, "targeting": "random", "weapon": "stun grenade"}]
+    found = row("skirmish", engine="auto", run={"max_turns": 1, "trials": 2000}, red=harmless, blue=[{}])
+    assert found["blue_deaths"] == 0
+
+
 def test_three_throws_and_then_the_sidearm():
     thrower = {"weapon": "stun grenade", "violence": 50, "sidearm": "pistol"}
     assert row("duel", die="d4", attacker=thrower, defender=HARMLESS)["turns_mean"] == pytest.approx(4)
@@ -172,6 +178,7 @@ def test_both_engines_honour_max_turns_and_average_only_finished_fights():
         {"armour": 100, "defence": "full"},
         {"weapon": "stun grenade", "armour": 100},
         {"weapon": "knife", "armour": 100},
+        {"weapon": "grenade launcher", "armour": 30},
         {"violence": 1, "survival": 12, "edge_policy": "boost attack", "edge": 1},
     ],
 )
@@ -247,6 +254,7 @@ def test_auto_samples_a_duel_that_is_too_big_and_says_so():
 @pytest.mark.parametrize(
     ("study", "message"),
     [
+        (duel(rules={"initiative_tie": "reroll"}, die="40d2kh1"), "nearly always ties"),
         (duel({"boost": True}), "set edge_policy instead"),
         (duel({"weapon": "grenade", "sidearm": "throwing knife"}), "runs out too"),
         (skirmish([{"crew_for": "nobody"}, {"name": "gun"}], [{}]), "unknown gunner 'nobody'"),

@@ -93,6 +93,8 @@ def _simple_effects(view: View, actor: Column, doing: Column) -> State:
         changes[coming("owed")] = state[coming("owed")] & ~does(codes.GIVE_UP)
     if "sheltered" in state:
         changes[coming("sheltered")] = state[coming("sheltered")] | does(codes.TAKE_COVER)
+    if "on guard" in state:
+        changes[coming("on guard")] = state[coming("on guard")] & ~actor
     if "acted" in state:
         changes["acted"] = state["acted"] | (actor & ((doing != codes.GIVE_UP) & (doing != codes.NOTHING)))
     if "burning" in state and not never(view["smothers"]):
@@ -101,7 +103,8 @@ def _simple_effects(view: View, actor: Column, doing: Column) -> State:
     if "distance" in state:
         changes |= _moved(view, actor, doing == codes.MOVE)
     if "set_up" in state:
-        runs = any_of(does(codes.MOVE), does(codes.TAKE_COVER))
+        out_of_range = not_(view.armed(chosen(actor))["in_range"])
+        runs = any_of(all_of(does(codes.MOVE), out_of_range), does(codes.TAKE_COVER))
         changes["set_up"] = (state["set_up"] & ~runs) | does(codes.SET_UP)
     return changes
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from simlab._errors import StudyError
-from simlab._protocol.columns import all_of, as_number, when
+from simlab._protocol.columns import all_of, as_number, not_, when
 from simlab._protocol.stages import Choice, Column, Stage, State, Step
 from simlab._rulesets.ruins.fight.codes import ATTACK
 from simlab._rulesets.ruins.fight.setup import Fight
@@ -51,7 +51,8 @@ class _Situation:
     @property
     def threatened(self) -> Column:
         view = self._view
-        about_to = all_of(view["action"] == ATTACK, view.alive, view.armed(everyone)["dodgeable"])
+        free = all_of(view.alive, not_(view["owed"]))
+        about_to = all_of(view["action"] == ATTACK, free, view.armed(everyone)["dodgeable"])
         return anyone(about_to[self._foes]) if np.ndim(about_to) else about_to
 
 

@@ -78,9 +78,11 @@ def aid_in_fight(fight: Fight) -> list[Stage]:
 
 def best_medic(view: View) -> tuple[Column, Terms]:
     """Who on the first side is best at first aid once the fight is over, and their modifiers."""
-    totals = view.fight.at_full_size("wounds", rolls.total(aid_terms(view, everyone, 0).values())).astype(
-        np.int32
-    )
+
+    def terms(who: Select) -> Terms:
+        return aid_terms(view, who, rolls.distraction([who(view["distraction"])], view.rules))
+
+    totals = view.fight.at_full_size("wounds", rolls.total(terms(everyone).values())).astype(np.int32)
     able = view.fight.on_side(view.fight.side_names[0]) & view.alive
     medic = first_best(when(able, totals - totals.min(axis=0) + 1))
-    return medic, aid_terms(view, chosen(medic), 0)
+    return medic, terms(chosen(medic))

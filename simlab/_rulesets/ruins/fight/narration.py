@@ -139,11 +139,14 @@ class _Narrator:
 
     def on_action(self, event: Event) -> Iterator[str]:
         done = _ACTIONS[event.after["doing"]][1]
+        if event.after["doing"] == codes.MOVE:
+            view = self._view(event.before)
+            if _one(view.armed(chosen(view["actor"]))["in_range"]):
+                done = "is in range by now, and stays put"
+            else:
+                done += f"; the sides are {event.after[coming('distance')] / 1000:g} m apart"
         for number in _picked(event.after["actor"]) if done else ():
-            apart = event.after.get(coming("distance")) if event.after["doing"] == codes.MOVE else None
-            yield f"  {self.names[number]} {done}" + (
-                "." if apart is None else f"; the sides are {apart / 1000:g} m apart."
-            )
+            yield f"  {self.names[number]} {done}."
 
     def on_target(self, event: Event) -> Iterator[str]:
         view = self._view(event.after)

@@ -62,7 +62,7 @@ Targeting: TypeAlias = Callable[[Enemies], Any]
 class EdgePolicy:
     """For each use of Edge, a function from a `Situation` to whether to spend a point. None is never.
 
-    A function is asked only where the point could be spent, and would gain something.
+    An answer counts only where the point could be spent. No single roll is boosted for no gain.
     """
 
     name: str = "custom"

@@ -18,6 +18,8 @@ from simlab._rulesets.ruins.fight.settings import NEITHER
 from simlab._rulesets.ruins.settings import POINT_BLANK
 from simlab._rulesets.ruins.weapons import MELEE, THROWING
 
+_ENDLESS_TIES = 0.99
+
 
 class Fight:
     """Fighters are numbered through both sides. A column of theirs is [fighter, 1], or one value for all."""
@@ -37,6 +39,11 @@ class Fight:
 
         self.dice = attack.AttackDice.of(scene.die, rules.attack_die, rules.defence_die, rules.damage_die)
         self.initiative_die: Die = rules.initiative_die or scene.die
+        if rules.initiative_tie == "reroll" and (self.initiative_die.probabilities**2).sum() > _ENDLESS_TIES:
+            raise StudyError(
+                f"rules.initiative_tie: {self.initiative_die.name} nearly always ties, so rerolls would "
+                'never end; use "simultaneous", or another rules.initiative_die'
+            )
         self.metres = starting_distance(scene.range, [fighter.weapon for fighter in self.fighters], rules)
         self.held = [
             (f.weapon, f.sidearm if self._may_draw(n) else f.weapon) for n, f in enumerate(self.fighters)
@@ -155,7 +162,7 @@ class Fight:
         return {
             **{key: self.column(lambda fighter, key=key: fighter[key]) for key in given},  # type: ignore[misc]
             **dict.fromkeys(("empty", "owed", "sheltered", "drawn", "shot_at", "aided", "acted"), False),
-            **dict.fromkeys(("guarding", "extra"), False),
+            **dict.fromkeys(("guarding", "on guard", "extra"), False),
             **dict.fromkeys(("burning", "burn_wounds", "stunned", "stun", "thrown", "first_hurt"), zero),
             "distance": np.int32(millimetres(self.metres)),
             "opening": scene.surprised != NEITHER or scene.first != NEITHER,
@@ -190,6 +197,7 @@ class Fight:
             **dict.fromkeys(("burning", "burn_wounds"), most("burn_turns")),
             **dict.fromkeys(("stunned", "stun"), most("stun")),
             "shot_at": self.rules.under_fire,
+            "on guard": self.rules.defend_lasts != "turn" and any(self.may_spend("defend")),
             "aided": self.heals,
             "opening": initial["opening"],
             **dict.fromkeys(("acted", "first_hurt"), detail),

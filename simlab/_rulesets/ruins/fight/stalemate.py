@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simlab._protocol.columns import all_of, any_of, as_number, greater, not_, when
+from simlab._protocol.columns import all_of, any_of, as_number, either, greater, not_, when
 from simlab._protocol.stages import Column, State
 from simlab._rulesets.ruins import attack, rolls
 from simlab._rulesets.ruins.fight import codes
@@ -63,8 +63,8 @@ def _could_harm(view: View, own: slice, foes: slice) -> Column:
         attack.damage_terms(armed.shot, penalty, rules).values(), could_boost("boost_damage"), rules
     )
     damage = damage + attack.margin_share(when(armed["margin_counts"], greater(margin, 0)), rules)
-    # A blast reaches others than its target, so it is taken to find someone with no armour.
-    armour = when(not_(armed["blast"]), target(view["armour"]))
+    # A blast reaches others than its target, so it is taken to find the thinnest armour in the fight.
+    armour = either(armed["blast"], np.min(view["armour"]), target(view["armour"]))
     wounds = attack.wounds_dealt(armed["rolls_damage"], dice.damage.highest, damage - armour)
     harms = any_of(wounds > 0, armed["burn_wounds"] > 0)
     hits = margin > -as_number(all_of(dodged, armed["wins_ties"]))

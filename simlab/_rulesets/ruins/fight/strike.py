@@ -44,7 +44,7 @@ class Strike:
 
     def boosted(self, roll: str) -> Column:
         spent = anyone(self.view.state.get(f"{roll} boost", False))
-        return any_of(spent, self.target(self.view["guarding"])) if roll == "defence" else spent
+        return any_of(spent, self.target(self.view.guarded)) if roll == "defence" else spent
 
     def gains(self, terms: Terms) -> Column:
         return rolls.edge_gain(terms.values(), self.view.rules) > 0
@@ -87,9 +87,7 @@ def attacking(fight: Fight) -> list[Step]:
 
     def may_boost_defence(view: View) -> Column:
         strike = Strike(view)
-        return all_of(
-            view["target"], not_(view["guarding"]), strike.dodged, strike.gains(strike.defence_terms)
-        )
+        return all_of(view["target"], not_(view.guarded), strike.dodged, strike.gains(strike.defence_terms))
 
     def may_boost_damage(view: View) -> Column:
         strike = Strike(view)

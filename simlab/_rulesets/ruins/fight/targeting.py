@@ -56,8 +56,9 @@ def _preference(view: View, tactic: Any, foes: slice, lot: Column) -> Column:
         return view["wounds"][foes]
     if tactic == RANDOM:
         # The living are counted off in a ring, starting from the one that the lot names.
-        place = np.cumsum(as_number(view.alive[foes]), axis=0, dtype=np.int8) - 1 - lot
-        return foes.stop - foes.start - place - when(place < 0, view["candidates"])
+        counted = np.cumsum(as_number(view.alive[foes]), axis=0, dtype=np.int8)
+        place, living = counted - 1 - lot, counted[-1]
+        return foes.stop - foes.start - place - when(place < 0, living)
     scores = np.asarray(TARGETING.get(tactic, tactic)(_Enemies(view, foes)))
     if scores.ndim != 2 or len(scores) != foes.stop - foes.start or scores.dtype.kind not in "biuf":
         raise StudyError("a targeting function must give a number for each [enemy, trial]")
@@ -113,7 +114,7 @@ class _Aim(NamedTuple):
     scores: Column
     """Different for each living fighter, and 0 for the dead."""
     wanted: Column
-    """The score of the one who is attacked, or -1."""
+    """The score of the one who is attacked, or -1, which nobody may have."""
 
     @classmethod
     def at_best(cls, scores: Column, attacking: Column) -> "_Aim":
@@ -123,6 +124,7 @@ class _Aim(NamedTuple):
 
 def _aim(view: View, tactics: dict[Any, list[int]], own: int, attacking: Column, lot: Column) -> _Aim:
     fight, foes = view.fight, view.fight.sides[1 - own]
+    lot = when(attacking, lot) if np.ndim(lot) else 0  # otherwise it was drawn for a side of another size
     (tactic, _), *others = tactics.items()
     preference = _preference(view, tactic, foes, lot)
     for tactic, users in others:

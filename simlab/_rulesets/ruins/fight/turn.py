@@ -120,6 +120,8 @@ def _ended(view: View) -> State:
         changes |= {"stunned": stunned, "stun": when(stunned > 0, state["stun"])}
     if "shot_at" in state:
         changes["shot_at"] = state["under fire"]
+    if "on guard" in state:
+        changes["on guard"] = state["guarding"]
     if "opening" in state:
         changes["opening"] = np.zeros(1, bool)
     return changes

@@ -4,14 +4,14 @@ from functools import cached_property
 
 import numpy as np
 
-from simlab._protocol.columns import all_of, as_number, either, never, not_, when
+from simlab._protocol.columns import all_of, any_of, as_number, either, never, not_, when
 from simlab._protocol.stages import Column, State
 from simlab._rulesets.ruins import attack, rolls
 from simlab._rulesets.ruins.attack import Terms
 from simlab._rulesets.ruins.fight.arms import Armed, Select
 from simlab._rulesets.ruins.fight.setup import Fight
 
-SHARED = ("wounds", "owed", "sheltered", "distance", "stunned", "stun")
+SHARED = ("wounds", "owed", "sheltered", "distance", "stunned", "stun", "on guard")
 """What one fighter's action changes for another's. Actions write these as `coming(name)`, and the changes
 show only once all simultaneous actions are in."""
 
@@ -92,6 +92,11 @@ class View:
     @cached_property
     def cover(self) -> Column:
         return either(self["sheltered"], self["offered_cover"], self["own_cover"])
+
+    @property
+    def guarded(self) -> Column:
+        """Whose defence rolls a point of Edge boosts: one spent in this turn, or in the last."""
+        return any_of(self["guarding"], self["on guard"])
 
     def armed(self, who: Select) -> Armed:
         return Armed(self.fight.arms, who, self["drawn"], self["distance"])
