@@ -3,7 +3,9 @@
 import hashlib
 import json
 import os
+import re
 import shutil
+import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -13,6 +15,8 @@ from simlab._errors import StudyError
 
 MANIFEST = ".simlab-manifest.json"
 _STAGING = ".simlab-staging-"
+_DRAFTS = re.compile(r"draft|(new|old)\d+")
+_ABANDONED_AFTER = 600  # seconds
 
 # For each group of files, each file's path and the hashes that it may have.
 _Manifest = dict[str, dict[str, list[str]]]
@@ -182,12 +186,23 @@ def _hash_of(path: Path) -> str | None:
 @contextmanager
 def _staging(parent: Path) -> Iterator[Path]:
     """A scratch folder. One from tempfile is private, and on Windows the files moved out of it stay so."""
+    _sweep_up(parent)
     folder = parent / f"{_STAGING}{uuid.uuid4().hex[:12]}"
     folder.mkdir()
     try:
         yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def _sweep_up(parent: Path) -> None:
+    """Remove the scratch folders of runs that were killed. A young one may belong to a run still going."""
+    with suppress(OSError):
+        for folder in parent.glob(f"{_STAGING}{'[0-9a-f]' * 12}"):
+            with suppress(OSError):
+                abandoned = time.time() - folder.lstat().st_mtime > _ABANDONED_AFTER
+                if abandoned and all(_DRAFTS.fullmatch(path.name) for path in folder.iterdir()):
+                    shutil.rmtree(folder)  # which refuses a link
 
 
 @contextmanager

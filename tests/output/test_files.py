@@ -127,3 +127,14 @@ def test_a_place_that_cannot_be_written_is_named(tmp_path):
         write_file(tmp_path, b"")
     with pytest.raises(StudyError, match=r"a\.csv: cannot write here"):
         write_file(tmp_path / "file" / "a.csv", b"")
+
+
+def test_a_killed_run_s_scratch_folder_is_cleared_and_nothing_else(tmp_path):
+    killed, running, foreign = (tmp_path / f".simlab-staging-{digit * 12}" for digit in "012")
+    for folder, name in ((killed, "new3"), (running, "new3"), (foreign, "notes.txt")):
+        folder.mkdir()
+        (folder / name).write_text("x")
+    for folder in (killed, foreign):
+        os.utime(folder, (0, 0))
+    write_file(tmp_path / "out.csv", b"x")
+    assert {path.name for path in tmp_path.iterdir()} == {running.name, foreign.name, "out.csv"}
