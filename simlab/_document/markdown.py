@@ -34,7 +34,7 @@ def _block(block: model.Block, prepared: Prepared, link_tables: bool) -> list[st
         case model.Findings():
             marks = [f"{at}." if block.numbered else "-" for at in range(1, len(block.items) + 1)]
             items = zip(marks, block.items, strict=True)
-            return ["\n".join(f"{mark} {_led(item.lead, item.text)}" for mark, item in items)]
+            return ["\n".join(_item(mark, item) for mark, item in items)]
         case model.Note():
             return [f"> {_led('Warning.' if block.warning else 'Note.', block.text)}"]
         case model.Code():
@@ -56,6 +56,11 @@ def _block(block: model.Block, prepared: Prepared, link_tables: bool) -> list[st
             return [part for card in block.cards for part in _card(card, prepared)]
         case _:
             assert_never(block)
+
+
+def _item(mark: str, item: model.Finding) -> str:
+    details = [f"{' ' * len(mark)} - {_led(each.lead, each.text)}" for each in item.details]
+    return "\n".join([f"{mark} {_led(item.lead, item.text)}", *details])
 
 
 def _led(lead: str, text: str) -> str:

@@ -28,10 +28,14 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Finding:
-    """An item of a list. `lead` is set in bold, and `text` runs on from it. Either may be empty."""
+    """An item of a list. `lead` is set in bold, and `text` runs on from it. Either may be empty.
+
+    `details` follow in small print, each on a line of its own.
+    """
 
     lead: str
     text: str = ""
+    details: Sequence[Finding] = ()
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,8 @@ def _words(block: model.Block) -> Iterator[str]:
         case model.Code():
             yield from block.text.splitlines()
         case model.Findings():
-            yield from (f"{item.lead} {item.text}".strip() for item in block.items)
+            lines = (line for item in block.items for line in (item, *item.details))
+            yield from (f"{line.lead} {line.text}".strip() for line in lines)
         case model.Sheet():
             yield from filter(None, (block.title, block.subtitle, block.footnote))
         case model.Cards():

@@ -13,9 +13,9 @@ from simlab._lab.actions import Act, Attempts
 from simlab._lab.bench import Bench
 from simlab._lab.inputs import Chips, Choice, box, button, flag, html, input_for, made, named
 from simlab._output.numbers import label
+from simlab._output.prose import capital, listed
 from simlab._protocol.fields import Entry, Field, Squad
 from simlab._report.standings import ASSUMED, BASE, RULING
-from simlab._report.words import capital, joined
 from simlab._study.schema import Key
 from simlab._study.spec import Spec
 
@@ -125,7 +125,7 @@ class Editor:
         self._upload.show(())
         names = self._bench.load_sheet(self._table, file["name"], bytes(file["content"]))
         self._entry, self._rows = names[0], {}
-        return f"Loaded {joined(names)} from {file['name']}."
+        return f"Loaded {listed(names)} from {file['name']}."
 
 
 Part = Rows | Weapons | Editor

@@ -14,8 +14,8 @@ from simlab._lab.bench import Bench
 from simlab._lab.controls import Controls
 from simlab._lab.inputs import Choice, box, button, flag, html, made, named
 from simlab._lab.state import State
+from simlab._output.prose import listed
 from simlab._protocol.fields import Whole
-from simlab._report.words import joined
 from simlab._rulesets.registry import ruleset_names
 from simlab._study.loading import Source
 
@@ -154,7 +154,7 @@ class Page:
             return opening
         changes = tables.changes(bench.state, bench.pinned)
         words = (
-            f"Since the pin: {joined(changes, 8)}."
+            f"Since the pin: {listed(changes, 8)}."
             if changes
             else "Baseline pinned. Change something to compare."
         )

@@ -1,7 +1,5 @@
 """A study's figures over every range at which its weapons can be used."""
 
-import math
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,9 +8,8 @@ import pandas as pd
 from simlab import _limits as limits
 from simlab._analysis.results import results_of
 from simlab._protocol.fields import Distance, OneOf
-from simlab._report.edges import with_band_edges
+from simlab._report.edges import stated_bands, with_band_edges
 from simlab._study.axes import Axis
-from simlab._study.rows import Rows
 from simlab._study.schema import Key
 from simlab._study.spec import Spec
 
@@ -25,17 +22,13 @@ def by_range(study: Spec, key: Key) -> pd.DataFrame:
     def over(values: Any) -> Spec:
         return study.with_axes([*study.axes, Axis.of(key, list(values))])
 
-    setting, edges_of = key.field, study.ruleset.range_edges
+    setting = key.field
     if isinstance(setting, OneOf) and not isinstance(setting, Distance):
         return results_of(over(setting.options)).frame()
     low, high = max(getattr(setting, "low", 0), 0), getattr(setting, "high", limits.NUMBER.most)
-    if not (edges_of and isinstance(setting, Distance)):
+    if not (study.ruleset.range_edges and isinstance(setting, Distance)):
         return results_of(with_band_edges(over([low, high]))).frame()
-    cases: Any = Rows(study).record()
-    edges = sorted({low, *(edge for case in cases.flat for edge in edges_of(case) if low <= edge <= high)})
-    # The first and last whole metres inside each band. A minimum range ends just under its edge.
-    bands = [(math.floor(near) + 1, math.ceil(far) - 1) for near, far in pairwise(edges)]
-    bands = [(first, last) for first, last in bands if first <= last]
+    edges, bands = stated_bands(study, low, high)
     metres = {*edges, *(end for band in bands for end in band)}
     results = results_of(over(sorted(metres)))
     frame = results.frame()

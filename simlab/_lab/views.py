@@ -17,9 +17,9 @@ from simlab._lab.ranges import SMOOTH, by_range
 from simlab._lab.state import State
 from simlab._output.cells import cell_text
 from simlab._output.numbers import label
+from simlab._output.prose import listed
 from simlab._protocol.fields import Distance, OneOf
 from simlab._report.standings import assumed_entries, has_base
-from simlab._report.words import joined as listed
 
 LADDER = "TN ladder"
 _ATTACK, _TTK, _CHECK, _DIFFICULTY = "exchange", "ttk", "check", "difficulty"

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from simlab._output import numbers
 
 
-def listed(items: Iterable[str], most: int = 9, between: str = ", ") -> str:
+def listed(items: Iterable[str], most: int = 9, between: str = ", ", last: str = " and ") -> str:
     """Such as "a, b and c". Past `most`, the last place goes to a count of the rest."""
     names = list(items)
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
-    return " and ".join(filter(None, [between.join(names[:-1]), *names[-1:]]))
+    return last.join(filter(None, [between.join(names[:-1]), *names[-1:]]))
 
 
 def counted(count: int, noun: str) -> str:
@@ -36,3 +36,8 @@ def figure(
 def capital(text: str) -> str:
     """A die keeps its small d."""
     return text if text[1:2].isdigit() else text[:1].upper() + text[1:]
+
+
+def lowered(text: str) -> str:
+    """For the middle of a sentence. An abbreviation such as TN keeps its capitals."""
+    return text[:1].lower() + text[1:] if text[1:2].islower() or text[1:2] == " " else text

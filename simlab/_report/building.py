@@ -1,5 +1,7 @@
 """Running a plan's sections, and putting the findings in front of them and the method behind."""
 
+from dataclasses import replace
+
 from simlab._document.model import (
     Block,
     Cards,
@@ -14,10 +16,11 @@ from simlab._document.model import (
 )
 from simlab._errors import located
 from simlab._output.progress import progress
+from simlab._output.prose import listed
 from simlab._report.method import method_section
 from simlab._report.plan import Part, Plan
 from simlab._report.section import Advance, Content
-from simlab._report.standings import has_base, standing_note
+from simlab._report.standings import has_base, own_changes, standing_note
 from simlab._study.spec import Spec
 
 
@@ -53,16 +56,21 @@ def _paragraphs(text: str) -> list[Block]:
 
 
 def _section(chapter: list[tuple[Part, Content]]) -> Section:
+    """In a game with a base system, the notes are about standings, and one box at the end holds them all."""
     blocks: list[Block] = []
     specs: list[Spec] = []
+    told: list[str] = []
     for part, content in chapter:
         blocks += [Heading(part.heading)] * bool(part.heading) + _paragraphs(part.text) + content.blocks
-        blocks += [Note(" ".join(part.note.split()))] * bool(part.note)
-        if not any(isinstance(block, Sheet | Cards) for block in content.blocks):  # those have footnotes
+        note = " ".join(part.note.split())
+        # Sheets and cards have footnotes.
+        if has_base(part.spec.ruleset) and not any(isinstance(b, Sheet | Cards) for b in content.blocks):
             specs += [part.spec, *part.job.specs]
-    if specs and has_base(specs[0].ruleset):
-        own = blocks.pop() if chapter[-1][0].note else None
-        blocks.append(standing_note(specs, own.text if isinstance(own, Note) else ""))
+            told.append(note)
+        elif note:
+            blocks.append(Note(note))
+    if specs:
+        blocks.append(standing_note(specs, told))
     return Section(chapter[0][0].title, blocks)
 
 
@@ -73,26 +81,34 @@ def _opening(plan: Plan, chapters: list[list[tuple[Part, Content]]]) -> Section:
     tables: list[Block] = []
     several = len(chapters) > 1
     for number, chapter in enumerate(chapters, 2):
+        own: list[Finding] = []
         for part, content in chapter:
-            own = content.findings[: part.findings if asked else 1]
-            if several and own:
-                own = _signposted(own, part.heading or chapter[0][0].title, number)
-            findings += own
-            tables += content.opening if own else []
+            chosen = content.findings[: part.findings if asked else 1]
+            if chosen and part.caveat:
+                chosen[-1] = _run_on(chosen[-1], " ".join(part.caveat.split()))
+            for at, finding in enumerate(chosen):
+                if finding.lead or not several:
+                    own.append(finding)
+                elif own and (at or not part.heading):  # with no lead of its own, it continues the last
+                    own[-1] = _run_on(own[-1], finding.text)
+                else:
+                    topic = part.heading or chapter[0][0].title
+                    own.append(replace(finding, lead=topic + "." * (topic[-1] not in ".?!")))
+            tables += content.opening if chosen else []
+        if several and own:
+            own[-1] = _run_on(own[-1], f"See section {number}.")
+        findings += own
     if not findings:
         return Section("About this report", [Paragraph("It gives figures, and last how they were made.")])
     blocks: list[Block] = [Findings(findings), *tables]
     if has_base(plan.shared.ruleset):
-        blocks.append(standing_note(plan.specs))
+        blocks.append(standing_note([plan.shared, *plan.specs]))
+    elif several and (changed := own_changes(plan.shared)):
+        blocks.append(
+            Note(f"This report follows your own rules for {listed(changed)}, as the last section lists.")
+        )
     return Section("Findings", blocks)
 
 
-def _signposted(findings: list[Finding], topic: str, section: int) -> list[Finding]:
-    """A finding with no lead of its own runs on from the one before."""
-    items: list[Finding] = []
-    for finding in findings:
-        if finding.lead or not items:
-            items.append(Finding(finding.lead or topic + "." * (topic[-1] not in ".?!"), finding.text))
-        else:
-            items[-1] = Finding(items[-1].lead, f"{items[-1].text} {finding.text}")
-    return [*items[:-1], Finding(items[-1].lead, f"{items[-1].text} See section {section}.")]
+def _run_on(finding: Finding, text: str) -> Finding:
+    return replace(finding, text=f"{finding.text} {text}")

@@ -1,7 +1,9 @@
-"""Finding the distances at which a game's range bands change, without knowing the game."""
+"""The distances at which range bands change: as the ruleset states them, or else found by halving."""
 
 import math
 from dataclasses import replace
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -10,10 +12,22 @@ from simlab._errors import StudyError
 from simlab._output.cells import is_number
 from simlab._protocol.model import Flag
 from simlab._study.axes import Axis
+from simlab._study.rows import Rows
 from simlab._study.spec import Spec
 
 # Past this, distance itself must be part of the rules, and there are no steps to place.
 _MOST_DISTANCES = 200
+
+
+def stated_bands(spec: Spec, low: float, high: float) -> tuple[list[float], list[tuple[int, int]]]:
+    """The ruleset's edges from `low` to `high`, and the first and last whole metre between each two."""
+    edges_of = spec.ruleset.range_edges
+    cases: Any = Rows(spec).record()
+    stated = {edge for case in cases.flat for edge in edges_of(case)} if edges_of else set()
+    edges = sorted({low, *(edge for edge in stated if low <= edge <= high)})
+    # A minimum range ends just under its edge.
+    bands = [(math.floor(near) + 1, math.ceil(far) - 1) for near, far in pairwise(edges)]
+    return edges, [(first, last) for first, last in bands if first <= last]
 
 
 def with_band_edges(spec: Spec) -> Spec:
@@ -27,7 +41,10 @@ def with_band_edges(spec: Spec) -> Spec:
         raise StudyError("this needs a sweep of the range in metres, as in range = [0, 2000]")
     (key,), others = axis.keys, [each for each in spec.axes if each is not axis]
     given = sorted({step[key] for step in axis.steps})
-    metres = given
+    edges, bands = stated_bands(spec.with_axes(others), given[0], given[-1])
+    whole = [near for edge in edges for near in (math.floor(edge), math.floor(edge) + 1)]
+    likely = [*whole, *(last for _, last in bands)] if spec.ruleset.range_edges else []
+    metres = sorted({*given, *(far for far in likely if given[0] < far < given[-1])})
     while True:
         prepared = prepare(spec.with_axes([Axis.of(key, metres), *others]))
         cases = prepared.case_of_row.reshape(len(metres), -1)

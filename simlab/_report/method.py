@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from simlab._balance.rulings_in_force import Choice, choices_in_force
 from simlab._document.model import Block, Heading, Paragraph, Section
 from simlab._output.cells import cell_text
+from simlab._output.prose import listed
 from simlab._report.plan import Plan
 from simlab._report.standings import ASSUMED, BASE, RULING, has_base, is_replaced, standing_name
 from simlab._report.tables import text_table
-from simlab._report.words import distinct, joined
+from simlab._report.words import distinct
 from simlab._study.spec import Spec
 from simlab._study.writing import to_document, written_value
 from simlab._version import __version__
@@ -37,7 +38,7 @@ def method_section(plan: Plan) -> Section:
     facts = {
         "Ruleset": plan.shared.ruleset.name,
         "simlab version": __version__,
-        "Random seed": joined(seeds),
+        "Random seed": listed(seeds),
         "Hash of the inputs (SHA-256)": inputs_hash(plan),
     }
     blocks: list[Block] = [*map(Paragraph, _HOW), *_house_rules(plan), *_in_force(plan), Heading("This run")]
@@ -122,4 +123,4 @@ def _in_force(plan: Plan) -> Iterator[Block]:
 def _values(choices: list[Choice]) -> str:
     usual, *others = distinct(choice.text(value) for choice in choices for value in choice.values)
     text = usual + " (yours)" * is_replaced(choices[0])
-    return f"{text} (also {joined(others, 4)} where shown)" if others else text
+    return f"{text} (also {listed(others, 4)} where shown)" if others else text

@@ -25,7 +25,7 @@ SECTIONS = "sections"
 PLAN_FILE = "report.toml"
 _TOP_KEYS = (*SHARED_KEYS, "subtitle", "run", "labels", SECTIONS)
 _INLINE_KEYS = ("include", "scenario", "rules", *STUDY_KEYS)
-_TEXTS = ("title", "heading", "text", "note", "study")
+_TEXTS = ("title", "heading", "text", "note", "caveat", "study")
 _FIELDS: dict[str, Field] = {
     **dict.fromkeys((*_TEXTS, "kind"), Prose()),
     "findings": Whole(low=0),
@@ -42,6 +42,7 @@ class Part:
     heading: str
     text: str
     note: str
+    caveat: str
     findings: int
     spec: Spec
     job: Job
@@ -191,12 +192,12 @@ class Reader:
         options = {key: value for key, value in given.items() if key in kind.options}
         request = Request(spec, options, words, self._folder, self._study_in, nested)
         job = kind.read_or_warn(request, place) if self._lenient else kind.read(request)
-        title, heading, text, note = (given.get(key, "") for key in _TEXTS[:4])
+        title, heading, text, note, caveat = (given.get(key, "") for key in _TEXTS[:5])
         if not title and not heading:
             title = spec.title or kind.title
         inputs = [{key: value for key, value in given.items() if key not in (*inline, "study")}, job.inputs]
         return Part(
-            place, title, heading, text, note, given.get("findings", kind.findings), spec, job, inputs
+            place, title, heading, text, note, caveat, given.get("findings", kind.findings), spec, job, inputs
         )
 
 

@@ -6,17 +6,21 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from simlab import plot
 from simlab._analysis.results import TURNS
 from simlab._document.model import Block, Figure, Note
 from simlab._errors import StudyError, located, unknown
+from simlab._output.prose import listed
 from simlab._protocol.fields import Boolean, Field, OneOf, Whole
 from simlab._report.section import Names, Prose
 from simlab._report.sentences import extremes
 from simlab._report.sweep import Sweep, View
-from simlab._report.words import joined
 
 _MOST_PANELS = 24
+_FEW_WEAPONS = 6
+_BY_RANGE = ("range_cover", "hit_rate", "expected_wounds")
 _OPTIONS: dict[str, Field] = {
     **dict.fromkeys(("x", "y", "value", "rows", "columns", "xlabel", "ylabel"), Prose()),
     **dict.fromkeys(("series", "panels", "label"), Names()),
@@ -109,6 +113,9 @@ class Plot:
 
     def figures(self, view: View, caption: str) -> Iterator[Block]:
         """One figure, or several if there are more weapons than a page has panels."""
+        view, flat = self._without_flat(view)
+        if flat:
+            caption += f" Left out, with one figure wherever they can be used: {listed(flat)}."
         pages = self._pages(view)
         for number, page in enumerate(pages, 1):
             own = caption if len(pages) == 1 else f"{caption} Part {number} of {len(pages)}."
@@ -119,14 +126,21 @@ class Plot:
             else:
                 yield Figure(ax, own, self._described(page), name=own.partition(". ")[0])
 
+    def _without_flat(self, view: View) -> tuple[View, list[str]]:
+        """Among many weapons, one on which range has no effect, as in melee, would get an empty panel."""
+        key = view.words.roles.get("weapon", "")
+        if self.name not in _BY_RANGE or key not in view.varying:
+            return view, []
+        values, groups = view.estimates(self.metric)[0], view.groups([key])
+        flat = [name for name, rows in groups.items() if len(set(values[rows][~np.isnan(values[rows])])) < 2]
+        if len(groups) <= _FEW_WEAPONS or len(flat) == len(groups):
+            return view, []
+        kept = sorted(row for name, rows in groups.items() if name not in flat for row in rows)
+        return view.taking(kept), [str(name) for (name,) in flat]
+
     def _pages(self, view: View) -> list[View]:
         key = view.words.roles.get("weapon")
-        if key not in view.varying or self.name not in (
-            "range_cover",
-            "hit_rate",
-            "expected_wounds",
-            *_BY_VALUE,
-        ):
+        if key not in view.varying or self.name not in (*_BY_RANGE, *_BY_VALUE):
             return [view]
         groups = list(view.groups([key]).values())
         size = math.ceil(len(groups) / math.ceil(len(groups) / _MOST_PANELS))
@@ -138,7 +152,7 @@ class Plot:
             "ranking": "Bar chart",
             **dict.fromkeys(("heat_map", "range_cover", "win_matrix"), "Heat map"),
         }
-        keys = joined([view.words.lower(key, view.varying) for key in view.varying])
+        keys = listed([view.words.lower(key, view.varying) for key in view.varying])
         start = f"{shape.get(self.name, 'Line chart')}{f', by {keys}' if keys else ''}."
         return (
             f"{start} {extremes(view, self.metric) if self.metric else _likeliest(view, self.distribution)}"

@@ -2,18 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
 
 from simlab._output.cells import cell_text, is_number
 from simlab._output.numbers import format_difference
+from simlab._output.prose import capital, figure, listed
 from simlab._report.sweep import View
-from simlab._report.words import capital, figure, joined
 
 _NOISE = 1e-9
 _TOLD_ONE_BY_ONE = 4
+_VERBS = (("goes", "go"), ("does", "do"), ("moves", "move"))
 
 
 def extremes(view: View, metric: str) -> str:
@@ -25,19 +26,21 @@ def extremes(view: View, metric: str) -> str:
     low, high = int(np.nanargmin(values)), int(np.nanargmax(values))
     if _same(values[low], values[high]):
         every = " in every case" if np.count_nonzero(~np.isnan(values)) > 1 else ""
-        return f"{subject} is {_figure(view, metric, estimates[:, high])}{every}."
+        return (
+            f"{subject} {words.verb(metric, 'is', 'are')} {_figure(view, metric, estimates[:, high])}{every}."
+        )
 
     def told(at: int) -> str:
         alike = [view.row(row, view.varying) for row in np.flatnonzero(_same(values, values[at]))[:200]]
         count = int(_same(values, values[at]).sum())
         if len(view.varying) == 1 and count <= _TOLD_ONE_BY_ONE:
-            place = joined([words.row(row) for row in alike])
+            place = listed([words.row(row) for row in alike])
         else:
             place = words.row(alike[0]) + (f", and {count - 1:,} more" if count > 1 else "")
         return f"{_figure(view, metric, estimates[:, at])} ({place})"
 
     unsure = " The sample cannot tell these apart." if estimates[2, low] >= estimates[1, high] else ""
-    return f"{subject} runs from {told(low)} to {told(high)}.{unsure}"
+    return f"{subject} {words.verb(metric, 'runs', 'run')} from {told(low)} to {told(high)}.{unsure}"
 
 
 def change(view: View, metric: str, key: str) -> str:
@@ -47,7 +50,8 @@ def change(view: View, metric: str, key: str) -> str:
     pairs = [(rows[0], rows[-1]) for rows in view.groups(others).values()]
     pairs = [pair for pair in pairs if np.isfinite(estimates[0, list(pair)]).all()]
     first, *_, last = (words.value(key, level) for level in view.levels(key) * 2)
-    subject = f"From {first} to {last}, {words.lower(metric)}{words.aside(view.fixed)}"
+    subject = f"With {last} in place of {first}, {words.lower(metric)}{words.aside(view.fixed)}"
+    goes, does, moves = (words.verb(metric, *forms) for forms in _VERBS)
     if not pairs:
         return f"{subject} cannot be compared, as no case has a figure for both."
     pairs.sort(key=lambda pair: -round(abs(estimates[0, pair[1]] - estimates[0, pair[0]]), 12))
@@ -65,60 +69,78 @@ def change(view: View, metric: str, key: str) -> str:
         return f"from {_figure(view, metric, old)} to {_figure(view, metric, new)} ({gap})"
 
     if len(pairs) == 1:
-        return f"{subject}{words.aside(view.row(pairs[0][0], others))} goes {told(pairs[0])}."
+        return f"{subject}{words.aside(view.row(pairs[0][0], others))} {goes} {told(pairs[0])}."
     if not any(map(is_real, pairs)):
         beyond = " by more than the margins of the sample" * bool((estimates[1] < estimates[2]).any())
-        return f"{subject} does not move{beyond} in any of the {len(pairs):,} cases."
+        return f"{subject} {does} not move{beyond} in any of the {len(pairs):,} cases."
     most, least = (
         f"with {words.row(view.row(pair[0], others))}, {told(pair)}" for pair in (pairs[0], pairs[-1])
     )
-    return f"{subject} moves most {most}, and least {least}."
+    return f"{subject} {moves} most {most}, and least {least}."
+
+
+def only_figure(view: View, metric: str) -> str:
+    estimate = view.estimates(metric)[:, 0]
+    return "(no figure)" if np.isnan(estimate).all() else _figure(view, metric, estimate)
 
 
 def leaders(view: View, metric: str, key: str, *, lowest: bool) -> str:
-    """Which value of `key` does best, in each case. Overlapping intervals give no leader."""
+    if np.isnan(view.estimates(metric)[0]).all():
+        return extremes(view, metric)
+    words = view.words
+    subject = f"{capital(words.label(metric))}{words.aside(view.fixed)} {words.verb(metric, 'is', 'are')}"
+    return (
+        f"{subject} {'lowest' if lowest else 'highest'} with {leading(view, metric, [key], lowest=lowest)}."
+    )
+
+
+def leading(view: View, metric: str, keys: Sequence[str], *, lowest: bool) -> str:
+    """Which values of `keys` do best, in each case. Overlapping intervals give no leader."""
     words, estimates = view.words, view.estimates(metric)
     scores = -estimates[[0, 2, 1]] if lowest else estimates
-    others = [name for name in view.varying if name != key]
-    verdicts = {}
+    others = [name for name in view.varying if name not in keys]
+    cases: dict[tuple[str, str], list[tuple[Any, ...]]] = {}
     for cells, rows in view.groups(others).items():
         if rows := [row for row in rows if not math.isnan(scores[0, row])]:
             best = max(rows, key=lambda row: scores[0, row])
             level = [row for row in rows if scores[2, row] >= scores[1, best] - _NOISE]
-            names = joined([words.row(view.row(row, [key])) for row in level])
-            tied = "a tie" if _same(scores[0, level], scores[0, best]).all() else "too close to call"
-            verdicts[cells] = f"{names} ({tied})" if len(level) > 1 else names, best
-    subject = (
-        f"{capital(words.label(metric))}{words.aside(view.fixed)}: {'lowest' if lowest else 'highest'} with"
-    )
-    if not verdicts:
-        return extremes(view, metric)
-    if not others:
-        verdict, best = verdicts[()]
-        return f"{subject} {verdict}, at {_figure(view, metric, estimates[:, best])}."
-    cases: dict[str, list[tuple[Any, ...]]] = {}
-    for cells, (verdict, _) in verdicts.items():
-        cases.setdefault(verdict, []).append(cells)
-    if len(cases) == 1:
-        return f"{subject} {next(iter(cases))} in all {len(verdicts):,} cases."
-    told = [f"{verdict} {_cases(view, others, own, len(verdicts))}" for verdict, own in cases.items()]
-    return f"{subject} {'; with '.join(told)}."
+            names = listed([words.row(view.row(row, keys)) for row in level], 6, last=" or ")
+            exact = bool((estimates[1, level] == estimates[2, level]).all())
+            remarks = ["a tie" if exact else "too close to call"] * (len(level) > 1)
+            if not others:
+                remarks.append("the best at " * (len(level) > 1 and not exact))
+                remarks[-1] += _figure(view, metric, estimates[:, best])
+            cases.setdefault((names, ", ".join(remarks)), []).append(cells)
+    total = sum(map(len, cases.values()))
+    told = []
+    for (names, remark), own in cases.items():
+        where = "in every case tried" if len(cases) == 1 else _cases(view, others, own, total)
+        told.append(" ".join(filter(None, [names, where * bool(others), f"({remark})" * bool(remark)])))
+    return listed(told, len(told), last=", and ") or "(no figure)"
 
 
 def _cases(view: View, keys: Sequence[str], own: Sequence[tuple[Any, ...]], total: int) -> str:
     words = view.words
     if len(keys) == 1 and all(map(is_number, levels := view.levels(keys[0]))):
         runs = [list(run) for inside, run in groupby(levels, lambda level: (level,) in own) if inside]
-        spans = [" to ".join(dict.fromkeys(map(cell_text, (run[0], run[-1])))) for run in runs]
+        spans = [span for run in runs for span in _spans(run)]
         if keys[0] == words.roles.get("range"):
-            return f"at {joined(spans)} m"
-        return f"at {words.lower(keys[0])} {joined(spans)}"
+            return f"at {listed(spans)} m"
+        return f"at {words.lower(keys[0])} {listed(spans)}"
     if len(own) > _TOLD_ONE_BY_ONE:
         return f"in {len(own):,} of {total:,} cases"
     rows = [words.row(dict(zip(keys, cells, strict=True))) for cells in own]
     if keys == [words.roles.get("range")]:
-        return f"at {joined([cell_text(cells[0]) for cells in own])} range"
-    return f"for {joined(rows if len(keys) == 1 else [f'({row})' for row in rows])}"
+        return f"at {listed([cell_text(cells[0]) for cells in own])} range"
+    return f"for {listed(rows if len(keys) == 1 else [f'({row})' for row in rows])}"
+
+
+def _spans(run: Sequence[Any]) -> list[str]:
+    """Values that the sweep skipped are not claimed, unless there are too many to name."""
+    unbroken = all(abs(after - before) == 1 for before, after in pairwise(run))
+    if len(run) > (2 if unbroken else _TOLD_ONE_BY_ONE):
+        return [f"{cell_text(run[0])} to {cell_text(run[-1])}"]
+    return list(map(cell_text, run))
 
 
 def _same(one: Any, other: float) -> Any:

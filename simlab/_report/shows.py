@@ -6,20 +6,21 @@ from typing import Any
 
 from simlab._document.model import Block, Finding
 from simlab._errors import StudyError, located
+from simlab._output.prose import capital, listed, lowered
 from simlab._protocol.fields import Field, parse_settings
 from simlab._report import sentences
+from simlab._report.blanks import Blanks
 from simlab._report.plots import Plot, plot_fields, plot_name
 from simlab._report.section import Anything, Names, Prose
 from simlab._report.sweep import Steps, Sweep, View
 from simlab._report.tables import data_table, metric_table
-from simlab._report.words import capital, joined, lowered
 from simlab._study.rows import Rows, shown_value
 
 _SHARED: dict[str, Field] = {"where": Anything(), "average": Names(), "caption": Prose()}
 _FIELDS: dict[str, dict[str, Field]] = {
     "table": {"table": Names(), "columns": Names()},
     "data": {"data": Prose()},
-    "say": {"say": Prose(), "highest": Prose(), "lowest": Prose(), "change": Prose()},
+    "say": {"say": Prose(), "highest": Prose(), "lowest": Prose(), "change": Prose(), "text": Prose()},
     "plot": {"plot": Prose()},
 }
 _ANGLES = ("highest", "lowest", "change")
@@ -32,6 +33,7 @@ class Show:
     options: Mapping[str, Any]
     steps: Steps
     plot: Plot | None
+    blanks: Blanks | None
 
     @classmethod
     def read(cls, written: Mapping[str, Any], sweep: Sweep) -> "Show":
@@ -56,7 +58,11 @@ class Show:
                     list(map(checks[key], value)) if isinstance(value, list) else checks[key](value)
                 )
         with located("where"):
-            show = cls(sweep, sort, options, sweep.steps_where(options.get("where", {})), plot)
+            steps = sweep.steps_where(options.get("where", {}))
+        with located("text"):
+            text = options.get("text")
+            blanks = Blanks.read(text, sweep, steps, options.get("average", ())) if text else None
+        show = cls(sweep, sort, options, steps, plot, blanks)
         show._check_together()
         return show
 
@@ -72,10 +78,12 @@ class Show:
             raise StudyError("table: name at least one metric")
         if sum(angle in options for angle in _ANGLES) > 1:
             raise StudyError("give only one of highest, lowest and change")
+        if self.blanks and "change" in options:
+            raise StudyError("give text or change, not both; a text can name both rows in braces")
         if over := options.get("average"):
             if any(self.sweep.kinds.get(metric) not in ("rate", "mean") for metric in self.metrics):
                 raise StudyError("average: only a rate or a mean can be averaged")
-            for key in options.keys() - {"average", "where", "caption"}:
+            for key in options.keys() - {"average", "where", "caption", "text"}:
                 named = options[key] if isinstance(options[key], list) else [options[key]]
                 if any(name in over for name in named):
                     raise StudyError(f"{key}: this key is averaged away; name another")
@@ -84,7 +92,10 @@ class Show:
         sweep = self.sweep
         if self.plot and self.plot.distribution:
             return View(sweep.distribution(self.steps, self.plot.distribution), {}, sweep.words)
-        view = View(sweep.results(self.steps), sweep.kinds, sweep.words)
+        return self._results(self.steps)
+
+    def _results(self, steps: Steps) -> View:
+        view = View(self.sweep.results(steps), self.sweep.kinds, self.sweep.words)
         return view.averaged(self.options["average"]) if self.options.get("average") else view
 
     def blocks(self) -> list[Block]:
@@ -105,25 +116,29 @@ class Show:
         keys = [key for key in view.varying if key not in across] + [
             key for key in across if key in view.varying
         ]
-        title = joined([labels[0], *map(lowered, labels[1:])], 4) + self._by(keys)
+        title = listed([labels[0], *map(lowered, labels[1:])], 4) + self._by(keys)
         return [metric_table(view, self.metrics, across, self._caption(view, title))]
 
     def finding(self) -> Finding:
         view, metric, options = self.view(), self.options["say"], self.options
+        key = options.get("highest") or options.get("lowest")
+        if self.blanks:
+            rows = {blank: self._results(steps) for blank, steps in self.blanks.rows.items()}
+            return Finding(options.get("caption", ""), self.blanks.filled(view, rows, metric, key))
         if "change" in options:
             text = sentences.change(view, metric, options["change"])
-        elif key := options.get("highest") or options.get("lowest"):
+        elif key:
             text = sentences.leaders(view, metric, key, lowest="lowest" in options)
         else:
             text = sentences.extremes(view, metric)
         return Finding(options.get("caption", ""), f"{text} {self._averaging()}".strip())
 
     def _by(self, keys: list[str]) -> str:
-        return f", by {joined([self.sweep.words.lower(key, keys) for key in keys])}" if keys else ""
+        return f", by {listed([self.sweep.words.lower(key, keys) for key in keys])}" if keys else ""
 
     def _averaging(self) -> str:
         over = [self.sweep.words.lower(key, self.sweep.keys) for key in self.options.get("average", ())]
-        return f"Averaged over each {joined(over)}." if over else ""
+        return f"Averaged over each {listed(over)}." if over else ""
 
     def _caption(self, view: View, title: str) -> str:
         """The plan's caption, and then what was held fixed, so that it stays true when the plan changes."""

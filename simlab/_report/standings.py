@@ -4,9 +4,11 @@ from collections.abc import Iterable, Sequence
 
 from simlab._balance.rulings_in_force import STATED, Choice, choices_in_force
 from simlab._document.model import Note
+from simlab._output.prose import listed
 from simlab._protocol.ruleset import Ruleset
-from simlab._report.words import distinct, joined
+from simlab._report.words import distinct
 from simlab._study.spec import Spec
+from simlab._study.writing import to_document
 
 BASE, ASSUMED, RULING, YOURS = "base", "assumed", "ruling", "yours"
 
@@ -35,14 +37,22 @@ def assumed_entries(choices: Iterable[Choice]) -> list[str]:
     )
 
 
-def standing_note(specs: Sequence[Spec], told: str = "") -> Note:
-    """`told` is the plan's own account of the standings, if it gives one."""
-    choices = [choice for spec in specs for choice in choices_in_force(spec)]
-    entries = assumed_entries(choices)
-    text = told or (
-        "These figures rest on the house sheet, the base system and assumed numbers. "
-        "The last section lists them apart."
-    )
-    if entries:
-        text += f" The statistics of {joined(entries, 8)} are assumed stand-ins, not the book's."
-    return Note(text)
+def own_changes(spec: Spec) -> list[str]:
+    """The rules and table entries that the designer has given."""
+    rules = [name.removeprefix("rules.") for name in spec.values if name.startswith("rules.")]
+    document = to_document(spec)
+    entries = [name for table in spec.catalogs for name in document.get(table, {})]
+    return [*(name.replace("_", " ") for name in rules), *entries]
+
+
+def standing_note(specs: Sequence[Spec], told: Sequence[str] = ()) -> Note:
+    """`told` is the plan's account of each part's standings. The first study's house rules outrank it."""
+    parts = [text for text in told if text]
+    if not parts or not all(told):
+        subject = "The other figures" if parts else "These figures"
+        parts.append(f"{subject} mix the house sheet, the base system and assumptions: see the last section.")
+    if entries := assumed_entries(choice for spec in specs for choice in choices_in_force(spec)):
+        parts.append(f"The statistics of {listed(entries, 5)} are assumed stand-ins, not the book's.")
+    if changed := own_changes(specs[0]):
+        parts.append(f"Your own rules for {listed(changed)} take the place of any of these.")
+    return Note(" ".join(parts))

@@ -106,6 +106,20 @@ class Sweep:
                 raise StudyError("no row has all of these values; drop one")
         return tuple(kept)
 
+    def steps_named(self, values: str, within: Steps) -> Steps:
+        """The rows that have each of these swept values or names, as in "d6, long"."""
+        kept = list(within)
+        for value in filter(None, map(str.strip, values.split(","))):
+            known: dict[str, tuple[int, int]] = {}
+            for place, axis in enumerate(self.spec.axes):
+                if len(kept[place]) > 1:
+                    named = self._names.get(place)
+                    names = named[1] if named else list(map(cell_text, self._values(place, axis.keys[0])))
+                    known = {names[step]: (place, step) for step in kept[place]} | known
+            place, step = known[_among("swept value", value, list(known))]
+            kept[place] = (step,)
+        return tuple(kept)
+
     def narrowed(self, steps: Steps) -> Spec:
         return narrowed(self.spec, steps)
 

@@ -9,8 +9,9 @@ import pandas as pd
 from simlab._document.model import Table
 from simlab._output.cells import cell_text, is_number
 from simlab._output.columns import NumberFormat, plain_columns
+from simlab._output.prose import capital
 from simlab._report.sweep import View
-from simlab._report.words import Words, capital
+from simlab._report.words import Words
 
 UNUSABLE = "–"
 _FORMATS: dict[str, NumberFormat] = {"rate": "rate", "mean": "mean", "quantile": "turns", "flag": "plain"}

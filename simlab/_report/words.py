@@ -1,15 +1,17 @@
 """Columns, rows and figures in a reader's words."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from simlab._output import numbers
 from simlab._output.cells import cell_text, is_number, native
-from simlab._output.prose import capital as capital
-from simlab._output.prose import figure as figure
-from simlab._output.prose import listed
+from simlab._output.prose import lowered
 from simlab._study.schema import Key
+
+_AFTER_THE_NOUN = re.compile(r" (?:to|per|of|in|by|at|on|for|after|before) ")
+_PLURAL = re.compile(r"[^'su]s\b")
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,11 @@ class Words:
     def lower(self, column: str, among: Collection[str] = ()) -> str:
         """A label for the middle of a sentence."""
         return lowered(self.label(column, among))
+
+    def verb(self, column: str, one: str, several: str) -> str:
+        """The form that agrees with a label, such as "Wounds per attack" or "Chance to hit"."""
+        head = _AFTER_THE_NOUN.split(self.label(column))[0]
+        return several if _PLURAL.search(head) else one
 
     def value(self, column: str, value: Any, among: Collection[str] = ()) -> str:
         """A swept value that needs no heading, such as "pistol", "20 m" or "cover 2"."""
@@ -53,14 +60,6 @@ class Words:
         return " ".join(
             "TN" if word == "tn" else word for word in name.replace(".", " ").replace("_", " ").split()
         )
-
-
-def lowered(text: str) -> str:
-    return text[:1].lower() + text[1:] if text[1:2].islower() or text[1:2] == " " else text
-
-
-def joined(names: Sequence[str], most: int = 6) -> str:
-    return listed(names, most)
 
 
 def distinct(items: Iterable[Any]) -> list[Any]:

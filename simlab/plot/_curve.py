@@ -99,7 +99,9 @@ def _arrange(
     if panels is not None or not may_split:
         return line_keys, panel_keys
     if series is not None:
-        return line_keys, free
+        # A column that follows from the series, as a key does from a name given to it, needs no panels.
+        lines = len(_frames.groups(frame, line_keys))
+        return line_keys, [key for key in free if len(_frames.groups(frame, [*line_keys, key])) > lines]
     if len(_frames.groups(frame, free)) <= len(COLORS):
         return free, []
     few = [key for key in reversed(free) if len(_frames.levels(frame, key)) <= len(COLORS)]

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from simlab.plot._frames import Floats
 from simlab.plot._lines import Line, Steps
-from simlab.plot._style import size_of
+from simlab.plot._style import SMALL_PANEL, size_of
 from simlab.plot._text import LINE, POINTS, SIZE, font, width_of
 
 # Lengths are in inches.
@@ -29,6 +29,8 @@ class Spot:
     x: float
     y: float
     on_line: bool
+    sample: float | None = None
+    """Where a sample of its dashes starts, if the name is in a key and not beside its line."""
 
 
 def inner_spots(ax: Axes, lines: Sequence[Line], steps: Steps) -> list[Spot] | None:
@@ -41,13 +43,17 @@ def inner_spots(ax: Axes, lines: Sequence[Line], steps: Steps) -> list[Spot] | N
     if all_reach_margin and all(abs(one[1] - other[1]) > LINE for one, other in combinations(ends, 2)):
         return None
     short = max(width_of(line.name) for line in lines) <= _WIDEST_ON_LINE
-    return _spots(ax, lines, traces, on_line=False) or (
-        _spots(ax, lines, traces, on_line=True) if short else None
+    return (
+        _spots(ax, lines, traces, on_line=False)
+        or (_spots(ax, lines, traces, on_line=True) if short else None)
+        or (_corner_key(ax, lines, traces) if size_of(ax)[0] < SMALL_PANEL else None)
     )
 
 
 def label_spots(ax: Axes, spots: Sequence[Spot]) -> None:
     for spot in spots:
+        if spot.sample is not None:
+            ax.plot([spot.sample, 1], [spot.y] * 2, transform=ax.transAxes, linewidth=1.2, **spot.line.pen())
         ax.text(
             spot.x,
             spot.y,
@@ -126,6 +132,20 @@ def _spots(ax: Axes, lines: Sequence[Line], traces: Sequence[Floats], *, on_line
         Spot(line, x=centre[0] / room[0], y=centre[1] / room[1], on_line=on_line)
         for line, (centre, _) in zip(lines, taken, strict=True)
     ]
+
+
+def _corner_key(ax: Axes, lines: Sequence[Line], traces: Sequence[Floats]) -> list[Spot] | None:
+    """The names in the top right corner, if it is empty. A margin would take half of a small plot."""
+    (width, height), points, spots = size_of(ax), np.concatenate(traces), []
+    sample = width - (_SAMPLE[1] - _SAMPLE[0])
+    for number, line in enumerate(lines):
+        middle = sample - _BESIDE_OWN - width_of(line.name) / 2
+        left, y = middle - width_of(line.name) / 2, height - (number + 0.65) * 0.9 * LINE
+        centre, half = np.array([[(left + width) / 2, y]]), np.array([width - left, 0.8 * LINE]) / 2
+        if "\n" in line.name or left < 0 or y < LINE or _clearance(centre, half, points)[0] < _GRAIN:
+            return None
+        spots.append(Spot(line, middle / width, y / height, on_line=False, sample=sample / width))
+    return spots
 
 
 def _clearance(centres: Floats, half: Floats, points: Floats) -> Floats:

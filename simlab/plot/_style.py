@@ -75,7 +75,7 @@ def panels_for(
 
 def card_axes() -> Axes:
     """An Axes on a figure the size of a stat card's."""
-    return _new_figure(2.7, 1.5).add_axes((0.21, 0.25, 0.75, 0.69))
+    return _new_figure(2.7, 1.36).add_axes((0.21, 0.25, 0.76, 0.7))
 
 
 def size_of(ax: Axes) -> tuple[float, float]:

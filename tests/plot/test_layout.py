@@ -9,6 +9,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
+import simlab
 from simlab import plot
 from simlab._output.shading import LIGHT_TEXT_FROM, shade
 from simlab.plot._style import COLORS, card_axes
@@ -117,3 +118,17 @@ def test_shading_keeps_its_order_in_greyscale_and_text_meets_wcag_contrast():
     assert greys == sorted(set(greys), reverse=True)
     assert min(contrast(shade(at), "white" if at >= LIGHT_TEXT_FROM else "black") for at in shares) >= 4.5
     assert min(contrast(color, "white") for color in COLORS) >= 4.5
+
+
+def test_a_column_of_names_for_a_swept_key_gives_lines_and_not_panels():
+    frame = simlab.run({"sweep": {"defender.cover": [0, 3], "attacker.violence": [1, 3, 5]}})
+    frame["place"] = frame["defender.cover"].map({0: "street", 3: "dugout"})
+    ax = plot.curve(frame, x="attacker.violence", y="hit_rate", series="place")
+    assert len(ax.figure.axes) == 1
+    assert {"street", "dugout"} <= {line.get_label() for line in ax.get_lines()}
+
+
+def test_a_card_s_curves_keep_its_whole_width():
+    ax = plot.lethality(simlab.distribution({"sweep": {"range": "*"}}, "wounds"), card_axes())
+    assert ax.get_xlim()[1] == ax.get_lines()[0].get_xdata()[-1]
+    assert {text.get_text() for text in ax.texts} == {"point-blank", "close", "medium", "long"}

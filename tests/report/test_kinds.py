@@ -2,7 +2,7 @@
 
 import pytest
 
-from simlab._document.model import Cards, Figure, Note, Sheet, Table
+from simlab._document.model import Cards, Figure, Findings, Note, Sheet, Table
 from simlab._report.kinds import engines
 from tests.report.helpers import blocks, built, said, words
 
@@ -41,10 +41,28 @@ def test_the_audit_reports_a_planted_weapon():
     )
 
 
+def test_the_audit_names_what_it_leaves_out_and_keeps_house_weapons():
+    names = ["pistol", "zip gun", "knife"]
+    audit = {"kind": "audit", "only": ["dominance"], "audit": {"weapons": names}, "without": "Knife"}
+    section = built(audit, weapons={"zip gun": {"like": "pistol", "damage": 1}}).sections[1]
+    assert "Left out of the audit: knife." in words(section)
+    (finding,) = blocks(section, Findings)[0].items
+    assert finding.text.startswith("Pistol matches or beats zip gun at")
+    assert finding.details[-1].lead == "Fix:"
+
+
+def test_a_caveat_goes_to_the_opening_page_with_its_finding():
+    verify = {"kind": "verify", "goals": GOALS, "caveat": "A guess."}
+    opening = built(verify, {"kind": "ladder"}, rules={"dodge_tie": "attacker"}).sections[0]
+    assert "50% to 60%. A guess. See section 2." in words(opening)
+    assert "your own rules for dodge tie" in words(opening)
+
+
 def test_rulings_and_compare_quote_the_dodge_tie():
     # On d6 the attacker wins 26 of 36 rolls and ties 4.
     rulings = built({"kind": "rulings", "metric": "hit_rate"}, scenario=D6).sections[1]
-    assert "from attacker to defender takes the chance to hit from 83.3% to 72.2%" in words(rulings)
+    told = "uses “attacker” (ruling). Using “defender” takes the chance to hit from 83.3% to 72.2%"
+    assert told in words(rulings)
     assert len(blocks(rulings, Figure)) == 1
     compare = {"kind": "compare", "metric": "hit_rate", "new": {"rules": {"dodge_tie": "defender"}}}
     assert "from 83.3% to 72.2%" in findings(compare, scenario=D6)
@@ -119,6 +137,8 @@ def test_centennial_keeps_its_standings_apart():
     assert all(name in card.footnote for name in ("† assumed", "house sheet", "base-system"))
     shots = {"sweep": {"attacker.weapon": ["smg"]}, "show": [{"table": "hit_rate"}]}
     assert "The statistics of smg" in said(shots, **top)
+    noted = said({**shots, "note": "Assumed: all of it."}, **top)
+    assert noted.endswith("Your own rules for smg take the place of any of these.")
     tables = {table.name: table.frame for table in blocks(built(shots, **top).sections[-1], Table)}
     assert "aim" in tables["ruling in force"]["key"].tolist()
     assert not set(tables["base in force"]["key"]) & set(tables["assumed in force"]["key"])

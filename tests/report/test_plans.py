@@ -97,7 +97,7 @@ def test_the_default_plan_only_warns_of_a_section_that_house_rules_do_not_suit(t
     (tmp_path / "house.toml").write_text('rules.damage_die = "2d6"')
     (tmp_path / "copy.toml").write_text(default_plan_text(), encoding="utf-8")
     house = Overrides([tmp_path / "house.toml"])
-    (port,) = (part for part in read_plan(None, overrides=house).parts if "another die" in part.title)
+    (port,) = (part for part in read_plan(None, overrides=house).parts if "another die" in part.heading)
     (note,) = port.job.build(lambda amount: None).blocks
     assert note.warning
     assert "damage_die" in note.text

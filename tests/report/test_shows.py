@@ -57,7 +57,7 @@ def test_the_steps_of_a_linked_axis_can_be_named():
         ],
     }
     made = built(section).sections[1]
-    assert made.blocks[0].items[0].text == "Chance to hit: lowest with a veteran, at 36.0%."
+    assert made.blocks[0].items[0].text == "Chance to hit is lowest with a veteran (36.0%)."
     lines = {line.get_label(): line.get_ydata()[0] for line in blocks(made, Figure)[0].ax.get_lines()}
     assert (lines["a rookie"], lines["a veteran"]) == pytest.approx((hits(10, 2), hits(10, -2)))
     assert blocks(made, Table)[0].frame["hit_rate"].tolist() == pytest.approx([hits(10, -2)])
@@ -75,16 +75,44 @@ def test_a_named_step_may_leave_its_key_unset():
     [
         ({}, "Chance to hit runs from 16.7% (d6, cover 5) to 83.3% (d6, cover 0)."),
         ({"where": {"die": "d6", "defender.cover": 2}}, "Chance to hit (d6, cover 2) is 58.3%."),
-        ({"highest": "die"}, "Chance to hit: highest with d6 at cover 0 to 2; with d10 at cover 5."),
+        ({"highest": "die"}, "Chance to hit is highest with d6 at cover 0 and 2, and d10 at cover 5."),
         (
             {"change": "defender.cover"},
-            "From cover 0 to cover 5, chance to hit moves most with d6, from 83.3% to 16.7% (−66.7 pts), "
-            "and least with d10, from 72.0% to 28.0% (−44.0 pts).",
+            "With cover 5 in place of cover 0, chance to hit moves most with d6, from 83.3% to 16.7% "
+            "(−66.7 pts), and least with d10, from 72.0% to 28.0% (−44.0 pts).",
         ),
+        ({"text": "From {d6, 0} to {5, D10}."}, "From 83.3% to 28.0%."),
+        ({"where": {"die": "d6"}, "text": "{2}; worst: {lowest}."}, "58.3%; worst: cover 5 (16.7%)."),
+        # (30 + 21 + 6) / 108 against (72 + 55 + 28) / 300
+        ({"average": "defender.cover", "text": "{highest} beats {d10}."}, "d6 (52.8%) beats 51.7%."),
     ],
 )
 def test_sentences_give_the_figures(show, sentence):
     assert said({**GRID, "show": [{"say": "hit_rate", **show}]}) == sentence
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("{d8, 0}", "unknown swept value 'd8'"), ("{d6}", "several rows; add a value of defender.cover")],
+)
+def test_a_blank_must_name_one_row(text, message):
+    with pytest.raises(simlab.StudyError, match=message):
+        read_plan({"sections": [{**GRID, "show": [{"say": "hit_rate", "text": text}]}]})
+
+
+def test_a_verb_agrees_with_a_plural_label():
+    assert said({**GRID, "show": [{"say": "expected_wounds"}]}).startswith("Wounds per attack run from")
+
+
+def test_melee_gets_no_empty_range_panel():
+    guns = ["pistol", "revolver", "smg", "shotgun", "assault rifle", "battle rifle"]
+    section = {
+        "sweep": {"attacker.weapon": ["knife", *guns], "range": [1, 30]},
+        "show": [{"plot": "hit_rate"}],
+    }
+    (figure,) = blocks(built(section).sections[1], Figure)
+    assert figure.caption.endswith("wherever they can be used: knife.")
+    assert {line.get_label() for line in figure.ax.get_lines()} & {"knife", *guns} == {*guns}
 
 
 def test_what_is_nearly_certain_is_not_said_to_be():

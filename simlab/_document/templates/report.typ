@@ -28,6 +28,7 @@
 // Tables
 
 #let padding = 0.45em
+#let long-table = 16 // rows
 
 // The least width that a column can do with, and the width at which nothing in it wraps.
 #let widths(column) = {
@@ -78,6 +79,10 @@
   let rows = range(columns.first().cells.len())
   let spans = span-cells(columns)
   let first = if spans == () { 1 } else { 2 }
+  let cells(rows) = rows.map(row => columns.map(column => table.cell(breakable: false, column.cells.at(row)))).flatten()
+  let foot-rule = table.hline(stroke: 0.8pt + ink)
+  // A footer is never split, so no page starts with a long table's last row alone.
+  let tail = if rows.len() > long-table { 2 } else { 0 }
   table(
     columns: tracks,
     inset: (x: padding, y: 0.4em),
@@ -90,8 +95,8 @@
       ..columns.map(column => strong(column.heading)),
       table.hline(stroke: 0.4pt + ink),
     ),
-    ..rows.map(row => columns.map(column => table.cell(breakable: false, column.cells.at(row)))).flatten(),
-    table.hline(stroke: 0.8pt + ink),
+    ..cells(rows.slice(0, rows.len() - tail)),
+    ..if tail > 0 { (table.footer(repeat: false, ..cells(rows.slice(-tail)), foot-rule),) } else { (foot-rule,) },
   )
 }
 
@@ -113,7 +118,8 @@
         set text(size: shrink * 1em)
         ruled(group.map(at => item.columns.at(at)), group.map(at => sizes.at(at)), room, stretch)
       }
-      let is-tall = item.columns.first().cells.len() > 40 or measure(block(width: room, body)).height > tallest
+      // A long table runs over the page, with its headings repeated, rather than leave half a page blank.
+      let is-tall = item.columns.first().cells.len() > long-table or measure(block(width: room, body)).height > tallest
       block(above: 1.7em, below: 1.7em, breakable: is-tall, body)
     }
   }
@@ -123,7 +129,7 @@
 
 #let picture(item, width, height) = {
   let (wide, tall) = item.inches
-  image(item.path, alt: item.alt, width: calc.min(width, 1.1in * wide, height * wide / tall))
+  image(item.path, alt: item.alt, width: calc.min(width, 1in * wide, height * wide / tall))
 }
 
 #let insert(item, size, body) = {
@@ -174,7 +180,12 @@
   } else if item.kind == "Paragraph" {
     par(justify: true, item.text)
   } else if item.kind == "Findings" {
-    let entries = item.items.map(entry => if entry.lead == "" [#entry.text] else [#strong(entry.lead) #entry.text])
+    let led(entry) = if entry.lead == "" [#entry.text] else [#strong(entry.lead) #entry.text]
+    let entries = item.items.map(entry => if entry.details == () { led(entry) } else {
+      block(sticky: true, below: 0.6em, led(entry))
+      set text(size: 0.84em)
+      for line in entry.details { block(spacing: 0.7em, led(line)) }
+    })
     if item.numbered {
       enum(spacing: 0.9em, body-indent: 0.7em, numbering: at => text(accent, strong[#at.]), ..entries)
     } else {
@@ -182,7 +193,8 @@
     }
   } else if item.kind == "Note" {
     let (lead, color) = if item.warning { ("Warning.", rgb("#c4520a")) } else { ("Note.", accent) }
-    block(width: 100%, inset: 0.75em, fill: color.lighten(94%), stroke: (left: 2pt + color))[#strong(lead) #item.text]
+    set text(size: if item.warning { 1em } else { 0.86em })
+    block(width: 100%, breakable: item.text.len() > 600, inset: 0.75em, fill: color.lighten(94%), stroke: (left: 2pt + color))[#strong(lead) #item.text]
   } else if item.kind == "Code" {
     block(width: 100%, inset: 0.75em, fill: rgb("#f4f5f7"), text(size: 0.92em, raw(item.text, block: true)))
   } else if item.kind == "PageBreak" {

@@ -1,28 +1,31 @@
 """The audit: what is out of balance, and the rankings behind it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
 from simlab import plot
 from simlab._balance.audit import Audit, audit_of, chosen_checks
 from simlab._document.model import Block, Figure, Finding, Findings, Heading, Note, Table
+from simlab._errors import StudyError, located
 from simlab._output.columns import NumberFormat
+from simlab._output.prose import capital, listed, lowered
 from simlab._protocol.fields import Entry
 from simlab._report.section import Advance, Content, Job, Kind, Names, Request
-from simlab._report.words import capital, joined
+from simlab._report.words import distinct
 from simlab._study.audit_plan import plan_of
 from simlab._study.spec import Spec
 
 _TOPICS = {
-    "ranking": "The best weapon",
+    "ranking": "The best weapons",
     "dominance": "Outclassed weapons",
-    "certainties": "Foregone conclusions",
+    "certainties": "Sure hits and sure misses",
     "lethality": "One-shot kills",
     "stalemates": "Stalemates",
-    "dice": "Die size",
+    "dice": "The die and the weapons' order",
     "options": "Tactics",
-    "stats": "Stats",
+    "stats": "What a point is worth",
     "builds": "Character builds",
 }
 _COST_OF_A_CHECK = 35
@@ -33,21 +36,54 @@ _KEPT_BUILDS = 200
 
 def _read(request: Request) -> Job:
     checks = chosen_checks(request.options.get("only"))
-    audited = _with_weapons(request.spec, plan_of(request.spec).weapons)
+    with located("without"):
+        spec, left_out = _without(request.spec, request.options.get("without", ()))
+    audited = _with_weapons(spec, plan_of(spec).weapons)
 
     def build(_: Advance) -> Content:
-        found = audit_of(request.spec, checks)
-        items = [Finding(each.lead, f"{each.text} {each.fix}".strip()) for each in found.findings]
-        blocks: list[Block] = [Findings(items, numbered=True)] * bool(items)
-        if clear := [
-            *found.clear.values(),
-            *(f"Skipped {name}: {why}." for name, why in found.skipped.items()),
-        ]:
-            blocks += [Heading("Other checks"), Findings([Finding("", text) for text in clear])]
+        found = audit_of(spec, checks)
+        blocks = list(_by_topic(found))
+        remarks = [*found.clear.values()]
+        remarks += [f"{_topic(name)}: not checked, as {why}." for name, why in found.skipped.items()]
+        remarks += [f"Left out of the audit: {listed(left_out, 24)}."] * bool(left_out)
+        if remarks:
+            blocks += [Heading("Other checks"), Findings([Finding("", text) for text in remarks])]
         blocks += [*map(Note, found.notes), *_rankings(found)]
         return Content(blocks, _headlines(found))
 
     return Job(build, _COST_OF_A_CHECK * len(checks), audited)
+
+
+def _without(spec: Spec, names: Sequence[str]) -> tuple[Spec, list[str]]:
+    """Naming what to leave out, rather than what to keep, lets a house weapon into the audit."""
+    if not names:
+        return spec, []
+    setting = spec.schema.settings.get(spec.ruleset.roles.get("weapon", ""))
+    if not isinstance(setting, Entry):
+        raise StudyError(f"{spec.ruleset.name} has no table of weapons; remove this key")
+    catalog = spec.catalogs[setting.table]
+    left_out = distinct(map(catalog.name_of, names))
+    kept = [name for name in plan_of(spec).weapons or catalog.names if name not in left_out]
+    if not kept:
+        raise StudyError("this leaves no weapon to audit; name fewer")
+    return replace(spec, audit={**spec.audit, "weapons": kept}), left_out
+
+
+def _topic(check: str) -> str:
+    return _TOPICS.get(check, capital(check))
+
+
+def _by_topic(found: Audit) -> Iterator[Block]:
+    """Each finding, with its evidence in small print. Topics are in the order of their worst findings."""
+    for check in distinct(each.check for each in found.findings):
+        items, said = [], set[str]()
+        for each in (each for each in found.findings if each.check == check):
+            first, stop, rest = each.text.partition(". ")
+            evidence = rest if first in said and stop else each.text  # a topic's findings often start alike
+            said.add(first)
+            details = [Finding("", evidence)] * bool(evidence) + [Finding("Fix:", each.fix)] * bool(each.fix)
+            items.append(Finding("", each.lead, details))
+        yield from (Heading(_topic(check)), Findings(items))
 
 
 def _with_weapons(spec: Spec, weapons: tuple[str, ...] | None) -> list[Spec]:
@@ -60,13 +96,29 @@ def _with_weapons(spec: Spec, weapons: tuple[str, ...] | None) -> list[Spec]:
 
 def _headlines(found: Audit) -> list[Finding]:
     """The worst finding of each check, so that one kind of trouble does not fill the opening page."""
-    worst: dict[str, Finding] = {}
+    worst: dict[str, str] = {}
     for each in found.findings:
-        topic = _TOPICS.get(each.check, capital(each.check))
-        worst.setdefault(topic, Finding(f"{topic}.", each.lead))
-    ran = joined([_TOPICS.get(name, name).lower() for name in found.clear], 12)
-    return list(worst.values()) or [Finding("", f"The audit found nothing to report under {ran}.")] * bool(
-        ran
+        worst.setdefault(each.check, each.lead)
+    if "dominance" in worst:
+        worst["dominance"] = _outclassed(found)
+    if not worst and found.clear:
+        ran = listed([_topic(name).lower() for name in found.clear], 12)
+        return [Finding("", f"The audit found nothing to report under {ran}.")]
+    return [Finding(f"{_topic(check)}.", text) for check, text in worst.items()]
+
+
+def _outclassed(found: Audit) -> str:
+    """That fists lose to a sword is no news, so the example is the one whose losers score the most."""
+    own = [each for each in found.findings if each.check == "dominance"]
+    if len(own) == 1:
+        return own[0].lead
+    ranked = found.tables.get("weapons")
+    scores = {} if ranked is None else dict(zip(ranked["weapon"], ranked["score"], strict=True))
+    example = max(own, key=lambda each: sum(scores.get(name, 0) for name in each.subjects))
+    count = len({name for each in own for name in each.subjects})
+    return (
+        f"Judged only by what an attack does to its target, each of {count} weapons has a rival that is "
+        f"never worse. For example, {lowered(example.lead)}"
     )
 
 
@@ -102,4 +154,4 @@ def _rankings(found: Audit) -> Iterator[Block]:
         yield _table(tables["choices"], about["choices"], "choices", data_only=True)
 
 
-KIND = Kind({"only": Names()}, _read, "What is out of balance", findings=4)
+KIND = Kind({"only": Names(), "without": Names()}, _read, "What is out of balance", findings=4)

@@ -11,6 +11,7 @@ from simlab._document.model import Card, Cards, Figure
 from simlab._errors import StudyError, located
 from simlab._output.cells import cell_text
 from simlab._output.numbers import format_mean, format_rate
+from simlab._output.prose import capital
 from simlab._protocol.fields import Entry, default_of
 from simlab._protocol.names import folded
 from simlab._report.section import Advance, Anything, Content, Job, Kind, Names, Request
@@ -18,7 +19,6 @@ from simlab._report.sentences import extremes
 from simlab._report.shows import held_fixed
 from simlab._report.standings import ASSUMED, BASE, has_base, is_replaced, standing_name
 from simlab._report.sweep import Sweep, View
-from simlab._report.words import capital
 from simlab._study.catalog import Catalog
 from simlab.plot._style import card_axes
 

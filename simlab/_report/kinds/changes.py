@@ -9,14 +9,17 @@ from simlab._balance.compare import chosen_metrics, comparison_of
 from simlab._balance.compare_changes import Move
 from simlab._balance.compare_rows import match_rows
 from simlab._balance.rulings import Flip, rulings_of
+from simlab._balance.rulings_in_force import Choice
 from simlab._document.model import Block, Figure, Finding, Findings, Note, Paragraph
 from simlab._errors import StudyError, located
+from simlab._output.cells import cell_text
+from simlab._output.prose import capital, lowered
 from simlab._protocol.fields import Whole
 from simlab._report.section import Advance, Anything, Content, Job, Kind, Names, Request
-from simlab._report.standings import standing_name
+from simlab._report.standings import YOURS, is_replaced, standing_name
 from simlab._report.sweep import Sweep
 from simlab._report.tables import text_table
-from simlab._report.words import Words, capital, joined, lowered
+from simlab._report.words import Words
 from simlab._study.layers import STUDY_KEYS
 from simlab._study.loading import from_document
 from simlab._study.rows import Rows
@@ -26,6 +29,7 @@ from simlab._study.text_files import read_toml
 
 _LISTED = 15
 _TOLD = 3
+_QUESTIONS = ("whether ", "who ", "what ", "when ", "which ", "how ")
 _OPTIONS = {"metric": Names(), "most": Whole(low=1)}
 
 
@@ -50,18 +54,32 @@ def _move_columns(moves: list[Move], words: Words) -> dict[str, list[str]]:
     return {name: cells for name, cells in columns.items() if any(cells)}
 
 
+def _quoted(choice: Choice, value: object) -> str:
+    if isinstance(value, bool):
+        return f"“{cell_text(value)}”"
+    return f"“{choice.text(value)}”" if isinstance(value, str) else choice.text(value)
+
+
 def _read_rulings(request: Request) -> Job:
     spec, words, metrics = request.spec, request.words, _metrics(request)
 
     def told(flip: Flip) -> str:
         assert flip.largest
+        choice = flip.choice
+        now, other = (_quoted(choice, value) for value in (choice.values[0], flip.value))
+        standing = YOURS if is_replaced(choice) else standing_name(spec.ruleset, choice.standing)
+        return f"This report uses {now} ({standing}). Using {other} takes the {_moved(flip.largest, words)}."
+
+    def open_point(flip: Flip) -> str:
         key = flip.choice.key
-        standing = standing_name(spec.ruleset, flip.choice.standing)
-        about = f": {lowered(key.field.about.rstrip('.'))}" if key.field.about else ""
-        return (
-            f"{capital(words.setting(key))} ({standing}){about}. Changing it from {flip.change} takes the "
-            f"{_moved(flip.largest, words)}."
-        )
+        about = lowered(key.field.about.rstrip("."))
+        asks = about.startswith(_QUESTIONS) and key.written not in words.labels
+        return f"The rules leave open {about if asks else f'the {words.setting(key)}'}."
+
+    def explained(flip: Flip) -> Finding:
+        key = flip.choice.key
+        about = key.field.about.rstrip(".")
+        return Finding(f"{capital(words.setting(key))}.", f"{about}{'.' * bool(about)} {told(flip)}".strip())
 
     def build(_: Advance) -> Content:
         found = rulings_of(spec, metrics)
@@ -81,17 +99,19 @@ def _read_rulings(request: Request) -> Job:
         columns = {"choice": [f"{name}: {flip.change}" for name, flip in zip(names, shown, strict=True)]}
         columns |= _move_columns([flip.largest for flip in shown if flip.largest], words)
         blocks += [
-            Findings([Finding("", told(flip)) for flip in leaders[:_TOLD]], numbered=True),
+            Findings([explained(flip) for flip in leaders[:_TOLD]], numbered=True),
             Figure(
-                plot.tornado(frame), caption, f"Bar chart. The longest bar: {told(shown[0])}", name="rulings"
+                plot.tornado(frame),
+                caption,
+                f"Bar chart. The longest bar: {names[0]}. {told(shown[0])}",
+                name="rulings",
             ),
             text_table(columns, "Where each choice matters most.", words, name="rulings"),
             text_table(found.columns(), "Every flip", words, data_only=True),
             *map(Note, found.notes),
         ]
-        rest = [words.setting(flip.choice.key) for flip in leaders[1:_TOLD]]
-        then = f" Next {'come' if len(rest) > 1 else 'comes'} {joined(rest)}." if rest else ""
-        return Content(blocks, [Finding("The first thing to settle.", told(leaders[0]) + then)])
+        first = f"{open_point(leaders[0])} {told(leaders[0])}"
+        return Content(blocks, [Finding("The first thing to settle.", first)])
 
     return Job(build, 30)
 

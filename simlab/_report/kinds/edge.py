@@ -6,6 +6,8 @@ from simlab._errors import StudyError
 from simlab._output.numbers import format_difference, format_rate
 from simlab._report.section import Advance, Content, Job, Kind, Request
 from simlab._report.tables import text_table
+from simlab._rulesets.ruins.fight.settings import DUELLISTS
+from simlab._study.rows import Rows
 
 _NOISE = 1e-9
 
@@ -16,6 +18,14 @@ def _read(request: Request) -> Job:
     if spec.axes:
         raise StudyError("an edge section is about one duel; remove the sweep, and use a section for each")
 
+    (rival,) = (name for name in DUELLISTS if name != side)
+    rows = Rows(spec)
+    idle = rows[f"{rival}.edge_policy"].flat[0] == "never"
+    against = " against someone who spends none" * idle
+
+    own, other = (rows.shown(spec.schema.key(f"{name}.weapon")).flat[0] for name in (side, rival))
+    duel = f"the {own} duel" if own == other else f"the duel of {own} against {other}"
+
     def build(advance: Advance) -> Content:
         worth = worth_results(spec).columns
         advance(40)
@@ -25,8 +35,8 @@ def _read(request: Request) -> Job:
             return Content([Findings([none])], [none])
         first, last = (format_difference(gain, rate=True) for gain in (gains[1], gains[-1]))
         text = (
-            f"Played as well as it can be, Edge takes the chance to win this duel "
-            f"from {format_rate(wins[0])} with none to {format_rate(wins[-1])} with {points[-1]}. "
+            f"Spent as well as it can be{against}, Edge takes the chance to win {duel} "
+            f"from {format_rate(wins[0])} with no points to {format_rate(wins[-1])} with {points[-1]}. "
             f"The first point is worth {first}" + (f" and the last {last}." if len(points) > 2 else ".")
         )
         policy = policy_results(spec, ["edge"]).frame()

@@ -10,11 +10,11 @@ from simlab._balance.tuning.sentences import per_cells, sentences_of
 from simlab._balance.verify import MET, MISSED, TOO_CLOSE, Verification, verification_of
 from simlab._document.model import Block, Finding, Findings, Note, Paragraph, Table
 from simlab._output.cells import cell_text
-from simlab._output.prose import counted
+from simlab._output.prose import capital, counted, listed
 from simlab._protocol.fields import Whole
 from simlab._report.section import Advance, Content, Job, Kind, Request
 from simlab._report.tables import text_table
-from simlab._report.words import Words, capital, distinct, joined
+from simlab._report.words import Words, distinct
 from simlab._study.schema import Key
 
 
@@ -33,7 +33,9 @@ def _read_verify(request: Request) -> Job:
 def _verdict(found: Verification, words: Words) -> str:
     checks = found.checks
     counts = [f"{found.count(each):,} {each}" for each in (MET, MISSED, TOO_CLOSE) if found.count(each)]
-    text = f"Of {counted(len(checks), 'check')}: {joined(counts)}."
+    text = f"Of {counted(len(checks), 'check')}: {listed(counts)}."
+    if found.count(MET) == len(checks):
+        text = "Every goal is met."
     if missed := [at for at in range(len(checks)) if found.status[at] == MISSED]:
         misses = checks.misses(found.value)
         worst = max(missed, key=lambda at: misses[at])
@@ -63,6 +65,8 @@ def _read_tune(request: Request) -> Job:
         blocks: list[Block] = []
         for answer, finding in zip(tuning.answers, findings, strict=True):
             details = sentences_of(answer)[1:]
+            if answer.met and answer.proven and answer.best.size and not answer.sampled:
+                details = details[1:]  # its proof only repeats that this is the smallest change
             blocks.append(Findings([Finding("", text) for text in (finding.text, " ".join(details)) if text]))
         after = tuning.answers[0].after
         blocks.append(
@@ -80,7 +84,7 @@ def _changes(answer: Answer, changes: Mapping[Key, Any], words: Words) -> str:
         was = answer.space.before[key]
         return f"{words.setting(key)}{'' if was is None else f' from {cell_text(was)}'} to {value}"
 
-    return joined([told(*change) for change in changes.items()], 12)
+    return listed([told(*change) for change in changes.items()], 12)
 
 
 def _fix(answer: Answer, words: Words) -> str:
@@ -95,7 +99,7 @@ def _fix(answer: Answer, words: Words) -> str:
         return f"None is needed{scope}: the numbers as they stand meet the goals."
     missed = distinct(checks.name(at) for at in range(len(checks)) if before and before.status[at] == MISSED)
     mended = (
-        f" As it stands, the game misses {joined([f'“{name}”' for name in missed], 4)}." if missed else ""
+        f" As it stands, the game misses {listed([f'“{name}”' for name in missed], 4)}." if missed else ""
     )
     size = "the smallest change" if answer.proven else "the smallest change found"
     unsure = " The sample leaves some goal too close to call." if answer.after.count(TOO_CLOSE) else ""

@@ -8,8 +8,8 @@ from simlab._balance.ladder import ladder_results
 from simlab._document.model import Finding, Findings, Table
 from simlab._errors import StudyError
 from simlab._output.numbers import format_rate
+from simlab._output.prose import capital, listed
 from simlab._report.section import Advance, Anything, Content, Job, Kind, Request
-from simlab._report.words import capital, joined
 from simlab._study.rows import Rows
 from simlab._study.spec import Spec
 
@@ -41,7 +41,7 @@ def _read(request: Request) -> Job:
                 )
                 for bonus in bonuses
             ]
-        said = Findings([Finding("", text) for text in (finding.text, *results.notes)])
+        said = Findings([Finding("", text) for text in (finding.text, " ".join(results.notes)) if text])
         short = _table(
             frame[frame["bonus"] == bonuses[0]],
             "die",
@@ -59,12 +59,12 @@ def _signed(number: int) -> str:
 def _finding(frame: pd.DataFrame, die: str | None) -> Finding:
     die = die if die in set(frame["die"]) else frame["die"].iloc[0]
     own = frame[frame["die"] == die]
-    rungs = joined([f"{tn} for {name}" for name, tn in zip(own["difficulty"], own["tn"], strict=True)], 12)
+    rungs = listed([f"{tn} for {name}" for name, tn in zip(own["difficulty"], own["tn"], strict=True)], 12)
     text = f"On {die}, for a character with {_signed(own['bonus'].iloc[0])}, print {rungs}."
     if blurred := [
         str(name) for name, rows in frame.groupby("die", sort=False) if rows["tn"].duplicated().any()
     ]:
-        text += f" On {joined(blurred)}, some difficulties have to share a TN."
+        text += f" On {listed(blurred)}, some difficulties have to share a TN."
     return Finding("Target numbers.", text)
 
 

@@ -6,10 +6,11 @@ from simlab._balance.porting.api import Ported, Porting, die_key_of, porting_of
 from simlab._dice.notation import parse_die
 from simlab._document.model import Block, Finding, Findings, Note
 from simlab._errors import StudyError, located
+from simlab._output.prose import capital, listed
 from simlab._report.kinds.ladder import own_die
 from simlab._report.section import Advance, Content, Job, Kind, Names, Prose, Request
 from simlab._report.tables import text_table
-from simlab._report.words import Words, capital, joined
+from simlab._report.words import Words
 from simlab._study.schema import beside
 from simlab._study.text_files import read_toml
 
@@ -69,8 +70,8 @@ def _sentence(porting: Porting, ported: Ported, words: Words) -> str:
         for error in own
     ]
     return (
-        f"With its new numbers, {ported.die.name} differs from {porting.die.name}, over {own[0].situation}, "
-        f"by an average of {joined(gaps)}."
+        f"For {own[0].situation}, the new numbers leave {ported.die.name} off {porting.die.name} "
+        f"by an average of {listed(gaps)}."
     )
 
 
@@ -80,11 +81,11 @@ def _summary(porting: Porting, words: Words) -> str:
     own = [(ported, error) for ported in ports for error in ported.errors if error.situation == situation]
     metric = max(own, key=lambda pair: pair[1].mean_before)[1].metric
     own = [(ported, error) for ported, error in own if error.metric == metric]
-    before = joined([f"{error.text(error.mean_before)} on {ported.die.name}" for ported, error in own])
-    after = joined([error.text(error.mean_after) for _, error in own])
+    before = listed([f"{error.text(error.mean_before)} on {ported.die.name}" for ported, error in own])
+    after = listed([error.text(error.mean_after) for _, error in own])
     return (
-        f"With the {porting.die.name} numbers left as they are, the {words.lower(metric)} "
-        f"of {situation} is off by an average of {before}. Rescaled numbers make that {after}."
+        f"Keep the {porting.die.name} numbers on another die, and the {words.lower(metric)} "
+        f"of {situation} is off by an average of {before}. This report's rescaled numbers make that {after}."
     )
 
 
