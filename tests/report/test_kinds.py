@@ -130,6 +130,13 @@ def test_a_card_has_the_weapon_s_figures_and_odds():
     assert (knife.figure, knife.footnote) == (None, "It cannot be used in these situations.")
 
 
+def test_a_card_marks_an_inherited_assumption_and_draws_no_empty_curve():
+    launcher, _, stun = cards(["grenade launcher", "grenade", "stun grenade"], ["close"])
+    assert ("Tight space damage†", "2") in launcher.stats
+    assert stun.figure is None
+    assert "It deals no wounds" in stun.footnote
+
+
 def test_centennial_keeps_its_standings_apart():
     top = {"ruleset": "centennial", "weapons": {"smg": {"dice": 5}}}
     (card,) = cards(["smg"], ["short"], **top)

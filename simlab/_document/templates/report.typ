@@ -189,7 +189,7 @@
     if item.numbered {
       enum(spacing: 0.9em, body-indent: 0.7em, numbering: at => text(accent, strong[#at.]), ..entries)
     } else {
-      list(spacing: 0.9em, body-indent: 0.7em, marker: text(accent, sym.bullet), ..entries)
+      list(spacing: if item.items.any(entry => entry.details != ()) { 1.3em } else { 0.9em }, body-indent: 0.7em, marker: text(accent, sym.bullet), ..entries)
     }
   } else if item.kind == "Note" {
     let (lead, color) = if item.warning { ("Warning.", rgb("#c4520a")) } else { ("Note.", accent) }
@@ -235,7 +235,8 @@
       if alone or item.kind == "Cards" { pagebreak(weak: true) }
     }
     if number == 0 and report.sections.len() > 1 {
-      pagebreak(weak: true)
+      // Findings that ran over their page share the next one with the contents.
+      context if here().page() == 1 { pagebreak(weak: true) }
       show outline.entry: set block(above: 0.8em)
       outline(title: "Contents", depth: 1)
     }

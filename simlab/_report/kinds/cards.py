@@ -68,11 +68,13 @@ def _read(request: Request) -> Job:
                 alt = " ".join(
                     [f"Lethality curve: {name}.", *(extremes(own, metric) for metric in metrics[-1:])]
                 )
-                figure = Figure(
-                    plot.lethality(lines.frame, card_axes()), f"Lethality: {name}", alt, f"card {name}"
-                )
+                harmless = not (lines.frame["value"] * lines.frame["probability"]).any()
+                if not harmless:
+                    ax = plot.lethality(lines.frame, card_axes())
+                    figure = Figure(ax, f"Lethality: {name}", alt, f"card {name}")
                 order = " / ".join(", ".join(map(cell_text, cells)) for cells in own.groups(others))
                 notes = [f"Odds: {'; '.join(filter(None, [fixed, order]))}."] * bool(fixed or order)
+                notes += ["It deals no wounds here."] * harmless
             notes += [f"{capital('; '.join(marks))}."] * bool(marks)
             notes += ["The odds also rest on base-system rules."] * has_base(spec.ruleset)
             cards.append(Card(capital(name), stats, figure, footnote=" ".join(notes)))
@@ -87,7 +89,9 @@ def _stats(catalog: Catalog, name: str, choices: Mapping[Any, Choice]) -> Iterat
     entry, given = catalog[name], catalog.given(name)
     for key, setting in catalog.table.fields.items():
         if entry[key] is not None and (key in given or entry[key] != default_of(setting)):
-            choice = choices.get((folded(name), key))
+            # A figure that comes from another entry, as a launcher's from its grenade, keeps its mark.
+            sources = [name] if key in given else [name, *(v for v in given.values() if isinstance(v, str))]
+            choice = next(filter(None, (choices.get((folded(each), key)) for each in sources)), None)
             mark = _MARKS.get(choice.standing, "") if choice and not is_replaced(choice) else ""
             metres = " m" if setting.about.startswith("Metres") else ""
             yield capital(key.replace("_", " ")) + mark, cell_text(setting.plain(entry[key])) + metres

@@ -101,9 +101,9 @@ def _fix(answer: Answer, words: Words) -> str:
     mended = (
         f" As it stands, the game misses {listed([f'“{name}”' for name in missed], 4)}." if missed else ""
     )
-    size = "the smallest change" if answer.proven else "the smallest change found"
+    smaller = "no smaller change does" if answer.proven else "no smaller change was found that does"
     unsure = " The sample leaves some goal too close to call." if answer.after.count(TOO_CLOSE) else ""
-    return f"Change {changes}{scope}. That is {size} that meets every goal.{mended}{unsure}"
+    return f"Change {changes}{scope}. That meets every goal, and {smaller}.{mended}{unsure}"
 
 
 def _alternatives(answer: Answer, words: Words) -> list[Block]:
