@@ -49,7 +49,8 @@ def count_below(bits: np.random.BitGenerator, bound: int, count: int) -> NDArray
 def _ones_in_runs(words: NDArray[np.uint64], lengths: NDArray[np.int64]) -> NDArray[np.int64]:
     word, bit = np.divmod(lengths.cumsum(), 64)
     beyond_end = np.bitwise_count(words.take(word) >> bit.astype(np.uint64))
-    return np.diff(np.bitwise_count(words).cumsum(dtype=np.int64).take(word) - beyond_end, prepend=0)
+    so_far: NDArray[np.int64] = np.bitwise_count(words).cumsum(dtype=np.int64).take(word) - beyond_end
+    return np.diff(so_far, prepend=0)
 
 
 def roll(bits: np.random.BitGenerator, die: Die, count: int, dtype: DTypeLike) -> NDArray[Any]:
@@ -61,7 +62,7 @@ def roll(bits: np.random.BitGenerator, die: Die, count: int, dtype: DTypeLike) -
         results += die.lowest
         return results
     if die.ways <= 1 << _GUIDE_BITS:
-        return _faces(die, dtype).take(uniform_below(bits, die.ways, count), mode="clip")
+        return _faces(die, np.dtype(dtype)).take(uniform_below(bits, die.ways, count), mode="clip")
     guide, straddles = _guide(die)
     cells = (_draws(bits, count) >> (16 - _GUIDE_BITS)).astype(np.intp)
     results = guide.take(cells)
