@@ -87,7 +87,9 @@ def needs_exact(group: Cases) -> bool:
 
 def _check_engine(group: Cases, engine: str) -> None:
     if engine == "exact" and group.model.sampled_only:
-        raise StudyError('the exact engine cannot solve this analysis; use engine = "auto" or "montecarlo"')
+        why = group.model.sampled_only
+        problem = f"{why}, or" if isinstance(why, str) else "the exact engine cannot solve this analysis;"
+        raise StudyError(f'{problem} use engine = "auto" or "montecarlo"')
     if engine == "montecarlo" and needs_exact(group):
         raise StudyError('an "optimal" policy needs the exact engine; use engine = "exact" or "auto"')
 

@@ -99,7 +99,8 @@ class Model:
     dtype: type[np.signedinteger[Any]] = np.int64
     """The type of faces and start columns. Narrow is faster, and must hold every value the stages make."""
     shortcut: Shortcut | None = None
-    sampled_only: bool = False
+    sampled_only: bool | str = False
+    """As text, it also tells a user who asks for the exact engine why not, and what to change."""
     parts: Sequence["Model"] = ()
     """Smaller models that the exact engine solves in place of this one, each from its own `start`.
 
