@@ -116,6 +116,22 @@ def test_a_stalemate_is_unfinished():
     assert math.isnan(found.turns_mean)
 
 
+def test_a_stalemate_ends_though_an_enemy_who_is_never_attacked_could_be_hurt():
+    # A knife's d6 cannot pass 9 levels, and under "focus" nobody turns to the unarmoured one behind.
+    plate = {"plate": dict.fromkeys(("head", "arms", "chest", "abdomen", "legs"), 9)}
+    red, blue = [NON_PLAYER | {"weapon": "knife"}], [DUMMY | {"armour": "plate"}, DUMMY]
+    fight = study("skirmish", red=red, blue=blue, range=0, targeting="focus", armour=plate)
+    assert "Turn 2" not in simlab.replay(fight)
+    assert simlab.run(fight, trials=100, jobs=1).unfinished[0] == 1
+
+
+def test_like_enemies_each_keep_their_own_wounds():
+    # Six shots at 60%, and each hit drops the next of eight.
+    red, blue = [{"initiative": 6}], [DUMMY | {"count": 8}]
+    fight = study("skirmish", red=red, blue=blue, rules={"non_player_dead": 1}) | {"run": {"max_turns": 1}}
+    assert_within_error(simlab.run(fight, trials=TRIALS, jobs=1).iloc[0], {"blue_deaths": 6 * 0.6})
+
+
 def test_large_numbers_do_not_overflow():
     giant = {"player": False, "initiative": 6, "weapon": "axe", "strength": 100, "asset": 100, "skill": 100}
     rules = {"non_player_dead": 1000, "non_player_serious": 1000}

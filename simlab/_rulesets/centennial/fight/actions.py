@@ -1,7 +1,7 @@
 """What a fighter does with an action."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from simlab._protocol.columns import all_of, any_of, either, greater, not_, when
@@ -9,6 +9,7 @@ from simlab._protocol.record import Record
 from simlab._protocol.stages import Column, Roll, Stage, State
 from simlab._rulesets.centennial import close_combat, planning
 from simlab._rulesets.centennial.body import SERIOUS
+from simlab._rulesets.centennial.fight.foes import NOBODY, Line
 from simlab._rulesets.centennial.fight.options import NONE, Options
 from simlab._rulesets.centennial.fight.roster import Fighter, Roster
 from simlab._rulesets.centennial.tasks import D20
@@ -19,27 +20,35 @@ _RUNNING, _ATTACKING = 1, 2
 
 @dataclass(frozen=True, eq=False)
 class Actor:
-    """A fighter, with its attacks on each enemy in order of preference, and on those beside its target."""
+    """A fighter, with its attacks on each kind of enemy, and on those beside its target."""
 
     fighter: Fighter
+    place: int
+    """Where in the enemy's list it looks for a target first."""
     direct: Sequence[Options]
     beside: Sequence[Options]
 
     @classmethod
     def of(cls, roster: Roster, fighter: Fighter) -> "Actor":
-        targets = roster.targets_of(fighter)
-        direct = [Options.of(roster, fighter, target) for target in targets]
-        attacks = [attack for options in direct for attack in options.attacks] if len(targets) > 1 else []
-        beside: Sequence[Options] = ()
+        enemies, direct = roster.side(1 - fighter.side), Options.on_each_kind(roster, fighter)
+        attacks = [attack for options in direct for attack in options.attacks] if len(enemies) > 1 else []
+        near: Sequence[Options] = ()
         if any(attack.blast for attack in attacks):
-            beside = [Options.of(roster, fighter, target, roster.spacing) for target in targets]
+            near = [Options.of(roster, fighter, enemy, roster.spacing) for enemy in enemies]
         elif roster.spacing <= roster.rules.danger_zone and any(a.volleys[0].sprays for a in attacks):
-            beside = direct
-        return cls(fighter, direct, beside)
+            near = direct
+        beside = [replace(options, beside=True) for options in near]
+        return cls(fighter, roster.place_attacked(fighter), direct, beside)
 
-    def choice(self, target: Fighter, beside: bool = False) -> str:
-        """The column that says which attack, if any, is being made on `target`."""
-        return self.fighter.column(f"{'beside' if beside else 'at'} {target.number} by")
+    def whom(self, options: Options, enemies: Line, state: State) -> Column:
+        """The target. Beside it, a blast reaches everyone standing, and stray dice the next one."""
+        if not options.beside:
+            return enemies.first(self.place)
+        if not options.explodes:
+            return enemies.second(self.place)
+        (enemy,) = options.foes.members
+        spared = any_of(state[enemy.column("out")], enemies.first(self.place) == enemy.number)
+        return either(spared, NOBODY, enemy.number)
 
     @cached_property
     def deeds(self) -> list[str]:
@@ -49,20 +58,6 @@ class Actor:
     @cached_property
     def escapes(self) -> bool:
         return bool(self.fighter.sheet.escapes) and self.fighter.has("control")
-
-
-def pick_targets(actor: Actor, state: State) -> tuple[list[Column], list[Column]]:
-    """For each enemy, whether it is the first still standing, and whether it is the second."""
-    if len(actor.direct) == 1:
-        return [not_(state[actor.direct[0].target.column("out")])], []
-    firsts, seconds = [], []
-    found, found_two = False, False
-    for options in actor.direct:
-        stands = not_(state[options.target.column("out")])
-        firsts.append(all_of(stands, not_(found)))
-        seconds.append(all_of(stands, found, not_(found_two)) if actor.beside else False)
-        found, found_two = any_of(found, stands), any_of(found_two, seconds[-1])
-    return firsts, seconds
 
 
 def keep_repeating(own: State, wanted: Column) -> dict[str, Column]:
@@ -79,13 +74,13 @@ def escaped(fighter: Fighter, own: State, tries: Column, face: Column, rules: Re
     return greater(own["control"] - when(all_of(tries, task.succeeds(face)), removed), 0)
 
 
-def act(actor: Actor, state: State, face: Column, rules: Record) -> dict[str, Column]:
+def act(actor: Actor, enemies: Line, state: State, face: Column, rules: Record) -> dict[str, Column]:
     """Escape a grapple if told to, else run into range, else reload, aim or attack."""
     fighter, drill = actor.fighter, actor.fighter.drill
     own = fighter.own(state)
-    firsts, seconds = pick_targets(actor, state)
-    chosen = [options.chosen(state) for options in actor.direct]
-    in_range = any_of(*(all_of(first, which != NONE) for first, which in zip(firsts, chosen, strict=True)))
+    target = enemies.first(actor.place)
+    chosen = [when(options.foes.include(target), options.chosen(state, target)) for options in actor.direct]
+    in_range = any_of(*(which != NONE for which in chosen))
     caught = actor.escapes and own["control"] > 0
     must_run = fighter.has("runs") and all_of(not_(in_range), not_(caught))
     may_attack = all_of(in_range, not_(caught))
@@ -97,7 +92,7 @@ def act(actor: Actor, state: State, face: Column, rules: Record) -> dict[str, Co
         own |= keep_repeating(own, wanted)
 
     due = any_of(state[fighter.column("card")], own.get("repeating", 0) != 0)
-    acts = all_of(due, not_(any_of(own["out"], own["still"])), any_of(*firsts))
+    acts = all_of(due, not_(any_of(own["out"], own["still"])), target != NOBODY)
     shelters = "stopped" in own and all_of(acts, own["stopped"])
     recovers = "owes" in own and all_of(acts, not_(shelters), own["owes"])
     free = all_of(acts, not_(shelters), not_(recovers))
@@ -120,21 +115,34 @@ def act(actor: Actor, state: State, face: Column, rules: Record) -> dict[str, Co
 
     deeds = action.aims, action.reloads, runs, escapes, shelters, recovers
     found = fighter.stored(own) | dict(zip(actor.deeds, deeds, strict=True))
-    for options, first, which in zip(actor.direct, firsts, chosen, strict=True):
-        found[actor.choice(options.target)] = when(all_of(action.attacks, first), which)
-    for options, first, second in zip(actor.beside, firsts, seconds, strict=False):
-        blast = any(attack.blast for attack in options.attacks)
-        near = all_of(not_(first), not_(state[options.target.column("out")])) if blast else second
-        found[actor.choice(options.target, True)] = when(all_of(action.attacks, near), options.chosen(state))
+    for options, which in zip(actor.direct, chosen, strict=True):
+        found |= _declared(options, when(action.attacks, which), target)
+    for options in actor.beside:
+        whom = actor.whom(options, enemies, state)
+        reached = all_of(action.attacks, options.foes.include(whom))
+        found |= _declared(options, when(reached, options.chosen(state, whom)), whom)
     return found
 
 
-def decide(actors: Sequence[Actor], phase: int, rules: Record) -> Stage:
+def _declared(options: Options, which: Column, whom: Column) -> dict[str, Column]:
+    victim = {} if options.foes.is_one else {options.victim: either(which != NONE, whom, NOBODY)}
+    return {options.choice: which, **victim}
+
+
+def decide(actors: Sequence[Actor], phase: int, roster: Roster) -> Stage:
     """All of these choose from the same state, so that nothing done at that moment can stop them."""
 
+    sides = roster.side(0), roster.side(1)
+
     def apply(state: State, **faces: Column) -> State:
-        acted = (act(actor, state, faces.get(actor.fighter.column("escape")), rules) for actor in actors)
-        return {name: column for columns in acted for name, column in columns.items()}
+        lines = [Line(side, state) for side in sides]
+        found: dict[str, Column] = {}
+        for actor in actors:
+            fighter = actor.fighter
+            found |= act(
+                actor, lines[1 - fighter.side], state, faces.get(fighter.column("escape")), roster.rules
+            )
+        return found
 
     dice: dict[str, Roll] = {actor.fighter.column("escape"): D20 for actor in actors if actor.escapes}
     return Stage(f"{phase}/{actors[0].fighter.number}/decide", apply, dice)
@@ -142,8 +150,5 @@ def decide(actors: Sequence[Actor], phase: int, rules: Record) -> Stage:
 
 def passing_columns(actor: Actor) -> list[str]:
     """What `decide` adds, for as long as the moment lasts."""
-    return [
-        *actor.deeds,
-        *(actor.choice(options.target) for options in actor.direct),
-        *(actor.choice(options.target, True) for options in actor.beside),
-    ]
+    declared = [(options.choice, options.victim) for options in (*actor.direct, *actor.beside)]
+    return [*actor.deeds, *(name for names in declared for name in names)]

@@ -1,6 +1,6 @@
 """The `duel` and `skirmish` analyses."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -14,6 +14,7 @@ from simlab._rulesets.centennial.fight import initiative, narration
 from simlab._rulesets.centennial.fight.actions import Actor, decide, passing_columns
 from simlab._rulesets.centennial.fight.attacks import SPILL, attacks_of, resolver_of
 from simlab._rulesets.centennial.fight.roster import Fighter, Roster
+from simlab._rulesets.centennial.fight.stalemate import is_stalemate
 from simlab._rulesets.centennial.settings import COMBATANT, SCENE, changed
 
 DUEL: dict[str, Field] = {**SCENE, **under("attacker", COMBATANT), **under("defender", COMBATANT)}
@@ -45,7 +46,7 @@ def _turn(roster: Roster, actors: Sequence[Actor]) -> Iterator[Step]:
         yield initiative.deal(roster, phase)
         for group in roster.in_order():
             acting = [actors[fighter.number] for fighter in group]
-            yield decide(acting, phase, roster.rules)
+            yield decide(acting, phase, roster)
             for actor in acting:
                 yield from attacks_of(actor, phase, roster.rules)
             yield Stage(
@@ -55,26 +56,15 @@ def _turn(roster: Roster, actors: Sequence[Actor]) -> Iterator[Step]:
     yield Stage("end of turn", lambda _: {SPILL: 0}, forget=("attacks", *cards))
 
 
-def _stalemate(actors: Sequence[Actor]) -> Callable[[State], Column]:
-    """Where nobody standing has an attack that could ever hurt anyone."""
-    threats = [
-        (options.attacker.column("out"), options.target.column("out"))
-        for actor in actors
-        for options in (*actor.direct, *actor.beside)
-        for resolvers in [[resolver_of(attack, options.target) for attack in options.attacks]]
-        if any(resolver.can_harm() or "backlash" in resolver.tracked for resolver in resolvers)
-    ]
-    return lambda state: all_of(*(any_of(state[attacker], state[target]) for attacker, target in threats))
-
-
 def _largest(actors: Sequence[Actor]) -> Iterator[int]:
     for actor in actors:
+        yield actor.fighter.number + 1
         yield actor.fighter.drill.largest
         yield actor.fighter.body.most_wounds
         for options in (*actor.direct, *actor.beside):
             yield 2 * options.runs
             for attack in options.attacks:
-                yield resolver_of(attack, options.target).largest
+                yield resolver_of(attack, options.foes.stand_in).largest
                 backlash = max(effect.backlash for volley in attack.volleys for effect in volley.effects)
                 yield actor.fighter.body.most_wounds + backlash
 
@@ -112,7 +102,7 @@ def _fight(roster: Roster, names: tuple[str, str], counts_losses: bool) -> Model
         metrics,
         start,
         until=lambda state: any_of(beaten(0, state), beaten(1, state)),
-        stuck=_stalemate(actors),
+        stuck=partial(is_stalemate, roster, actors),
         dtype=dtype,
         sampled_only=True,
         narrate=partial(narration.narrate, roster, actors, names),

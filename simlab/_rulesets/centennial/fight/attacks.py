@@ -11,6 +11,7 @@ from simlab._rulesets.centennial import gunfire
 from simlab._rulesets.centennial.body import RIGHT_ARM
 from simlab._rulesets.centennial.fight.actions import Actor
 from simlab._rulesets.centennial.fight.initiative import panicked
+from simlab._rulesets.centennial.fight.options import Options
 from simlab._rulesets.centennial.fight.roster import Fighter
 from simlab._rulesets.centennial.plans import Attack
 from simlab._rulesets.centennial.resolving import Resolver
@@ -66,24 +67,15 @@ def _rolled(resolver: Resolver, beside: bool, spills: bool) -> list[Step]:
     return steps
 
 
-def _attack(
-    actor: Actor,
-    target: Fighter,
-    number: int,
-    attack: Attack,
-    label: str,
-    beside: bool,
-    alone: bool,
-    rules: Record,
-) -> list[Step]:
-    """If it is the fighter's only attack and has one die, masking it is faster than selecting its trials."""
+def _attack(actor: Actor, options: Options, number: int, label: str, rules: Record) -> list[Step]:
+    target, attack, beside = options.foes.stand_in, options.attacks[number - 1], options.beside
     spills = bool(actor.beside) and not beside
     resolver = resolver_of(attack, target, label, spills)
     carried = [name for name in resolver.tracked if target.has(name)]
     fresh = resolver.tracking(*(name for name in resolver.tracked if name not in carried)).start(None)
     fresh["option"] = number
     changing = {name: target.column(name) for name in (*carried, *filter(target.has, _SHAKEN), "card")}
-    choice = actor.choice(target, beside)
+    choice = options.choice
 
     def begin(state: State) -> State:
         return {"attacks": state[choice] == number}
@@ -107,20 +99,38 @@ def _attack(
     ]
     columns = ["attacks", SPILL, *changing.values()]
     columns += map(actor.fighter.column, _CONDITION if "backlash" in resolver.tracked else ())
+    # If it is the fighter's only attack and has one die, masking it is faster than selecting its trials.
+    alone = len(actor.direct) == len(options.attacks) == 1 and options.foes.is_one
     selected = None if alone and attack.dice_count == 1 else itemgetter("attacks")
     return [Stage(label + "begin", begin), Routine("attack", columns, steps, columns, repeat_while=selected)]
 
 
+def _on_stand_in(options: Options, steps: list[Step], label: str) -> list[Step]:
+    foes, victim = options.foes, options.victim
+    names = ["card", *filter(foes.stand_in.has, (*_CONDITION, "control", *_SHAKEN))]
+    columns = list(map(foes.stand_in.column, names))
+
+    def pick(state: State) -> State:
+        return dict(zip(columns, foes.gathered(state, names, state[victim]).values(), strict=True))
+
+    return [
+        Stage(label + "pick", pick),
+        *steps,
+        Stage(label + "hand back", lambda state: foes.scattered(state, names, state[victim]), forget=columns),
+    ]
+
+
 def attacks_of(actor: Actor, phase: int, rules: Record) -> Iterator[Step]:
-    """Stages are named PHASE/ATTACKER/TARGET/(at or beside)/WHAT."""
-    alone = len(actor.direct) == 1 and len(actor.direct[0].attacks) == 1
+    """Stages are named PHASE/ATTACKER/(at or beside)/(the first of the foes)/WHAT."""
     if actor.beside:
         yield Stage("no spill", lambda _: {SPILL: 0})
-    for beside, all_options in enumerate((actor.direct, actor.beside)):
-        for options in all_options:
-            label = f"{phase}/{actor.fighter.number}/{options.target.number}/{'beside' if beside else 'at'}/"
-            for number, attack in enumerate(options.attacks, 1):
-                if not beside or attack.blast or attack.volleys[0].sprays:
-                    yield from _attack(
-                        actor, options.target, number, attack, label, bool(beside), alone, rules
-                    )
+    for options in (*actor.direct, *actor.beside):
+        how = "beside" if options.beside else "at"
+        label = f"{phase}/{actor.fighter.number}/{how}/{options.foes.members[0].number}/"
+        steps = [
+            step
+            for number, attack in enumerate(options.attacks, 1)
+            if not options.beside or attack.blast or attack.volleys[0].sprays
+            for step in _attack(actor, options, number, label, rules)
+        ]
+        yield from _on_stand_in(options, steps, label) if steps and not options.foes.is_one else steps

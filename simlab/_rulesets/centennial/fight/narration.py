@@ -30,7 +30,7 @@ def narrate(
         elif kind == "load":
             loaded = position
         elif kind == "store" and event.before["attacks"]:
-            yield from _attacked(actors, events[loaded : position + 1])
+            yield from _attacked(actors, events[loaded - 1 : position + 1])
     if events:
         final = events[-1].after
         standing = [not all(final[f.column("out")] for f in roster.side(side)) for side in (0, 1)]
@@ -76,13 +76,15 @@ def _decided(fighter: Fighter, event: Event) -> Iterator[str]:
 
 
 def _attacked(actors: Sequence[Actor], events: Sequence[Event]) -> Iterator[str]:
-    load, *rolls, store = events
-    phase, attacker, number, how, _ = load.stage.split("/")
-    actor, target = actors[int(attacker)], actors[int(number)].fighter
-    options = next(each for each in (actor.direct if how == "at" else actor.beside) if each.target is target)
+    begin, load, *rolls, store = events
+    phase, attacker, how, number, _ = load.stage.split("/")
+    actor = actors[int(attacker)]
+    kinds = actor.direct if how == "at" else actor.beside
+    options = next(each for each in kinds if each.foes.members[0].number == int(number))
+    target = actors[int(begin.before.get(options.victim, number))].fighter
     lines = list(attack_lines(rolls, options.attacks[load.after["option"] - 1]))
     if store.before["knocked"] and not store.before["out"]:
-        frozen = (state[target.column("frozen")] for state in (store.before, store.after))
+        frozen = (state[options.foes.stand_in.column("frozen")] for state in (store.before, store.after))
         lines.append(f"the target loses the rest of the turn, {_panic(store.faces['panic'], *frozen)}")
     if store.before.get("backlash"):
         lines.append(f"the blow does {counted(store.before['backlash'], 'wound')} to the striking arm")

@@ -1,6 +1,7 @@
 """Every attack that one fighter may come to make on another, and which of them applies in each trial."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from typing import Any
@@ -12,12 +13,15 @@ from simlab._protocol.columns import any_of, lesser
 from simlab._protocol.stages import Column, State
 from simlab._rulesets.centennial import planning
 from simlab._rulesets.centennial.body import SERIOUS
+from simlab._rulesets.centennial.fight.foes import Foes
 from simlab._rulesets.centennial.fight.roster import Fighter, Roster
 from simlab._rulesets.centennial.plans import Attack
 from simlab._rulesets.centennial.settings import changed
 
 NONE = 0
 """Attacks are numbered from 1."""
+_WATCHED_UP_CLOSE = ("severity", "owes", "still", "unconscious", "asleep", "runs")
+_WATCHED_FROM_AFAR = ("running", "sheltered", "runs")
 
 
 def _circumstances(own: State, theirs: State, attacker: Fighter, runs: int) -> dict[str, Column]:
@@ -59,11 +63,13 @@ def _plan(
 @dataclass(frozen=True, eq=False)
 class Options:
     attacker: Fighter
-    target: Fighter
+    foes: Foes
     attacks: list[Attack]
     runs: int
     table: NDArray[np.int16]
-    """Which attack, or NONE, with an axis for each circumstance."""
+    """Which attack, or NONE, with an axis for each circumstance, starting with a weak attacker."""
+    beside: bool = False
+    """Whether these reach someone near the attacker's target."""
 
     @classmethod
     def of(cls, roster: Roster, attacker: Fighter, target: Fighter, aside: float = 0) -> "Options":
@@ -76,16 +82,47 @@ class Options:
         ]
         attacks = list(dict.fromkeys(filter(None, plans)))
         table = np.array([attacks.index(plan) + 1 if plan else NONE for plan in plans], np.int16)
-        return cls(attacker, target, attacks, runs, table.reshape(shape))
+        return cls(attacker, Foes((target,)), attacks, runs, table.reshape(shape))
+
+    @classmethod
+    def on_each_kind(cls, roster: Roster, attacker: Fighter) -> list["Options"]:
+        """All the enemies, grouped by how an attack works on them."""
+        by_sheet: dict[Hashable, Options] = {}
+        kinds: dict[Hashable, list[Fighter]] = {}
+        for target in roster.side(1 - attacker.side):
+            if target.sheet not in by_sheet:
+                by_sheet[target.sheet] = cls.of(roster, attacker, target)
+            own = by_sheet[target.sheet]
+            columns = frozenset(target.start.keys() - {"loaded", "ranged", "fresh"})
+            kind = tuple(own.attacks), own.table.tobytes(), target.body, target.sheet.initiative, columns
+            kinds.setdefault(kind, []).append(target)
+        return [replace(by_sheet[alike[0].sheet], foes=Foes(tuple(alike))) for alike in kinds.values()]
+
+    @cached_property
+    def explodes(self) -> bool:
+        return any(attack.blast for attack in self.attacks)
+
+    @cached_property
+    def choice(self) -> str:
+        """The column that says which attack, if any, is being made."""
+        how = "beside" if self.beside else "at"
+        return self.attacker.column(f"{how} {self.foes.members[0].number} by")
+
+    @cached_property
+    def victim(self) -> str:
+        """The column that says on whom, if there are several to choose from."""
+        return f"victim {self.choice}"
 
     @cached_property
     def is_fixed(self) -> bool:
         return bool((self.table == self.table.flat[0]).all())
 
-    def chosen(self, state: State) -> Column:
+    def chosen(self, state: State, whom: Column) -> Column:
         if self.is_fixed:
             return int(self.table.flat[0])
-        now = _circumstances(self.attacker.own(state), self.target.own(state), self.attacker, self.runs)
+        watched = _WATCHED_UP_CLOSE if planning.is_close_combat(self.attacker.sheet) else _WATCHED_FROM_AFAR
+        theirs = self.foes.gathered(state, filter(self.foes.stand_in.has, watched), whom)
+        now = _circumstances(self.attacker.own(state), theirs, self.attacker, self.runs)
         position = np.zeros(1, np.int32)
         for column, size in zip(now.values(), self.table.shape, strict=True):
             position = position * size + column

@@ -1,7 +1,6 @@
 """The fighters of one fight, and what is fixed about each before it starts."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -126,11 +125,9 @@ class Roster:
     def side(self, side: int) -> list[Fighter]:
         return [fighter for fighter in self.fighters if fighter.side == side]
 
-    def targets_of(self, fighter: Fighter) -> Sequence[Fighter]:
-        """The enemies in the order that the fighter attacks them."""
-        enemies = self.side(1 - fighter.side)
-        first = 0 if self.focus else self.side(fighter.side).index(fighter) % len(enemies)
-        return enemies[first:] + enemies[:first]
+    def place_attacked(self, fighter: Fighter) -> int:
+        """The place in the enemy's list from which the fighter looks for a target."""
+        return 0 if self.focus else self.side(fighter.side).index(fighter) % len(self.sides[1 - fighter.side])
 
     def in_order(self) -> list[list[Fighter]]:
         """The order of play within a phase. Those in one group act at the same moment."""
