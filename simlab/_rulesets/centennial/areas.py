@@ -15,6 +15,7 @@ from simlab._rulesets.centennial.body import Body, looked_up
 from simlab._rulesets.centennial.narration import counted
 from simlab._rulesets.centennial.resolving import Resolver, count_of
 from simlab._rulesets.centennial.settings import PLACES
+from simlab._rulesets.centennial.tasks import plain_die
 
 DANGER_ZONE: dict[str, Field] = {
     **exchange.SCENARIO,
@@ -79,19 +80,23 @@ def grenade(case: Record) -> Model:
     width, length = explosives.cloud(case.attacker.weapon) if blast else (0, 0)
     deviations = blast.deviations if blast else (0,)
     whole_metres = [math.ceil(metres) for metres in deviations]
+    centimetres = [round(100 * metres) for metres in deviations]
     steps: list[Step] = []
     if attack and blast:
 
-        def measure(state: State) -> State:
+        def measure(state: State, rounding: Column) -> State:
             face = state["deviation"]
             return {
                 "on target": face == 0,
                 "metres": looked_up(whole_metres, face),
+                # A mean takes whole numbers. Rounding up with the chance of the fraction leaves it true.
+                "fair metres": (looked_up(centimetres, face) + rounding - 1) // 100,
                 "covered": looked_up([bool(width and metres <= width / 2) for metres in deviations], face),
             }
 
         resolver = Resolver(attack, Body.of(case.defender, case.rules), ())
-        steps = [resolver.delivery(blast), Stage("measure", measure), *resolver.exposure(blast)]
+        measuring = Stage("measure", measure, {"rounding": plain_die(100)})
+        steps = [resolver.delivery(blast), measuring, *resolver.exposure(blast)]
 
     def concussion(state: State) -> Column:
         return state["share"] * len(PLACES)
@@ -108,7 +113,7 @@ def grenade(case: Record) -> Model:
         [
             Flag("usable", lambda _: blast is not None),
             Rate("on_target_rate", itemgetter("on target")),
-            Mean("deviation_mean", itemgetter("metres"), bounds=lambda _: (0, max(whole_metres))),
+            Mean("deviation_mean", itemgetter("fair metres"), bounds=lambda _: (0, max(whole_metres))),
             Mean("expected_concussion", concussion, bounds=lambda _: (0, most_concussion)),
             Mean(
                 "expected_fragments", fragments, bounds=lambda _: (0, attack.dice_count // 2 if attack else 0)
@@ -118,7 +123,7 @@ def grenade(case: Record) -> Model:
             Rate("covered_rate", itemgetter("covered")),
         ],
         {"attacks": True, "on target": False, "covered": False}
-        | dict.fromkeys(("metres", "share", count_of(0), count_of(1)), 0),
+        | dict.fromkeys(("metres", "fair metres", "share", count_of(0), count_of(1)), 0),
         distributions={"deviation": itemgetter("metres"), "fragments": fragments, "concussion": concussion},
         dtype=np.int32,
         narrate=narrate,

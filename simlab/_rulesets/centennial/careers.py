@@ -65,10 +65,12 @@ SCENARIO: dict[str, Field] = {
         ("languages", "science", "history", "computers", "swimming", "persuasion"),
         len(SCHOOL_LEVELS),
         len(SCHOOL_LEVELS),
+        standing="assumed",
         about="The six school skills; the first two start at level 2",
     ),
     "life": _Skills(
         ("driving", "first aid", "bargaining", "streetwise", "observation", "willpower"),
+        standing="assumed",
         about="The background and life lists",
     ),
     "hobbies": _Skills(
@@ -77,6 +79,7 @@ SCENARIO: dict[str, Field] = {
             *("fishing", "forgery", "gambling", "gardening", "lockpicking", "music", "navigation"),
             *("painting", "photography", "riding", "sewing", "tracking"),
         ),
+        standing="assumed",
         about="The hobby skills on offer",
     ),
 }

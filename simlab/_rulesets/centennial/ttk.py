@@ -19,6 +19,10 @@ from simlab._rulesets.centennial.resolving import Resolver
 from simlab._rulesets.centennial.settings import changed
 
 _TRACKED = ("wounds", "out", "control")
+_TOO_MANY_LOCATIONS = (
+    "the exact engine cannot follow a player's seven locations from phase to phase; "
+    "set defender.player = false"
+)
 
 
 class _Setup(NamedTuple):
@@ -84,6 +88,7 @@ def model(setup: _Setup) -> Model:
                     yield from (f"  {line}" for line in narration.attack_lines(rolled, attack))
 
     harmless = not any(resolver.can_harm() for resolver in resolvers)
+    one_place = all(volley.place is not None for _, attack in attacks for volley in attack.volleys)
     played = Model(
         list(steps(by_die=False)),
         [Flag("usable", lambda _: bool(attacks)), Clock.TIME_TO_KILL],
@@ -91,7 +96,7 @@ def model(setup: _Setup) -> Model:
         until=itemgetter("out"),
         stuck=lambda _: harmless,
         dtype=dtype,
-        sampled_only=not (body.is_pooled or harmless),
+        sampled_only=False if body.is_pooled or one_place or harmless else _TOO_MANY_LOCATIONS,
         narrate=narrate,
     )
     return (

@@ -80,3 +80,9 @@ def test_concussion_goes_to_every_location():
     bomb = {"fragmentation grenade": {"concussion": 6, "burst_radius": 0}}
     found = exchange({"constitution": 2}, range=0, weapons=bomb, **GRENADE)
     assert found.kill_rate == near(float((6 @ icepool.d6).probability(">=", 21)))
+
+
+def test_the_mean_deviation_keeps_its_half_metres():
+    # 17 in 20 miss, by a mean of 10.5 x 2.5 m. Half the range, 50 m, cuts nothing off.
+    found = row("grenade", attacker={"weapon": "grenade launcher", "attack": "indirect fire"}, range=100)
+    assert found.deviation_mean == near(0.85 * 10.5 * 2.5)

@@ -4,6 +4,7 @@ import icepool
 import pytest
 from scipy.stats import binom
 
+import simlab
 from tests.rulesets.centennial.helpers import NON_PLAYER, chances, near, row
 
 # Any hit ends it, so only the timing is left.
@@ -57,6 +58,17 @@ def test_later_grenades_are_ranged_in():
     )
     first, later = (1 - (1 - strays) * (1 - faces / 20) for faces in (12, 14))
     assert [found[1], found[2]] == near([first, (1 - first) * later])
+
+
+def test_a_player_is_exact_when_every_hit_goes_to_one_location():
+    # A non-player never cripples. Punches of 6 pass the head's capacity of 10 at the second hit, on 6 in 20.
+    found = row("ttk", attacker=NON_PLAYER | {"weapon": "unarmed", "aimed": True})
+    assert found.ttk_mean == pytest.approx(2 / 0.3)
+
+
+def test_refusing_a_player_says_how_to_get_an_exact_answer():
+    with pytest.raises(simlab.StudyError, match=r"set defender\.player = false, or use engine"):
+        row("ttk")
 
 
 def test_two_grapples_hold():
