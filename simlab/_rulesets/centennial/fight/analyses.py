@@ -24,8 +24,8 @@ SKIRMISH: dict[str, Field] = {
     "targeting": OneOf(
         "spread", ("spread", "focus"), about="Whether a side pairs off, or all attack one enemy"
     ),
-    "red": Squad(members=COMBATANT, about="One side's fighters"),
-    "blue": Squad(members=COMBATANT, about="The other side's fighters"),
+    "red": Squad([{"count": 4}], COMBATANT, about="One side's fighters"),
+    "blue": Squad([{"count": 4}], COMBATANT, about="The other side's fighters"),
 }
 
 
