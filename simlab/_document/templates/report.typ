@@ -235,10 +235,11 @@
       if alone or item.kind == "Cards" { pagebreak(weak: true) }
     }
     if number == 0 and report.sections.len() > 1 {
-      // Findings that ran over their page share the next one with the contents.
-      context if here().page() == 1 { pagebreak(weak: true) }
+      // On small paper the findings can run over, and then share their second page with the contents.
+      // A break that asked for its own page number would keep the layout, and so the numbering, from settling.
+      if not small-paper { pagebreak(weak: true) }
       show outline.entry: set block(above: 0.8em)
-      outline(title: "Contents", depth: 1)
+      block(above: 1.7em, breakable: report.sections.len() > 25, outline(title: "Contents", depth: 1))
     }
   }
 }
