@@ -155,15 +155,23 @@ def _dominant(ranking: _Ranking, choices: list[_Choice]) -> Finding | None:
     evidence, best = Evidence(), counted(int(ranking.best.sum()), "best build")
     everyone = all(ranking.share_of_best(choice) == 1 for choice in choices)
     lead = (
-        f"{capital(listed(choice.words for choice in choices))} {verb(len(choices), 'is', 'are')} dominant: "
-        f"{'all' if everyone else 'nearly all'} of the {best} take {verb(len(choices), 'it', 'each')}."
+        f"{'Every one' if everyone else 'Nearly every one'} of the {best} has "
+        f"{listed(choice.words for choice in choices)}."
     )
-    text = [f"The best build scores {evidence.cite('best', ranking.of(choices[0].best_with))}."] + [
-        f"{capital(choice.words)} is in {format_rate(ranking.share_of_best(choice), decimals=0)} of them; "
-        "the best without it scores "
-        f"{evidence.cite(f'best without {choice.words}', ranking.of(choice.best_without))}."
+    top = evidence.cite("best", ranking.of(choices[0].best_with))
+    without = [
+        f"{evidence.cite(f'best without {choice.words}', ranking.of(choice.best_without))} "
+        f"without {choice.words}"
         for choice in choices[:_MOST_NAMED]
     ]
+    text = [
+        f"{verb(len(choices), 'That choice is', 'Those choices are')} dominant.",
+        f"The best build succeeds {top} of the time. No build does better than {listed(without)}.",
+    ]
+    if not everyone:
+        least = format_rate(min(map(ranking.share_of_best, choices)), decimals=0)
+        which = verb(len(choices), "It", "The least common of the choices")
+        text.append(f"{which} is in {least} of the best builds.")
     severity = 0.55 + min(4 * ranking.edge(choices[0]).value, 0.4)
     return evidence.finding("builds", severity, [choice.words for choice in choices], lead, text)
 

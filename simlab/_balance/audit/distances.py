@@ -113,4 +113,4 @@ class Distances:
         keys = [key for axis in self._context.plan.states for key in axis.keys]
         names = listed(spaced(key.written.removeprefix("attacker.")) for key in keys)
         count = int(np.prod([len(axis.steps) for axis in self._context.plan.states]))
-        return f"{counted(count, 'state')} of {names}" if keys else "the study's own state"
+        return f"{counted(count, 'combination')} of {names}" if keys else "the study's own state"

@@ -149,7 +149,8 @@ def _finding(comparison: _Comparison, rival: int, weapons: list[int], raises: Ma
         *context.plan.states,
     ]
     grids = {analysis: context.grid(analysis, axes) for analysis in dict(comparison.measures)}
-    examples, gaps = [], []
+    examples: dict[str, list[str]] = {}
+    gaps = []
     for number, weapon in enumerate(weapons[:_EXAMPLES], 1):
         for analysis, metric in comparison.measures:
             grid = grids[analysis]
@@ -166,24 +167,23 @@ def _finding(comparison: _Comparison, rival: int, weapons: list[int], raises: Ma
             axis.steps[at] for n, (axis, at) in enumerate(zip(axes[1:], place, strict=True)) if at or not n
         ]
         own, other = (grid.score_at((at, *place), metric) for at in (number, 0))
-        examples.append(
-            f"{names[weapon]} {settings(steps)}".rstrip()
-            + f" has {context.measure_name(metric)} of {evidence.cite(names[weapon], own)} against "
-            + evidence.cite(f"{names[rival]} against {names[weapon]}", other)
+        examples.setdefault(context.measure_name(metric), []).append(
+            f"{evidence.cite(names[weapon], own)} for {names[weapon]} {settings(steps)}".rstrip()
+            + f", against {evidence.cite(f'{names[rival]} against {names[weapon]}', other)}"
         )
         gaps.append(1 - own.value / other.value if other.value > 0 else 0)
     for grid in grids.values():
         evidence.keep(grid, [])
     unpriced = {weapon: traits for weapon in weapons if (traits := _unpriced(context, rival, weapon))}
-    differences = "; ".join(f"{names[at]} in {listed(traits)}" for at, traits in unpriced.items())
-    heading = "Not priced" if context.plan.unpriced is not None else "Not known to be priced"
+    differences = "; ".join(f"{listed(traits)} for {names[at]}" for at, traits in unpriced.items())
+    heading = f"That {'leaves' if context.plan.unpriced is not None else 'may leave'} out other differences"
     measures = listed(context.measure_name(metric) for _, metric in comparison.measures)
     beaten = listed(names[at] for at in weapons)
     lead = f"{capital(names[rival])} matches or beats {beaten} {distances.everywhere}{context.on_die}."
     text = [
         f"That holds for {measures}, in {distances.states}.",
-        f"For example, {'; '.join(examples)}.",
-        f"{heading}, where they differ from {names[rival]}: {differences}."
+        *(f"{capital(measure)}: {'; '.join(own)}." for measure, own in examples.items()),
+        f"{heading}: {differences}."
         if unpriced
         else f"{capital(beaten)} {verb(len(weapons), 'has', 'have')} no unpriced trait to make up for it.",
     ]

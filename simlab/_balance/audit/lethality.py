@@ -58,8 +58,8 @@ def _finding(context: Context, grid: Grid, weapons: list[int], way: int) -> Find
     given = key and grid.spec.values.get(key.setting)
     where = "" if not key else " at each one's default range" if given is None else f" {setting(key, given)}"
     text = [
-        f"Against the study's defender{where}: {listed(rates, _MOST_NAMED)}.",
-        f"The band is {_band(context)}.",
+        f"The chances{where}: {listed(rates, _MOST_NAMED)}.",
+        f"The audit looks for {_band(context)}.",
     ]
     fixes = _fixes(context, weapons, way)
     moved = [f"{names[at]} to {value} ({rate})" for at, (value, rate) in fixes.items()]

@@ -46,7 +46,7 @@ def _finding(context: Context, option: Option) -> Finding:
         used, unused = sides[place]
         return (
             f"{f'At {name}' if len(places) > 1 else 'Here'}{f' ({where})' * bool(where)}, it takes "
-            f"{context.measure_name(option.metric)} from {evidence.cite(f'{name}, without', unused)} to "
+            f"“{context.measure_name(option.metric)}” from {evidence.cite(f'{name}, without', unused)} to "
             f"{evidence.cite(f'{name}, with', used)}."
         )
 

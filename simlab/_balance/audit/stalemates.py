@@ -55,8 +55,8 @@ def _duels(context: Context) -> Finding | None:
         (stuck ^ endless).any()
     )
     lead = (
-        f"Duels {' or '.join(how)}{f' on {bad}' * bool(bad)} "
-        f"in {len(subjects)} of {counted(len(plan.standoffs), 'standoff')}: {listed(subjects)}."
+        f"Duels can {' or '.join(how)}{f' on {bad}' * bool(bad)} "
+        f"in {len(subjects)} of the {counted(len(plan.standoffs), 'standoff')} tried: {listed(subjects)}."
     )
     free = sorted((at for at in range(len(dice)) if not stuck[at].any()), key=lambda at: abs(at - own))
     fix, changes = "", {}

@@ -72,8 +72,8 @@ def stats(context: Context) -> Outcome:
     idle = [names[at] for at in order if at not in clear]
     lead = f"+1 {names[top]} moves {unit} by {each[top]}{context.on_die}"
     lead += f", against {listed(f'{each[at]} for {names[at]}' for at in others)}." if others else "."
-    whose = "attacker" if all(key.written.startswith(_FIGHTER) for key in keys) else "fighters"
-    text = [f"That is for the study's {whose}, over {over}."]
+    whose = "attacker's" if all(key.written.startswith(_FIGHTER) for key in keys) else "fighters'"
+    text = [f"That is averaged over {over}, from the {whose} present stats."]
     for name, own in parts.items():
         cited = (
             f"{names[at]} {evidence.cite_change(f'{names[at]} {spaced(name)}', own[at])}" for at in clear

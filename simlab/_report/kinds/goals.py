@@ -101,9 +101,9 @@ def _fix(answer: Answer, words: Words) -> str:
     mended = (
         f" As it stands, the game misses {listed([f'“{name}”' for name in missed], 4)}." if missed else ""
     )
-    smaller = "no smaller change does" if answer.proven else "no smaller change was found that does"
+    smaller = "within the plan's bounds does" if answer.proven else "was found that does"
     unsure = " The sample leaves some goal too close to call." if answer.after.count(TOO_CLOSE) else ""
-    return f"Change {changes}{scope}. That meets every goal, and {smaller}.{mended}{unsure}"
+    return f"Change {changes}{scope}. That meets every goal, and no smaller change {smaller}.{mended}{unsure}"
 
 
 def _alternatives(answer: Answer, words: Words) -> list[Block]:
