@@ -32,9 +32,10 @@ def kind_of(path):
 
 def run_study(path):
     frame = simlab.run(path, trials=200)
-    rates = frame[frame.attrs["rates"]].stack().dropna()
-    assert len(rates) >= len(frame) > 0
-    assert rates.between(0, 1).all()
+    metrics = [name for name in frame if f"{name}_low" in frame]
+    assert len(frame) > 0
+    assert frame[metrics].notna().any(axis=1).all()
+    assert frame[frame.attrs["rates"]].stack().dropna().between(0, 1).all()
 
 
 def check_plan(path):

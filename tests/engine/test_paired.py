@@ -51,7 +51,7 @@ def face_above(floor, factor, number):
 def test_a_conditional_mean_gets_the_jackknife_s_interval(factor):
     trials = 4000
     found = differences((face_above(5, factor, 0), face_above(12, factor, 1)), trials)["size"]
-    faces = Addressed.for_chunk(0, 0, trials).roll("1/roll/face", D20, 1, np.int64)[0]
+    faces = Addressed.for_chunk(0, 0, trials).roll("1/roll/face/1", D20, 1, np.int64)[0]
 
     def without_each(floor):
         counts = faces > floor
