@@ -12,7 +12,8 @@ from simlab._engine.states import Index, States, is_constant, joined
 from simlab._protocol.model import Shortcut
 from simlab._protocol.stages import State
 
-_LARGEST = 4 * CHUNK
+# A crowd grows until its widest column takes this much.
+_COLUMN_BYTES = 1 << 21
 # Fewer trials than this cost less by joining a longer turn than by having one of their own.
 _WORTH_A_TURN = CHUNK // 2
 
@@ -34,6 +35,12 @@ class Crowd(NamedTuple):
 
     def among(self, index: Index, length: int = 0) -> "Crowd":
         return Crowd(self.live.take(index), self.draws.among(index), length)
+
+    @property
+    def width(self) -> int:
+        """Bytes for each trial in the widest column, taking it that a stage will make some of 8."""
+        arrays = [column for column in self.live.columns.values() if np.ndim(column)]
+        return max([8, *(column[..., :1].nbytes for column in arrays)])
 
     @property
     def columns(self) -> State:
@@ -64,7 +71,7 @@ def regrouped(crowds: Sequence[Crowd]) -> list[Crowd]:
     size = 0
     for crowd in sorted((crowd for crowd in crowds if crowd.live.size), key=lambda crowd: -crowd.length):
         alike = groups and (crowd.length == groups[-1][0].length or size < _WORTH_A_TURN)
-        if not alike or size + crowd.live.size > _LARGEST:
+        if not alike or (size + crowd.live.size) * crowd.width > _COLUMN_BYTES:
             groups.append([])
             size = 0
         groups[-1].append(crowd)

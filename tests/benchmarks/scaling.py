@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -9,15 +10,19 @@ LONG_SWEEP = {
     "sweep": {"die": ["d6", "d10", "d20"], "range": [5, 50, 100, 200]},
     "run": {"trials": 2**22},
 }
+# ru_maxrss would not do: it starts from the size of the parent process.
 _PEAK = """
-import resource, sys, simlab
+import re, simlab
 simlab.run({{"analysis": "{}"}}, "montecarlo", {})
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+print(int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024)
 """
 
 
 def python(*arguments):
-    return subprocess.run([sys.executable, *arguments], check=True, capture_output=True, text=True).stdout
+    # Installed libraries come compiled, so a checkout must be allowed its bytecode too.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    command = [sys.executable, *arguments]
+    return subprocess.run(command, check=True, capture_output=True, text=True, env=environment).stdout
 
 
 def workers():
@@ -63,11 +68,11 @@ def growth():
 
 
 def memory():
-    if sys.platform == "win32":  # it has no `resource` module
+    if sys.platform != "linux":
         return
     for work, analysis, count in (
         ("a billion exchanges", "exchange", 10**9),
-        ("10 million skirmishes", "skirmish", 10**7),
+        ("40 million skirmishes", "skirmish", 4 * 10**7),
     ):
         many, few = (float(python("-c", _PEAK.format(analysis, trials))) for trials in (count, count // 10))
         yield Result(

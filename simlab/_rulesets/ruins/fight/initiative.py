@@ -31,7 +31,8 @@ def _any_tie(state: State) -> Column:
 def initiative(fight: Fight, extra_actions: bool) -> list[Step]:
     rules, count = fight.rules, fight.count
     # Best play goes first in a tie, so that it cannot act on the result of a simultaneous attack.
-    listed = sorted(range(count), key=lambda number: number != fight.optimiser)
+    listed = slice(None, None, -1 if fight.optimiser else 1)
+    rerolls = rules.initiative_tie == "reroll"
 
     def terms(view: View) -> list[Column]:
         return [-view.wound_penalty(everyone)]
@@ -45,28 +46,31 @@ def initiative(fight: Fight, extra_actions: bool) -> list[Step]:
         return {"initiative": rolls.total([own, when(first, span), when(~view.alive, -span)]), "ahead": 0}
 
     def roll(state: State, faces: Column) -> State:
-        return {
-            "ahead": rolls.total([state["ahead"], count_higher(faces + state["initiative"], state["ahead"])])
-        }
+        """Lower is earlier. Rerolls need `ahead` to be a true count, so that they can add to it."""
+        scores = faces + state["initiative"]
+        return {"ahead": state["ahead"] + count_higher(scores, state["ahead"]) if rerolls else -scores}
 
     def line_up(state: State) -> State:
-        ahead = state["ahead"]
-        before, after = np.zeros((2, *ahead.shape), np.int8)
-        for place, number in enumerate(listed):
-            for other in listed[place + 1 :]:
-                level = as_number(ahead[number] == ahead[other])
-                after[number] += level
-                before[other] += level
-        if not extra_actions:
-            return {"slot": ahead + before, "extra slot": False, "tied": after > 0}
-        # Those who tie take their first actions together, and then their second ones.
-        slot = 2 * ahead + before
-        return {"slot": slot, "extra slot": slot + before + after + 1, "tied": after > 0}
+        ahead = state["ahead"][listed]
+        slot, before, after = np.zeros((3, *ahead.shape), np.int8)
+        slot += np.arange(count, dtype=np.int8)[:, None]
+        for place, own in enumerate(ahead[:-1]):
+            later = slice(place + 1, None)
+            overtakes, level = ahead[later] < own, ahead[later] == own
+            slot[place] += how_many(overtakes)
+            slot[later] -= as_number(overtakes)
+            after[place] = how_many(level)
+            if extra_actions:
+                before[later] += as_number(level)
+        order = {"slot": slot[listed], "extra slot": False, "tied": (after > 0)[listed]}
+        if extra_actions:  # those who tie take their first actions together, and then their second ones
+            order |= {"slot": (2 * slot - before)[listed], "extra slot": (2 * slot + after + 1)[listed]}
+        return order
 
     dice = {"faces": Several(fight.initiative_die, count)}
     reads = ("initiative", "ahead")
     stages: list[Step] = [Stage("initiative", roll, dice)]
-    if rules.initiative_tie == "reroll":
+    if rerolls:
         stages.append(
             Routine("ties", reads, [Stage("reroll", roll, dice)], ("ahead",), repeat_while=_any_tie)
         )

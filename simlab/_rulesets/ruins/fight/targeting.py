@@ -114,12 +114,12 @@ class _Aim(NamedTuple):
     scores: Column
     """Different for each living fighter, and 0 for the dead."""
     wanted: Column
-    """The score of the one who is attacked, or -1, which nobody may have."""
+    """The score of the one who is attacked, or -1, which nobody has."""
 
     @classmethod
     def at_best(cls, scores: Column, attacking: Column) -> "_Aim":
-        best = scores.max(axis=0)
-        return cls(scores, when(all_of(attacking, best > 0), best + 1) - 1)
+        best = when(attacking, np.maximum.reduce(scores, axis=0))
+        return cls(scores, best - as_number(best == 0))
 
 
 def _aim(view: View, tactics: dict[Any, list[int]], own: int, attacking: Column, lot: Column) -> _Aim:
@@ -129,16 +129,20 @@ def _aim(view: View, tactics: dict[Any, list[int]], own: int, attacking: Column,
     preference = _preference(view, tactic, foes, lot)
     for tactic, users in others:
         preference = either(anyone(view["actor"][users]), _preference(view, tactic, foes, lot), preference)
-    count = foes.stop - foes.start
-    kind = narrowest((max(fight.most_wounds, count) + 1) * count + 1)
-    alive = view.alive[foes]
-    scores = np.empty(
-        np.broadcast_shapes(preference.shape, alive.shape), np.promote_types(kind, preference.dtype)
-    )
+    alive, count = view.alive[foes], foes.stop - foes.start
+    order = _tie_breaks(count, fight.most_wounds)
+    trials = max(preference.shape[-1], alive.shape[-1])
+    scores = np.empty((count, trials), np.promote_types(order.dtype, preference.dtype))
     np.multiply(preference, count, out=scores, dtype=scores.dtype)
-    scores += np.arange(count, 0, -1, dtype=kind)[:, None]
+    scores += order
     scores *= as_number(alive)
     return _Aim.at_best(scores, attacking)
+
+
+@cache
+def _tie_breaks(count: int, most_wounds: int) -> Column:
+    """Higher for those listed first, in a type that holds any score."""
+    return np.arange(count, 0, -1, dtype=narrowest((max(most_wounds, count) + 1) * count + 1))[:, None]
 
 
 def _marked(aims: Sequence[_Aim]) -> Column:
