@@ -35,6 +35,8 @@ class Catalog:
         self._synonyms = {folded(other): folded(name) for other, name in table.synonyms.items()}
         self._records: dict[str, Record] = {}
         self._open: list[str] = []
+        self._parsed: dict[str | None, dict[str, Any]] = {}
+        """Built-in entries and, under None, the defaults. The catalogs of a sweep share them."""
 
     @property
     def names(self) -> list[str]:
@@ -82,7 +84,9 @@ class Catalog:
                 name = self.name_of(key.part[0])
             draft = drafts.get(folded(name)) or Draft(name, {})
             drafts[folded(name)] = replace(draft, changes={**draft.changes, key.part[1]: value}, place=None)
-        return Catalog(self.table, drafts)
+        changed = Catalog(self.table, drafts)
+        changed._parsed = self._parsed
+        return changed
 
     def __getitem__(self, name: str) -> Record:
         name = self.name_of(name)
@@ -108,7 +112,11 @@ class Catalog:
                     values = self.given(like)
                     changes = {key: value for key, value in changes.items() if value is not None}
                 else:
-                    values = parse_settings(self.table.entries.get(name, {}), self.table.fields)
+                    if name not in self._parsed:
+                        self._parsed[name] = parse_settings(
+                            self.table.entries.get(name, {}), self.table.fields
+                        )
+                    values = self._parsed[name]
         finally:
             self._open.pop()
         return {key: value for key, value in (values | changes).items() if value is not None}
@@ -138,5 +146,6 @@ class Catalog:
                 raise StudyError(f'{key} is missing; give it, or copy another with like = "NAME"{hint}')
         if self.table.finish:
             values = self.table.finish(values, self.__getitem__)
-        defaults = {key: default_of(setting) for key, setting in fields.items() if key not in values}
-        return Record({"name": name} | dict.fromkeys(fields) | defaults | values)
+        if None not in self._parsed:
+            self._parsed[None] = {key: default_of(setting) for key, setting in fields.items()}
+        return Record({"name": name} | self._parsed[None] | values)
