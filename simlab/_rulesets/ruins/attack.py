@@ -18,6 +18,13 @@ def far_edge(weapon: Record, band: str, rules: Record) -> float:
     return float(rules.point_blank_range if band == POINT_BLANK or weapon.skill == MELEE else weapon[band])
 
 
+def range_or_default(given: str | float | None, weapon: Record) -> str | float:
+    """A scenario's range. If it gives none, the attacker's weapon decides."""
+    if given is not None:
+        return given
+    return POINT_BLANK if weapon.skill == MELEE else "close"
+
+
 def band_at(weapon: Record, distance: str | float, rules: Record) -> str | None:
     """The band for a distance in metres or a band's name, or None if the weapon cannot be used there."""
     named = distance if isinstance(distance, str) else None
@@ -128,6 +135,11 @@ def margin_of(state: State, attack: Column, defence: Column) -> Column:
     return attack + state["lead"] - when(state["dodged"], defence)
 
 
+def is_enough(margin: Column, dodged: Column, wins_ties: Column) -> Column:
+    """A tie can win only against a dodge, never against the flat TN."""
+    return margin > -as_number(all_of(dodged, wins_ties))
+
+
 def margin_share(margin: Column, rules: Record) -> Column:
     scaled = margin if rules.margin_multiplier == 1 else margin * rules.margin_multiplier
     return divided(scaled, rules.margin_divisor, rules)
@@ -141,7 +153,7 @@ def to_hit(dice: AttackDice, rules: Record) -> Stage:
         jams = all_of(
             state["is_gun"], rules.natural_one != "flavour", state["attacks"], is_glitch(attack, dice.attack)
         )
-        beaten = margin > -as_number(all_of(state["dodged"], state["wins_ties"]))
+        beaten = is_enough(margin, state["dodged"], state["wins_ties"])
         hit = all_of(state["attacks"], beaten, not_(all_of(jams, rules.natural_one == "miss and reload")))
         bonus = margin_share(when(all_of(hit, state["margin_counts"]), margin), rules)
         return {"hit": hit, "margin_bonus": bonus, "emptied": jams}

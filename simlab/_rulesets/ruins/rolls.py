@@ -64,11 +64,14 @@ def mark(specialty: str, specialties: tuple[str, ...], ineptitudes: tuple[str, .
     return (specialty in specialties) - (specialty in ineptitudes)
 
 
+def marked(level: Column, marks: Column, rules: Any) -> Column:
+    """A skill with its specialty or ineptitude, which counts as one term."""
+    return level + marks * rules.specialty_bonus
+
+
 def skill(fighter: Any, name: str, specialty: str, rules: Any) -> int:
     """One fighter's skill, with any mark on this specialty."""
-    return int(
-        fighter[name] + mark(specialty, fighter.specialties, fighter.ineptitudes) * rules.specialty_bonus
-    )
+    return int(marked(fighter[name], mark(specialty, fighter.specialties, fighter.ineptitudes), rules))
 
 
 def check_marks(name: str, specialties: tuple[str, ...], ineptitudes: tuple[str, ...]) -> None:

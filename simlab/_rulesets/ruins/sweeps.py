@@ -11,7 +11,6 @@ from simlab._protocol.ruleset import Columns, each
 from simlab._protocol.stages import Column
 from simlab._rulesets.ruins import attack, rolls
 from simlab._rulesets.ruins.attack import AttackDice, Shot
-from simlab._rulesets.ruins.settings import POINT_BLANK
 from simlab._rulesets.ruins.weapons import MELEE
 
 
@@ -27,11 +26,7 @@ class Under:
 
 def numbers(function: Callable[..., Any], *columns: Any) -> NDArray[Any]:
     """`each`, for a function that gives whole numbers or booleans."""
-    return _typed(each(function, *columns))
-
-
-def _typed(objects: NDArray[np.object_]) -> NDArray[Any]:
-    return np.array(objects.tolist())
+    return np.array(each(function, *columns).tolist())
 
 
 def some_rules(rows: Columns, names: Iterable[str]) -> NDArray[np.object_]:
@@ -40,10 +35,6 @@ def some_rules(rows: Columns, names: Iterable[str]) -> NDArray[np.object_]:
     return each(
         lambda *values: Record(dict(zip(names, values, strict=True))), *(rows[f"rules.{n}"] for n in names)
     )
-
-
-def default_range(weapon: Record) -> str:
-    return POINT_BLANK if weapon.skill == MELEE else "close"
 
 
 class Matchup(NamedTuple):
@@ -64,12 +55,10 @@ def matchup(rows: Columns) -> Matchup:
 
     def skill(fighter: Under, specialty: Any) -> Column:
         marks = numbers(rolls.mark, specialty, fighter.specialties, fighter.ineptitudes)
-        return fighter.violence + marks * rules.specialty_bonus
+        return rolls.marked(fighter.violence, marks, rules)
 
     weapon = attacker.weapon
-    distance = each(
-        lambda given, held: default_range(held) if given is None else given, rows["range"], weapon
-    )
+    distance = each(attack.range_or_default, rows["range"], weapon)
     shots = each(attack.shot_at, weapon, distance, rows["tight_space"], rows.record("rules"))
     fields = zip(*shots.flat, strict=True)
     shot = Shot(*(np.array(values).reshape(shots.shape) for values in fields))

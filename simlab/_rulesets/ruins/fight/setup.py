@@ -15,7 +15,6 @@ from simlab._rulesets.ruins import attack, rolls
 from simlab._rulesets.ruins.fight.arms import Arms, millimetres, shared
 from simlab._rulesets.ruins.fight.policies import EDGE_POLICIES, FOCUS_FIRE, OPTIMAL, RANDOM, USES, EdgePolicy
 from simlab._rulesets.ruins.fight.settings import NEITHER
-from simlab._rulesets.ruins.settings import POINT_BLANK
 from simlab._rulesets.ruins.weapons import MELEE, THROWING
 
 _ENDLESS_TIES = 0.99
@@ -233,6 +232,5 @@ def _policy(fighter: Record) -> EdgePolicy | None:
 
 
 def duel(scene: Record, names: tuple[str, str]) -> Fight:
-    if scene.range is None and scene.attacker.weapon.skill == MELEE:
-        scene = Record({**scene, "range": POINT_BLANK})
+    scene = Record({**scene, "range": attack.range_or_default(scene.range, scene.attacker.weapon)})
     return Fight(scene, names, [[Record({**scene[name], "name": name})] for name in names])

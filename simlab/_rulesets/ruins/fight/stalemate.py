@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simlab._protocol.columns import all_of, any_of, as_number, either, greater, not_, when
+from simlab._protocol.columns import all_of, any_of, either, greater, not_, when
 from simlab._protocol.stages import Column, State
 from simlab._rulesets.ruins import attack, rolls
 from simlab._rulesets.ruins.fight import codes
@@ -67,6 +67,6 @@ def _could_harm(view: View, own: slice, foes: slice) -> Column:
     armour = either(armed["blast"], np.min(view["armour"]), target(view["armour"]))
     wounds = attack.wounds_dealt(armed["rolls_damage"], dice.damage.highest, damage - armour)
     harms = any_of(wounds > 0, armed["burn_wounds"] > 0)
-    hits = margin > -as_number(all_of(dodged, armed["wins_ties"]))
+    hits = attack.is_enough(margin, dodged, armed["wins_ties"])
     possible = all_of(actor(view.alive), target(view.alive), hits, harms)
     return np.any(possible, axis=(0, 1)) if np.ndim(possible) else possible
