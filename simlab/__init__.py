@@ -9,18 +9,18 @@ from simlab._version import __version__ as __version__
 if TYPE_CHECKING:
     from simlab import plot as plot
     from simlab import plugin as plugin
+    from simlab._advice.audit import audit as audit
+    from simlab._advice.compare import compare as compare
+    from simlab._advice.port import port as port
+    from simlab._advice.rulings import rulings as rulings
+    from simlab._advice.tune import tune as tune
+    from simlab._advice.verify import verify as verify
     from simlab._analysis.api import distribution as distribution
     from simlab._analysis.api import run as run
     from simlab._analysis.dice_odds import dice as dice
     from simlab._analysis.replay import replay as replay
-    from simlab._balance.audit import audit as audit
-    from simlab._balance.compare import compare as compare
     from simlab._balance.ladder import convert_tn as convert_tn
     from simlab._balance.ladder import target_numbers as target_numbers
-    from simlab._balance.porting.api import port as port
-    from simlab._balance.rulings import rulings as rulings
-    from simlab._balance.tuning.api import tune as tune
-    from simlab._balance.verify import verify as verify
     from simlab._lab.api import workbench as workbench
     from simlab._output.readable import readable as readable
     from simlab._report.api import report as report
@@ -30,21 +30,21 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that a quick command loads only what it needs.
 _HOMES = {
     "Study": "_study.loading",
-    "audit": "_balance.audit",
-    "compare": "_balance.compare",
+    "audit": "_advice.audit",
+    "compare": "_advice.compare",
     "convert_tn": "_balance.ladder",
     "dice": "_analysis.dice_odds",
     "distribution": "_analysis.api",
     "load_plugin": "_rulesets.registry",
-    "port": "_balance.porting.api",
+    "port": "_advice.port",
     "readable": "_output.readable",
     "replay": "_analysis.replay",
     "report": "_report.api",
-    "rulings": "_balance.rulings",
+    "rulings": "_advice.rulings",
     "run": "_analysis.api",
     "target_numbers": "_balance.ladder",
-    "tune": "_balance.tuning.api",
-    "verify": "_balance.verify",
+    "tune": "_advice.tune",
+    "verify": "_advice.verify",
     "workbench": "_lab.api",
 }
 _MODULES = ("plot", "plugin", "tactics")

@@ -1,0 +1,3 @@
+"""`simlab.audit`."""
+
+from simlab._balance.audit import audit as audit

@@ -1,0 +1,3 @@
+"""`simlab.compare`."""
+
+from simlab._balance.compare import compare as compare

@@ -1,0 +1,3 @@
+"""`simlab.port`."""
+
+from simlab._balance.porting.api import port as port

@@ -1,0 +1,3 @@
+"""`simlab.rulings`."""
+
+from simlab._balance.rulings import rulings as rulings

@@ -1,0 +1,3 @@
+"""`simlab.tune`."""
+
+from simlab._balance.tuning.api import tune as tune

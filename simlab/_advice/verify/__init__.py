@@ -1,0 +1,3 @@
+"""`simlab.verify`."""
+
+from simlab._balance.verify import verify as verify
