@@ -23,6 +23,8 @@ from simlab._study.text_files import read_toml
 FORMAT = 1
 SHARED_KEYS = ("format", "title", "ruleset", "game", "include", HEADERS, "scenario", "rules")
 STUDY_KEYS = ("analysis", "sweep", "run", "goals", "tune", "audit")
+TOOL_TABLES = ("rebalance", "price", "encounters", "book", "theme")
+"""Tables of a study that are carried as written. The tool that reads one checks it."""
 
 
 def check_format(document: Mapping[str, Any]) -> None:
@@ -44,7 +46,7 @@ def check_keys(
         raise StudyError(f"this is for ruleset {named.name!r}, not {ruleset.name!r}; make the two agree")
     known = [*allowed, *ruleset.tables, *(f"{table}_file" for table in ruleset.tables)]
     for key in document:
-        if key in STUDY_KEYS and key not in known:
+        if key in (*STUDY_KEYS, *TOOL_TABLES) and key not in known:
             raise StudyError(f"{key} belongs in the study itself, not in a file that it includes")
         if key not in known:
             scenario = [name for analysis in ruleset.analyses.values() for name in analysis.scenario]

@@ -16,7 +16,7 @@ from simlab._study.catalog import Catalog
 from simlab._study.games import is_game, named_ruleset
 from simlab._study.goals import PER, parse_goals, parse_per
 from simlab._study.key_order import KeyPath, key_order
-from simlab._study.layers import SHARED_KEYS, STUDY_KEYS, Layers, check_format, check_keys
+from simlab._study.layers import SHARED_KEYS, STUDY_KEYS, TOOL_TABLES, Layers, check_format, check_keys
 from simlab._study.method import with_options
 from simlab._study.rows import Rows
 from simlab._study.schema import Schema, as_table
@@ -82,7 +82,7 @@ def from_document(
     if is_game(document):
         raise StudyError('this is a game file; give it with --game, or as game = "FILE" in a study')
     ruleset = under.ruleset if under else named_ruleset(document, folder) or find_ruleset(DEFAULT_RULESET)
-    check_keys(document, ruleset, (*SHARED_KEYS, *STUDY_KEYS), folder if under else None)
+    check_keys(document, ruleset, (*SHARED_KEYS, *STUDY_KEYS, *TOOL_TABLES), folder if under else None)
     names = list(ruleset.analyses)
     with located("analysis"):
         asked = document.get("analysis", "exchange" if "exchange" in names else names[0])
@@ -114,8 +114,11 @@ def from_document(
 
         with_table(AuditPlan(), replace(spec, folder=folder), document["audit"])
         spec = replace(spec, audit=document["audit"])
+    # A game may have a table of its own under one of these names.
+    tools = [name for name in TOOL_TABLES if name in document and name not in ruleset.tables]
     return replace(
         spec,
+        tool_tables={**spec.tool_tables, **{name: as_table(document[name], name) for name in tools}},
         axes=axes("sweep"),
         tune=axes("tune"),
         tune_per=parse_per(schema, document.get("tune", {}).get(PER, ())),

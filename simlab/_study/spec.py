@@ -35,6 +35,8 @@ class Spec:
     """Swept keys whose values are each tuned apart."""
     audit: Mapping[str, Any] = field(default_factory=dict)
     """The [audit] table, as it was written."""
+    tool_tables: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """Those of [rebalance], [price], [encounters], [book] and [theme] that it has, unchecked, by name."""
     title: str = ""
     path: Path | None = None
     folder: Path = field(default_factory=Path)

@@ -46,6 +46,7 @@ def to_document(spec: Spec) -> dict[str, Any]:
     if spec.tune_per:
         document["tune"][PER] = [key.written for key in spec.tune_per]
     document["audit"] = _listed(spec.audit)
+    document |= _listed(spec.tool_tables)
     return {key: value for key, value in document.items() if value}
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from simlab._errors import StudyError, quoted
 from simlab._protocol.declared import read_data
-from simlab._protocol.fields import Boolean, Field, Number, OneOf, Whole
+from simlab._protocol.fields import Boolean, Field, Number, OneOf, Text, Whole
 from simlab._protocol.record import Record
 from simlab._protocol.ruleset import Table
 
@@ -97,6 +97,7 @@ _WEAPON: dict[str, Field] = {
     "burst_radius": Number(0, distance=True, about="Metres within which fragments are thick", headers=("b",)),
     "substance": Whole(0, 0, 1000, about="The rating of a smoke or gas grenade"),
     "cost": Number(about="Its price, for the audit", headers=("price", "points")),
+    "class": Text(about="Its kind, such as sidearm; the audit compares weapons of one class"),
 }
 
 

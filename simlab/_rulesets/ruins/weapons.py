@@ -64,7 +64,10 @@ _EFFECTS: dict[str, Field] = {
         False, about="It also harms armour; no figures are given, so nothing is computed"
     ),
 }
-_COST: dict[str, Field] = {"cost": Number(about="Its price, for the audit", headers=("price", "points"))}
+_FOR_AUDITS: dict[str, Field] = {
+    "cost": Number(about="Its price, for the audit", headers=("price", "points")),
+    "class": Text(about="Its kind, such as sidearm; the audit compares weapons of one class"),
+}
 
 
 def _finish(given: dict[str, Any], look_up: Callable[[str], Record]) -> dict[str, Any]:
@@ -94,7 +97,7 @@ _STANDINGS = {
 }
 
 WEAPONS = Table(
-    _PLACE | _HANDLING | _EFFECTS | _COST,
+    _PLACE | _HANDLING | _EFFECTS | _FOR_AUDITS,
     _ENTRIES,
     synonyms={"carbine": "smg"},
     standings=_STANDINGS,

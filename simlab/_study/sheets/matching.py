@@ -19,6 +19,8 @@ from simlab._study.sheets.numbers import Decimals
 from simlab._study.sheets.values import NUMERIC, holds_dice
 
 _SKIP = "or start its header with # to leave it out"
+_LATER_KEYS = ("class",)
+"""Keys that stored sheets may have used for something of their own, and so never a reason to refuse one."""
 
 
 class Matching:
@@ -45,7 +47,9 @@ class Matching:
             or any(column.is_guess for column in self.columns.values())
         )
         """Whether the table was written for something else, so that not all of it can be expected to fit."""
-        self.forgiven = {at for at, column in self.columns.items() if column.is_guess}
+        self.forgiven = {
+            at for at, column in self.columns.items() if column.is_guess or column.keys[0] in _LATER_KEYS
+        }
         """The columns in which a cell that cannot be read is no mistake."""
         if self.is_foreign:
             self._forgive()
@@ -179,7 +183,10 @@ class Matching:
                 self.columns[at] = column
             for key in () if column.lists_traits or column.is_guess else column.keys:
                 other = first.setdefault(key, at)
-                if any(cell_at(row, at) != cell_at(row, other) for row in self._rows.values()):
+                if key in _LATER_KEYS and other != at:
+                    self.doubts[at] = f"is a second {key}"
+                    del self.columns[at]
+                elif any(cell_at(row, at) != cell_at(row, other) for row in self._rows.values()):
                     both = f"{header.place(other)} and {header.place(at)}"
                     mistakes.append(f"{where}{both} both give {key}; delete one, {_SKIP}")
         for at in self._unread():
@@ -194,7 +201,7 @@ class Matching:
         if not is_header_text(cell) or at in self._header.guesses or self._vocabulary.is_quiet:
             return None
         for key in map(self._vocabulary.near, dict.fromkeys([str(cell), stem_and_remark(cell)[0]])):
-            if key and key not in self.given and self._header.grid.kind != "json":
+            if key and key not in (*self.given, *_LATER_KEYS) and self._header.grid.kind != "json":
                 with suppress(StudyError):
                     for own in self._cells(at):
                         self._column(at, (key,)).read(own)
