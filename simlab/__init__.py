@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from simlab import plugin as plugin
     from simlab._advice.audit import audit as audit
     from simlab._advice.compare import compare as compare
+    from simlab._advice.ladder import convert_tn as convert_tn
+    from simlab._advice.ladder import target_numbers as target_numbers
     from simlab._advice.port import port as port
     from simlab._advice.rulings import rulings as rulings
     from simlab._advice.tune import tune as tune
@@ -19,8 +21,6 @@ if TYPE_CHECKING:
     from simlab._analysis.api import run as run
     from simlab._analysis.dice_odds import dice as dice
     from simlab._analysis.replay import replay as replay
-    from simlab._balance.ladder import convert_tn as convert_tn
-    from simlab._balance.ladder import target_numbers as target_numbers
     from simlab._lab.api import workbench as workbench
     from simlab._output.readable import readable as readable
     from simlab._report.api import report as report
@@ -32,7 +32,7 @@ _HOMES = {
     "Study": "_study.loading",
     "audit": "_advice.audit",
     "compare": "_advice.compare",
-    "convert_tn": "_balance.ladder",
+    "convert_tn": "_advice.ladder",
     "dice": "_analysis.dice_odds",
     "distribution": "_analysis.api",
     "load_plugin": "_rulesets.registry",
@@ -42,7 +42,7 @@ _HOMES = {
     "report": "_report.api",
     "rulings": "_advice.rulings",
     "run": "_analysis.api",
-    "target_numbers": "_balance.ladder",
+    "target_numbers": "_advice.ladder",
     "tune": "_advice.tune",
     "verify": "_advice.verify",
     "workbench": "_lab.api",

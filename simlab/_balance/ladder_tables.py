@@ -9,6 +9,7 @@ import numpy as np
 
 from simlab._analysis.results import Results
 from simlab._errors import StudyError, located, quoted
+from simlab._output.cells import is_number
 from simlab._protocol.fields import Number, Text
 
 LADDER = {"trivial": 0.9, "easy": 0.75, "moderate": 0.5, "hard": 0.25, "heroic": 0.1}
@@ -33,10 +34,18 @@ def shared_tn_notes(subject: str, tns: Mapping[str, int]) -> Iterator[str]:
             yield f"{subject} cannot tell {', '.join(others)} from {last}: they get the same TN."
 
 
-def ladder_table(keys: Sequence[str], rows: list[Any], notes: list[str]) -> Results:
-    own = ("difficulty", "wanted", "tn", "chance")
+def middle_of(values: Sequence[Any]) -> int:
+    """The place of the median, or of the first listed of the two middle values. Text goes by its order."""
+    places = list(range(len(values)))
+    if all(map(is_number, values)):
+        places.sort(key=values.__getitem__)
+    return min(places[(len(places) - 1) // 2], places[len(places) // 2])
+
+
+def ladder_table(keys: Sequence[str], rows: list[Any], notes: list[str], *, has_tns: bool = True) -> Results:
+    own = ("difficulty", "wanted", "tn", "chance") if has_tns else ("difficulty", "chance")
     names = (*(f"scenario.{key}" if key in own else key for key in keys), *own)
-    return _table(names, rows, len(keys) + 1, ("wanted", "chance"), notes)
+    return _table(names, rows, len(keys) + 1, ("wanted", "chance") if has_tns else ("chance",), notes)
 
 
 def conversion_table(rows: list[Any], notes: list[str]) -> Results:

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from simlab._balance.ladder import check_schema, check_study, conversion_results, ladder_results
-from simlab._balance.ladder_check import check_ladder
+from simlab._advice.ladder.api import asked_ladder, check_schema, check_study
+from simlab._balance.ladder import conversion_results
 from simlab._cli.messages import tell_notes
 from simlab._cli.options import Includes, Output, Plugins, pair
 from simlab._cli.settings import Settings, set_pairs, typed_values
@@ -38,6 +38,9 @@ def tn(
         str | None,
         Option(metavar="above|at-least|at-most", help="How a bare die succeeds. By default, above the TN."),
     ] = None,
+    fixed: Annotated[
+        bool, Option("--fixed", help="One TN for each difficulty, with each character's chance against it.")
+    ] = False,
     ruleset: Annotated[
         str | None, Option("--ruleset", metavar="NAME", help="Use this ruleset's check, not a bare die.")
     ] = None,
@@ -55,22 +58,21 @@ def tn(
     given, notes = typed_values(schema, set_pairs(settings)) if schema else ({}, [])
     rungs = _rungs(ladder) if ladder else None
     if convert:
-        if len(die or ()) > 1 or not (die or schema) or len(bonus or ()) > 1 or ladder:
-            raise StudyError("--convert takes one --die, at most one --bonus, and no --ladder")
+        if len(die or ()) > 1 or not (die or schema) or len(bonus or ()) > 1 or ladder or fixed:
+            raise StudyError("--convert takes one --die, at most one --bonus, and no --ladder or --fixed")
         source, plus = die[0] if die else None, bonus[0] if bonus else None
         check = check_study(schema, include, given).with_notes(notes) if schema else None
         output.results(conversion_results(convert, source, to or USUAL_DICE, plus, to_bonus, roll, check))
     elif to or to_bonus is not None:
         raise StudyError("--to and --to-bonus need a TN to convert, as in --convert 7 --die d10 --to d20")
     else:
-        found = schema and check_ladder(
-            check_study(schema, include, given, die, bonus).with_notes(notes), rungs
+        check = schema and check_study(schema, include, given, die, bonus).with_notes(notes)
+        found = asked_ladder(check, die or USUAL_DICE, bonus or 0, rungs, roll, fixed=fixed)
+        output.table(found.results.columns, rates=found.results.rates)
+        tell_notes(
+            [note for note in (found.about, *found.results.notes) if note and note not in found.warnings]
         )
-        results = found.results if found else ladder_results(die or USUAL_DICE, bonus or 0, rungs, roll)
-        output.table(results.columns, rates=results.rates)
-        cautions = found.warnings if found else results.notes
-        tell_notes([found.about, *(note for note in results.notes if note not in cautions)] if found else [])
-        tell_notes(cautions, "warning")
+        tell_notes(found.warnings, "warning")
 
 
 def _rungs(written: list[str]) -> dict[str, float]:

@@ -107,6 +107,11 @@ def format_number(value: float) -> str:
     return f"{value:.12g}" if abs(value) < 10_000 else f"{value:,.15g}"
 
 
+def format_signed(value: float) -> str:
+    """A modifier, which always has its sign."""
+    return (_MINUS if value < 0 else "+") + format_number(abs(value))
+
+
 def plural(noun: str) -> str:
     if re.search("[^aeiou]y$", noun):
         return noun[:-1] + "ies"

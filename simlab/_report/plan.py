@@ -10,6 +10,7 @@ from typing import Any
 from simlab._errors import StudyError, located
 from simlab._protocol.fields import Field, OneOf, Whole, parse_settings
 from simlab._protocol.ruleset import Ruleset
+from simlab._report.editions import Editions
 from simlab._report.kinds import KINDS
 from simlab._report.section import Anything, Job, Prose, Request, Tables
 from simlab._report.words import Words
@@ -119,6 +120,7 @@ class Reader:
         self._document, self._overrides, self._path, self._study = document, overrides, path, study
         self._position = positions_in(text) if text else None
         self._words = words_of(self._ruleset, document.get("labels", {}))
+        self._editions = Editions()
         self._under = cache(self._shared)
         tables = self._ruleset.tables
         self._inline_keys = (*_INLINE_KEYS, *tables, *(f"{table}_file" for table in tables))
@@ -192,7 +194,7 @@ class Reader:
         )
         words = replace(words, turn=spec.analysis.turn)
         options = {key: value for key, value in given.items() if key in kind.options}
-        request = Request(spec, options, words, self._folder, self._study_in, nested)
+        request = Request(spec, options, words, self._folder, self._study_in, nested, self._editions)
         job = kind.read_or_warn(request, place) if self._lenient else kind.read(request)
         title, heading, text, note, caveat = (given.get(key, "") for key in _TEXTS[:5])
         if not title and not heading:

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 from simlab._document.model import Block, Finding, Note, Table
 from simlab._errors import StudyError, quoted
 from simlab._protocol.fields import Field
+from simlab._report.editions import Editions
 from simlab._report.words import Words
 from simlab._study.schema import as_table
 from simlab._study.spec import Spec
@@ -50,6 +51,7 @@ class Request:
     """Reads another study, or a file's, under the plan's shared rules."""
     part: Callable[[Mapping[str, Any], Mapping[str, Any]], tuple[Spec, Job]]
     """Reads a nested section, with some keys set."""
+    editions: Editions
 
 
 @dataclass(frozen=True)

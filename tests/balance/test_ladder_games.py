@@ -147,8 +147,8 @@ def test_refusals_say_what_to_do(options, message):
     ("top", "told"),
     [
         ({"game": "percentile"}, ["print 90 for trivial, 75 for easy", "A higher TN is easier"]),
-        ({"game": "d20"}, ["On d20, for a character with +4, print 7 for trivial", "A higher TN is harder"]),
-        ({"game": "step-dice"}, ["For the usual character, print 3 for trivial, 4 for easy", "| 4 | 81% |"]),
+        ({"game": "d20"}, ["On d20, print 7 for trivial", "a character with +4", "A higher TN is harder"]),
+        ({"game": "step-dice"}, ["Print 3 for trivial, 4 for easy", "| 4 | 81% |"]),
         ({"ruleset": "centennial"}, ["no TN", "60.0% at difficult"]),
     ],
 )
@@ -177,3 +177,26 @@ def test_a_check_that_must_be_sampled_says_so():
     frame = ladder(ruleset=replace(exact, analyses={"check": sampled}))
     assert frame["tn"].tolist() == [18, 15, 10, 5, 2]
     assert "estimates" in frame.attrs["notes"][0]
+
+
+def test_fixed_tns_suit_the_middle_bonus_and_leave_skill_its_worth():
+    frame = ladder("d20", [6, 0, 2], {"even": 0.5}, fixed=True)
+    # +2 beats 12 on 11 to 20, +6 on 7 to 20, and +0 on 13 to 20.
+    assert frame["tn"].tolist() == [12, 12, 12]
+    assert frame["chance"].tolist() == pytest.approx([0.7, 0.4, 0.5])
+    assert "--fixed" in ladder("d20", [0, 2]).attrs["notes"][-1]
+
+
+@pytest.mark.parametrize(
+    ("top", "characters", "chances"),
+    [
+        # The profiles' bonuses run from 3 to 6, and a d20 must reach 15.
+        ({"game": "d20"}, ["Weak (+3)", "Average (+4)", "Expert (+6)"], [0.45, 0.5, 0.6]),
+        ({"ruleset": "ruins"}, ["Weak (+1)", "Average (+3)", "Expert (+5)"], [0.3, 0.5, 0.7]),
+    ],
+)
+def test_a_game_supplies_the_characters_of_a_fixed_ladder(top, characters, chances):
+    frame = ladder(ladder={"even": 0.5}, fixed=True, **top)
+    assert frame["character"].tolist() == characters
+    assert frame["tn"].nunique() == 1
+    assert frame["chance"].tolist() == pytest.approx(chances)

@@ -17,9 +17,17 @@ def findings(section, **top):
 def test_the_ladder_is_for_the_game_s_own_die():
     ladder = {"kind": "ladder", "dice": ["d6", "d20"], "bonus": 3}
     # A d20 beats 2, 5, 10, 15 and 18 with the five chances wanted.
-    told = "d20, for a character with +3, print 5 for trivial, 8 for easy, 13 for moderate, 18 for hard"
+    told = "On d20, print 5 for trivial, 8 for easy, 13 for moderate, 18 for hard"
     assert told in findings(ladder, scenario={"die": "d20"})
-    assert "On d6, for a character" in findings(ladder, scenario=D6)
+    assert "On d6, print" in findings(ladder, scenario=D6)
+
+
+def test_a_ladder_keeps_its_tns_whoever_rolls():
+    ladder = {"kind": "ladder", "dice": "d10", "bonus": [1, 3, 5]}
+    frame = blocks(built(ladder).sections[1], Table)[0].frame
+    # To beat 8, a d10 needs 8 with +1, 6 with +3 and 4 with +5.
+    assert frame["moderate tn"].tolist() == [8, 8, 8]
+    assert frame["moderate chance"].tolist() == pytest.approx([0.3, 0.5, 0.7])
 
 
 def test_verify_and_tune_follow_the_rules():

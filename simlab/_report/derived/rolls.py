@@ -12,7 +12,7 @@ def sections(survey: Survey) -> Iterator[Section]:
     metrics = [name for name, kind in survey.kinds("check").items() if kind != "flag"][:6]
     has_ladder = not ladder_lack(survey.game)
     if has_ladder:
-        yield {"kind": "ladder", "analysis": "check"}
+        yield {"kind": "ladder", "analysis": "check", "characters": True}
     if "success_rate" not in metrics:
         return
     study: Section = {"analysis": "check"}

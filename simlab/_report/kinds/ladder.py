@@ -1,35 +1,27 @@
-"""The target numbers to print."""
+"""The target numbers to print: one for each difficulty, whoever rolls."""
 
 from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import replace
-from numbers import Real
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from simlab._analysis.results import Results
-from simlab._balance.ladder import ladder_results
-from simlab._balance.ladder_check import CHECK, check_key, check_ladder, check_of, ladder_key, ladder_lack
-from simlab._balance.ladder_curve import TIE
-from simlab._balance.ladder_tables import parse_rungs
-from simlab._document.model import Finding, Findings, Table
+from simlab._advice.ladder.characters import book_table
+from simlab._advice.ladder.fixed import fixed_table
+from simlab._balance.ladder import ladder_results, several
+from simlab._balance.ladder_check import CHECK, Ladder, check_key, check_of, ladder_key, ladder_lack
+from simlab._balance.ladder_tables import middle_of, parse_rungs
+from simlab._document.model import Block, Finding, Findings, Paragraph, Table
 from simlab._errors import StudyError
-from simlab._output.numbers import format_rate
+from simlab._output.numbers import format_rate, format_signed
 from simlab._output.prose import capital, listed
-from simlab._protocol.fields import Dice, Number, Whole
+from simlab._protocol.fields import Boolean, Dice, Number, Whole
+from simlab._report.editions import own_die as own_die
 from simlab._report.section import Advance, Anything, Content, Job, Kind, Request
 from simlab._study.rows import Rows
 from simlab._study.spec import Spec
 
 _ABOVE = "Roll higher than the TN."
-
-
-def own_die(spec: Spec) -> str | None:
-    """The game's die, if it has one."""
-    name = spec.ruleset.roles.get("die", "")
-    return str(Rows(spec)[name].flat[0].name) if name in spec.schema.settings else None
+_WHO = ("bonus", "character")
 
 
 def _read(request: Request) -> Job:
@@ -37,7 +29,38 @@ def _read(request: Request) -> Job:
     if lack := ladder_lack(spec.ruleset):
         if "dice" not in options and (die is None or spec.ruleset.file):
             raise StudyError(f'{lack}; or name some bare dice, as in dice = ["d6", "d20"]')
-        return _of_bare_dice(options, die, [f"These are for the bare die, since {lack}."])
+        return _of_bare_dice(options, die, f"These are for the bare die, since {lack}.")
+    if not isinstance(getattr(ladder_key(spec.ruleset), "field", None), Whole | Number) and "dice" in options:
+        return _of_bare_dice(options, die, "These are for the bare die, since the game's check has no TN.")
+    swept, notes = _swept(spec, options)
+    checks = [check_of(spec, **swept)]
+    parse_rungs(options.get("ladder"))  # a slip shows before any section is worked out
+    dice = list(map(str, several(swept["die"], "die"))) if "die" in swept else []
+    is_ported = options.get("ported") and dice
+    if dice and set(dice) != {die}:
+        notes.append(
+            f"Each die has its own numbers, ported from {die}."
+            if is_ported
+            else f"Only the die changes: the other numbers are those written for {die}."
+        )
+
+    def build(_: Advance) -> Content:
+        ported = (check_of(request.editions.on(spec, each), **swept | {"die": [each]}) for each in dice)
+        found = [
+            fixed_table(check, options.get("ladder"), characters=options.get("characters", False))
+            for check in (ported if is_ported else checks)
+        ]
+        frame = pd.concat([each.results.frame() for each in found]).drop_duplicates()
+        shared = {note for each in found for note in each.warnings}
+        told = dict.fromkeys(note for each in found for note in each.results.notes if note not in shared)
+        how = str(book_table(spec).get("check", "")) or _how(found[0])
+        return (_of_tns if found[0].has_tns else _of_levels)(frame, die, how, [*notes, *told])
+
+    return Job(build, 1 + (20 * len(dice) if is_ported else 0))
+
+
+def _swept(spec: Spec, options: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """The dice and bonuses to show. They are by default the study's."""
     swept, notes = dict[str, Any](), []
     for name, option in {"die": "dice", "bonus": "bonus"}.items():
         key = check_key(spec.ruleset, name)
@@ -45,119 +68,88 @@ def _read(request: Request) -> Job:
             swept[name] = options[option]
         elif option in options:
             notes.append(f"The check reads no key named {name}, so the plan's {option} was not used.")
-        elif key and isinstance(key.field, Dice | Whole):
+        elif key and isinstance(key.field, Dice | Whole) and (name == "die" or not options.get("characters")):
             swept[name] = Rows(spec.asking(CHECK)).shown(key).item(0)
-    check = check_of(spec, **swept)
-    if not isinstance(getattr(ladder_key(spec.ruleset), "field", None), Whole | Number) and "dice" in options:
-        return _of_bare_dice(options, die, ["These are for the bare die, since the game's check has no TN."])
-    parse_rungs(options.get("ladder"))  # a slip shows before any section is worked out
-
-    def build(_: Advance) -> Content:
-        found = check_ladder(check, options.get("ladder"))
-        results = replace(found.results, notes=[*notes, *found.results.notes])
-        if not found.has_tns:
-            return _of_levels(found.about, results)
-        if len(swept) == 2 and (bare := _bare_twin(results, swept, options)):
-            return _of_tns(replace(bare, notes=[*notes, *bare.notes]), die, _ABOVE)
-        return _of_tns(results, die, found.about)
-
-    return Job(build, 1)
+    return swept, notes
 
 
-def _of_bare_dice(options: Mapping[str, Any], die: str | None, notes: list[str]) -> Job:
-    results = ladder_results(options.get("dice", die), options.get("bonus", 0), options.get("ladder"))
-    return Job(lambda _: _of_tns(replace(results, notes=[*notes, *results.notes]), die, _ABOVE), 1)
+def _how(ladder: Ladder) -> str:
+    """Which way the TN runs. Whose check it is, the table says."""
+    return ladder.about.rpartition(". ")[2] if ladder.has_tns else ""
 
 
-def _bare_twin(results: Results, swept: Mapping[str, Any], options: Mapping[str, Any]) -> Results | None:
-    """The ladder of the bare die plus the bonus, if the check's is the very same."""
-    with suppress(StudyError):
-        bare = ladder_results(swept["die"], swept["bonus"], options.get("ladder"))
-        own, other = results.columns, bare.columns
-        if np.array_equal(own["tn"], other["tn"]) and np.allclose(own["chance"], other["chance"], 0, TIE):
-            return bare
-    return None
-
-
-def _of_levels(about: str, results: Results) -> Content:
-    frame = results.frame()
-    first = frame.head(frame["difficulty"].nunique())
-    chances = [
-        f"{format_rate(chance)} at {name}"
-        for name, chance in zip(first["difficulty"], first["chance"], strict=True)
-    ]
-    said = [Finding("", text) for text in (about, " ".join(results.notes)) if text]
-    table = Table(frame, "The chance of success at each difficulty.", formats={"chance": "percent"})
-    whose = "".join(f" With {key} {first[key].iloc[0]}:" for key in results.axes[:-1])
-    finding = Finding("Difficulties.", f"{about}{whose} {capital(listed(chances, 12))}.")
-    return Content([Findings(said), table], [finding])
-
-
-def _of_tns(results: Results, die: str | None, how: str) -> Content:
-    """`how` says how the roll succeeds. There may be no column for the die, or for the bonus."""
-    frame = results.frame().drop_duplicates()
-    by_bonus = (
-        [(f"a bonus of {_signed(bonus)}", rows) for bonus, rows in frame.groupby("bonus", sort=False)]
-        if "bonus" in frame
-        else [("the usual character", frame)]
+def _of_bare_dice(options: Mapping[str, Any], die: str | None, note: str) -> Job:
+    found = ladder_results(
+        options.get("dice", die), options.get("bonus", 0), options.get("ladder"), fixed=True
     )
-    whom, first = by_bonus[0]
-    finding, opening = _finding(first, die), []
-    if "die" in frame and frame["die"].nunique() > 1:
-        tables = [_table(rows, "die", f"Target numbers for {name}. {how}") for name, rows in by_bonus]
-        opening = [_table(first, "die", f"The TNs to print, for {whom}. {how}")]
-    else:
-        on = f" on {frame['die'].iloc[0]}" if "die" in frame else ""
-        if "bonus" in frame:
-            tables = [_table(frame, "bonus", f"Target numbers{on}, by the roller's bonus. {how}")]
-        else:
-            columns = frame[["difficulty", "wanted", "tn", "chance"]]
-            formats: dict[str, Any] = dict.fromkeys(("wanted", "chance"), "percent")
-            tables = [
-                Table(columns, f"Target numbers{on}. {how}", formats=formats, labels={"chance": "Gives"})
-            ]
-    said = Findings([Finding("", text) for text in (finding.text, " ".join(results.notes)) if text])
-    return Content([said, *tables], [finding], opening)
+    content = _of_tns(found.frame().drop_duplicates(), die, _ABOVE, [note])
+    return Job(lambda _: content, 1)
 
 
-def _signed(number: Any) -> str:
-    return f"{number:+}".replace("-", "−") if isinstance(number, Real) else str(number)
+def _of_levels(frame: pd.DataFrame, die: str | None, how: str, notes: list[str]) -> Content:
+    rows, whom = _middle(frame, die)
+    chances = [f"{format_rate(row.chance)} at {row.difficulty}" for row in rows.itertuples()]
+    text = f"The check has levels of difficulty, and no TN. The chances of {whom} are {listed(chances, 12)}."
+    table = _chances(frame, f"The chance of success at each difficulty. {how}".strip())
+    return Content([Paragraph(" ".join([text, *notes])), table], [Finding("Difficulties.", text)])
 
 
-def _finding(frame: pd.DataFrame, die: str | None) -> Finding:
-    own, terms = frame, []
+def _of_tns(frame: pd.DataFrame, die: str | None, how: str, notes: list[str]) -> Content:
+    """`how` says how the roll succeeds. There may be no column for the die, or for who rolls."""
+    rows, whom = _middle(frame, die)
+    rungs = listed([f"{row.tn} for {row.difficulty}" for row in rows.itertuples()], 12)
+    on = f"On {rows['die'].iloc[0]}, print" if "die" in rows else "Print"
+    text = f"{on} {rungs}. They are chosen for {whom}, and stay the same whoever rolls."
+    dice = dict(list(frame.groupby("die", sort=False))) if "die" in frame else {"": frame}
+    blurred = [str(name) for name, own in dice.items() if _middle(own, None)[0]["tn"].duplicated().any()]
+    if blurred:
+        text += f" On {listed(blurred)}, some" if "die" in frame else " Some"
+        text += " difficulties have to share a TN."
+    caption = f"The TN for each difficulty and the chance wanted of it, with the chance that it gives. {how}"
+    blocks: list[Block] = [Findings([Finding("", each) for each in (text, " ".join(notes)) if each])]
+    return Content([*blocks, _chances(frame, caption)], [Finding("Target numbers.", text)])
+
+
+def _middle(frame: pd.DataFrame, die: str | None) -> tuple[pd.DataFrame, str]:
+    """The rows of the character whom the TNs suit, on the game's die if it is there; and who that is."""
     if "die" in frame:
-        die = die if die in set(frame["die"]) else frame["die"].iloc[0]
-        own, terms = frame[frame["die"] == die], [f"on {die}"]
-    whom = f"a character with {_signed(own['bonus'].iloc[0])}" if "bonus" in own else "the usual character"
-    rungs = listed([f"{tn} for {name}" for name, tn in zip(own["difficulty"], own["tn"], strict=True)], 12)
-    text = f"{capital(', '.join([*terms, f'for {whom}']))}, print {rungs}."
-    if "die" not in frame:
-        text += " Some difficulties have to share a TN." * bool(frame["tn"].duplicated().any())
-    elif blurred := [
-        str(name) for name, rows in frame.groupby("die", sort=False) if rows["tn"].duplicated().any()
-    ]:
-        text += f" On {listed(blurred)}, some difficulties have to share a TN."
-    return Finding("Target numbers.", text)
+        frame = frame[frame["die"] == (die if die in set(frame["die"]) else frame["die"].iloc[0])]
+    who = next((name for name in _WHO if name in frame), None)
+    if who is None:
+        return frame, "the usual character"
+    people = list(dict.fromkeys(frame[who].tolist()))
+    chosen = next((each for each in people if str(each).startswith("Average")), people[middle_of(people)])
+    name, _, stats = _shown(chosen).partition(" (")
+    whom = f"a character with {name}" if who == "bonus" else f"the {name.lower()} character ({stats}"
+    return frame[frame[who] == chosen], whom.removesuffix(" (")
 
 
-def _table(frame: pd.DataFrame, by: str, caption: str) -> Table:
-    keys = list(dict.fromkeys(frame[by]))
-    columns: dict[str, Any] = {by: list(map(_signed, keys)) if by == "bonus" else keys}
-    labels: dict[str, str] = {}
-    spans: dict[str, str] = {}
-    chances = []
+def _shown(value: Any) -> str:
+    return format_signed(value) if isinstance(value, int) else str(value)
+
+
+def _chances(frame: pd.DataFrame, caption: str) -> Table:
+    """A row for each die and character."""
+    keys = [name for name in ("die", *_WHO) if name in frame]
+    first = frame[frame["difficulty"] == frame["difficulty"].iloc[0]]
+    columns = {key: list(map(_shown, first[key].tolist())) for key in keys}
+    labels, spans, chances = dict[str, str](), dict[str, str](), []
     for name, rows in frame.groupby("difficulty", sort=False):
         tn, chance = f"{name} tn", f"{name} chance"
-        columns |= {tn: rows["tn"].tolist(), chance: rows["chance"].tolist()}
-        labels |= {tn: "TN", chance: "gives"}
-        spans |= dict.fromkeys(
-            (tn, chance), f"{capital(str(name))} {format_rate(rows['wanted'].iloc[0], decimals=0)}"
-        )
+        labels[chance] = capital(str(name))
+        if "tn" in rows:
+            columns[tn] = rows["tn"].tolist()
+            wanted = format_rate(rows["wanted"].iloc[0], decimals=0)
+            spans |= dict.fromkeys((tn, chance), f"{labels[chance]} {wanted}")
+            labels |= {tn: "TN", chance: "gives"}
+        columns[chance] = rows["chance"].tolist()
         chances.append(chance)
-    return Table(
-        pd.DataFrame(columns), caption, formats=dict.fromkeys(chances, "percent"), labels=labels, spans=spans
-    )
+    formats: dict[str, Any] = dict.fromkeys(chances, "percent")
+    return Table(pd.DataFrame(columns), caption, "target numbers", formats, labels, spans=spans)
 
 
-KIND = Kind(dict.fromkeys(("dice", "bonus", "ladder"), Anything()), _read, "Target numbers")
+_OPTIONS = {
+    **dict.fromkeys(("dice", "bonus", "ladder"), Anything()),
+    **dict.fromkeys(("characters", "ported"), Boolean()),
+}
+KIND = Kind(_OPTIONS, _read, "Target numbers")

@@ -1,0 +1,53 @@
+"""A fixed ladder for each die of a check's sweep, as one table."""
+
+from collections.abc import Iterator, Mapping
+from itertools import product
+from typing import Any
+
+from simlab._advice.ladder.characters import described, game_ladder
+from simlab._balance.ladder_check import Ladder, check_key
+from simlab._balance.ladder_fixed import Character, FixedLadder, fixed_ladder
+from simlab._balance.ladder_tables import ladder_table, middle_of
+from simlab._study.rows import shown_value
+from simlab._study.spec import Spec
+
+
+def fixed_table(check: Spec, rungs: Mapping[str, float] | None, *, characters: bool = True) -> Ladder:
+    """The characters are the rows of the sweep, the die apart. With none, the game's own `characters`."""
+    die = check_key(check.ruleset, "die")
+    dice = next((axis.steps for axis in check.axes if die in axis.keys), ({},))
+    rows, notes, warnings, ladders = [], list[str](), list[str](), []
+    for step in dice:
+        on_die = [f"{value}" for value in step.values()]
+        ladders.append(found := _ladder(check, step, rungs, characters))
+        for who, chances in zip(_who(check, found), found.chances, strict=True):
+            own = [found.column(name) for name in ("difficulty", "wanted", "tn") if found.column(name)]
+            rows += [(*on_die, *who.values(), *cells) for cells in zip(*own, chances, strict=True)]
+        for note in found.ladder.results.notes:
+            is_warning = note in found.ladder.warnings
+            notes.append(note.replace("The check", on_die[0], 1) if is_warning and on_die else note)
+            warnings += notes[-1:] if is_warning else []
+    keys = [*("die" for _ in dice[0]), *next(_who(check, ladders[0]))]
+    table = ladder_table(keys, rows, notes, has_tns=ladders[0].ladder.has_tns)
+    return Ladder(table, ladders[0].ladder.about, warnings)
+
+
+def _ladder(check: Spec, on_die: Mapping[Any, Any], rungs: Any, characters: bool) -> FixedLadder:
+    alone = check.with_axes([]).with_changes(on_die)
+    axes = [axis for axis in check.axes if on_die.keys().isdisjoint(axis.keys)]
+    if characters and not axes:
+        return game_ladder(alone, rungs)
+    people = [{k: v for step in own for k, v in step.items()} for own in product(*(a.steps for a in axes))]
+    middle = middle_of([next(iter(each.values()), None) for each in people])
+    return fixed_ladder(alone, [Character("", each) for each in people], middle, rungs)
+
+
+def _who(check: Spec, found: FixedLadder) -> Iterator[dict[str, Any]]:
+    """The cells that name each character."""
+    bonus = check_key(check.ruleset, "bonus")
+    for each in found.characters:
+        if each.name:
+            yield {"character": described(each, found.characters)}
+        else:
+            stats = each.values.items()
+            yield {"bonus" if key == bonus else key.written: shown_value(key.field, v) for key, v in stats}

@@ -1,0 +1,63 @@
+"""The game as it is played on each die: one set of numbers for a die, whichever page shows it."""
+
+import json
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from simlab._advice.port import port
+from simlab._dice.notation import parse_die
+from simlab._study.layers import Layers
+from simlab._study.rows import Rows
+from simlab._study.spec import Spec
+from simlab._study.text_files import read_toml
+from simlab._study.writing import to_document
+
+
+@dataclass(frozen=True)
+class Port:
+    rules: Mapping[str, Any]
+    """The house rules that `simlab port --write` gives."""
+    before: Mapping[str, int]
+    """By key, the number on the game's own die, even where the game leaves it to be worked out."""
+    after: Mapping[str, int]
+
+
+def own_die(spec: Spec) -> str | None:
+    """The game's die, if it has one."""
+    name = spec.ruleset.roles.get("die", "")
+    return str(Rows(spec)[name].flat[0].name) if name in spec.schema.settings else None
+
+
+class Editions:
+    """Ports a game's numbers to other dice, once for each die and each set of house rules."""
+
+    def __init__(self) -> None:
+        self._ports: dict[tuple[str, str], Port] = {}
+
+    def on(self, spec: Spec, die: str) -> Spec:
+        """The study with that die, and with the numbers ported to it from its own."""
+        if parse_die(die).name == own_die(spec.with_axes([])):
+            return spec
+        return Layers([]).add(spec, self.port(spec, die).rules, Path(), f"the numbers for {die}")
+
+    def port(self, spec: Spec, die: str) -> Port:
+        game, die = rules_only(spec), parse_die(die).name
+        written = {key: value for key, value in to_document(game).items() if key not in ("analysis", "run")}
+        key = json.dumps(written, sort_keys=True, default=str), die
+        if key not in self._ports:
+            with tempfile.TemporaryDirectory() as folder:
+                numbers = port(game, die, write=(path := Path(folder, "rules.toml"))).set_index("key")
+                rules = read_toml(path)[0]
+            self._ports[key] = Port(rules, numbers.iloc[:, 0].to_dict(), numbers.iloc[:, -1].to_dict())
+        return self._ports[key]
+
+
+def rules_only(spec: Spec) -> Spec:
+    """The study's rules, tables, die and usual TN, without its question or the rest of its scenario."""
+    kept = [spec.ruleset.roles.get(role) for role in ("die", "tn")]
+    values = {name: v for name, v in spec.values.items() if name.startswith("rules.") or name in kept}
+    bare = replace(spec.asking(spec.schema.analysis), values=values)
+    return replace(bare, document={}, audit={}, tool_tables={}, title="")
