@@ -121,12 +121,7 @@ class _Pool:
                     found.difference[:, row, at], p_values[row, at] = one.change, one.p_value
         tested = ~np.isnan(p_values)
         found.changed[tested] = real_changes(p_values[tested], risk)
-        if imprecise:
-            found.notes.append(
-                f"Some differences reached the cap of {method.most_trials:,} trials before the precision of "
-                f"{method.precision}; their intervals show what they did reach. Raise trials to go further."
-            )
-        return found
+        return replace(found, capped=method if imprecise else None)
 
     def _groups(self, numbers: Iterable[int]) -> Iterator[tuple[_Group, Cases]]:
         by_group = defaultdict(list)

@@ -1,13 +1,14 @@
 """Differences between old and new figures, and the one scale on which they are ranked."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from simlab._engine.evaluation import Method
 from simlab._engine.intervals import Estimate
 from simlab._engine.states import Index
 from simlab._errors import StudyError, located
@@ -50,14 +51,15 @@ class Changes:
     changed: NDArray[np.bool_]
     engine: NDArray[np.object_]
     trials: NDArray[np.int64]
-    notes: list[str] = field(default_factory=list)
+    capped: Method | None = None
+    """The method, if some difference reached its cap on trials before its precision."""
     turn: str = "turn"
     """What the analysis calls one step of its clock."""
 
     def take(self, rows: Index) -> "Changes":
         old, new, difference = (figures[:, rows] for figures in (self.old, self.new, self.difference))
         by_row = self.changed[rows], self.engine[rows], self.trials[rows]
-        return Changes(self.kinds, old, new, difference, *by_row, self.notes, self.turn)
+        return Changes(self.kinds, old, new, difference, *by_row, self.capped, self.turn)
 
     def move(self, row: int, metric: int, keys: dict[str, Any]) -> Move:
         name, kind = list(self.kinds.items())[metric]

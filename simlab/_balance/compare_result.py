@@ -8,13 +8,21 @@ from numpy.typing import NDArray
 
 from simlab._balance.compare_changes import Changes, Move
 from simlab._balance.compare_rows import Matching, row_of
+from simlab._study.rows import Rows
 
 
 @dataclass(frozen=True)
 class Compared:
     matching: Matching
     changes: Changes
-    notes: list[str]
+    old: Rows
+    new: Rows
+    overlaid: bool = False
+    """Whether the new side was house rules, laid over the old."""
+    of_games: bool = False
+    """Whether it is of two games, with no study."""
+    still: tuple[str, ...] = ()
+    """The other analyses that were tried, and showed no change."""
 
     def order(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The row and metric of each figure: real changes first, and the largest of them first."""

@@ -20,18 +20,19 @@ from simlab._study.text_files import read_toml
 _ASKING_KEYS = frozenset({"analysis", "sweep", "run", "goals", "tune"})
 
 
-def load_sides(old: Source, new: Source, new_game: Ruleset | None) -> tuple[Spec, Spec, list[str]]:
-    """Both studies, and notes on how they were read. A `new` that asks nothing is laid over `old`."""
+def load_sides(old: Source, new: Source, new_game: Ruleset | None) -> tuple[Spec, Spec, bool]:
+    """Both studies, and whether `new`, as it asks nothing, was laid over `old`."""
     before = load(old)
     if new_game:
-        return before, _played_by(before, new_game), []
+        return before, _played_by(before, new_game), False
     rules = _document(new)
     if rules is not None and _is_overlay(old, new, rules):
         path = None if isinstance(new, Mapping) else user_path(Path(str(new)))
         with located(path):
             game = named_ruleset(rules, path.parent if path else Path()) if "game" in rules else None
         is_another = game and game.file != before.ruleset.file
-        return before, *_laid_over(_played_by(before, game) if game and is_another else before, rules, path)
+        under = _played_by(before, game) if game and is_another else before
+        return before, _laid_over(under, rules, path), True
     after = load(new)
     asked = [f"{spec.ruleset.name} {spec.schema.analysis}" for spec in (before, after)]
     are_versions = all(spec.analysis.reads is not None for spec in (before, after))
@@ -40,7 +41,7 @@ def load_sides(old: Source, new: Source, new_game: Ruleset | None) -> tuple[Spec
             f"{before.path or 'the old study'} asks for {asked[0]}, but {after.path or 'the new one'} for "
             f"{asked[1]}; give both the same ruleset and analysis"
         )
-    return before, after, []
+    return before, after, False
 
 
 def _played_by(study: Spec, game: Ruleset) -> Spec:
@@ -95,7 +96,7 @@ def _including(study: Spec, path: Path) -> Spec:
         return from_document(document, study.folder, path=study.path)
 
 
-def _laid_over(old: Spec, rules: Mapping[str, Any], path: Path | None) -> tuple[Spec, list[str]]:
+def _laid_over(old: Spec, rules: Mapping[str, Any], path: Path | None) -> Spec:
     under, document = old, {**rules, "analysis": old.schema.analysis}
     if path and isinstance(rules.get("scenario"), Mapping):
         scene = {".".join(key): value for key, value in leaves(rules["scenario"])}
@@ -104,12 +105,12 @@ def _laid_over(old: Spec, rules: Mapping[str, Any], path: Path | None) -> tuple[
             under, document = _including(old, path), document | {"scenario": winning}
     with located(path):
         new = from_document(document, path.parent if path else Path(), path=path, under=under)
-    name = path or "the new side"
-    notes = [f"{name} names no analysis or sweep, so it was laid over {old.path or 'the old study'}."]
-    for key in old.swept_keys:
-        if _given(old, key) != _given(new, key):
-            notes.append(f"The sweep sets {key.written}, and wins over its value in {name}.")
-    return replace(new, axes=old.axes, method=old.method), notes
+    return replace(new, axes=old.axes, method=old.method)
+
+
+def swept_over(old: Spec, new: Spec) -> list[Key]:
+    """The keys that house rules set in vain, as the sweep sets them too."""
+    return [key for key in old.swept_keys if _given(old, key) != _given(new, key)]
 
 
 def _given(spec: Spec, key: Key) -> Any:

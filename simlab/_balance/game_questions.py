@@ -23,7 +23,7 @@ from simlab._study.text_files import read_toml
 
 QUESTIONS = ("exchange", "check", "duel", "skirmish")
 """The analyses that between them use all of a game's rules, the plainest first."""
-_MOST_ENTRIES = 20
+MOST_ENTRIES = 20
 
 
 def game_in(source: Any) -> Ruleset | None:
@@ -68,7 +68,7 @@ def questions(
 
 def _with_each_entry(specs: Sequence[Spec], leaving: Collection[str]) -> list[Spec]:
     """A row for the defaults, and one for each profile and weapon that all the games have."""
-    first, steps, notes = specs[0], list[dict[Key, str]](), []
+    first, steps = specs[0], list[dict[Key, str]]()
     names = [f"attacker.{PROFILE}", first.ruleset.roles.get("weapon", "")]
     # A duel is the same from either side.
     names += [f"defender.{PROFILE}"] * (first.schema.analysis in ("exchange", "ttk"))
@@ -80,25 +80,9 @@ def _with_each_entry(specs: Sequence[Spec], leaving: Collection[str]) -> list[Sp
             known = [set(spec.entry_names(table)) for spec in specs]
             shared = [entry for entry in first.entry_names(table) if all(entry in own for own in known)]
             usual = {setting.default for setting in settings if setting}
-            steps += [{first.schema.key(name): entry} for entry in shared[:_MOST_ENTRIES] if {entry} != usual]
-            if len(shared) > _MOST_ENTRIES:
-                notes.append(f"Only the first {_MOST_ENTRIES} {table} were tried; a study can sweep more.")
+            steps += [{first.schema.key(name): entry} for entry in shared[:MOST_ENTRIES] if {entry} != usual]
     axes = (Axis.linked([{}, *steps]),) if steps else ()
-    specs = [spec.with_axes(axes) for spec in specs]
-    return [spec.with_notes([_question_note(specs[-1]), *notes]) for spec in specs]
-
-
-def _question_note(spec: Spec) -> str:
-    """Says what was asked, and what else could be."""
-    varied = " and ".join(dict.fromkeys(key.written.rpartition(".")[2] for key in spec.swept_keys))
-    others = [name for name in spec.ruleset.analyses if name != spec.schema.analysis]
-    return (
-        f"With no study, this is the {spec.schema.analysis} on the game's defaults"
-        + f", and with each {varied} in turn" * bool(varied)
-        + ". A study can set other scenes"
-        + f", and --analysis also takes {', '.join(others)}" * bool(others)
-        + "."
-    )
+    return [spec.with_axes(axes) for spec in specs]
 
 
 def shared_questions(games: Sequence[Ruleset], analysis: str | None, metric: Metrics) -> list[str]:

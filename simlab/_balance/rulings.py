@@ -1,37 +1,28 @@
-"""`simlab.rulings`: how far each ruling and assumed figure moves a study's results."""
-
-from __future__ import annotations
+"""How far each ruling and assumed figure moves a study's results."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from simlab._analysis.asking import is_read
 from simlab._analysis.cases import Prepared, prepare
-from simlab._analysis.results import kinds_in, reading_notes, swept_columns
+from simlab._analysis.results import kinds_in, swept_columns
 from simlab._balance.compare import prepared
 from simlab._balance.compare_cases import RISK, Matched, changes_between
 from simlab._balance.compare_changes import Changes, Metrics, chosen_metrics
 from simlab._balance.compare_rows import row_of
 from simlab._balance.game_questions import game_in, questions, shared_questions
 from simlab._balance.rulings_in_force import STATED, Choice, choices_in_force, flipped, flips
-from simlab._balance.rulings_result import Flip as Flip
-from simlab._balance.rulings_result import Ranking, are_points
-from simlab._balance.rulings_words import sentences
+from simlab._balance.rulings_result import Flip, Ranking, Skipped, are_points
 from simlab._engine.intervals import Estimate
-from simlab._engine.scheduling import scheduled
 from simlab._errors import StudyError
-from simlab._output.prose import listed
 from simlab._protocol.ruleset import Ruleset
 from simlab._study.loading import Source, load
 from simlab._study.schema import Key
 from simlab._study.spec import Spec
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # Flips are worked out together, to share the study's own figures, up to this many rows at a time.
 _BATCH_ROWS = 200_000
@@ -39,51 +30,9 @@ _BATCH_ROWS = 200_000
 _FIRST_ROUND = 10_000
 
 
-class Rulings(Ranking):
-    def frame(self) -> pd.DataFrame:
-        import pandas as pd
-
-        rates = [metric for metric, kind in self.kinds.items() if kind == "rate"]
-        frame = pd.DataFrame(self.columns()).astype({"changed": bool})
-        frame.attrs = {
-            "axes": ["key", "change"],
-            "rates": ["shift", "typical_shift", *rates] if self.in_points else [],
-            "shift_label": self.shift_label,
-            "skipped": self.skipped,
-            "notes": [*sentences(self), *self.notes],
-        }
-        return frame
-
-
-def rulings(
-    study: Source,
-    engine: str | None = None,
-    trials: int | None = None,
-    seed: int | None = None,
-    jobs: int | None = None,
-    *,
-    metric: Metrics = None,
-    analysis: str | None = None,
-    precision: float | None = None,
-    scheduler: str | None = None,
-    resume: bool = True,
-) -> pd.DataFrame:
-    """Flip each ruling and each assumed figure in turn, with a row for each flip, the largest `shift` first.
-
-    Shifts are taken over every rate and mean, unless `metric` names some. A flip that moves nothing has
-    `changed` false. `attrs["skipped"]` says what was not tried. `simlab.plot.tornado` draws the frame.
-
-    `study` may be just a game file. `analysis` then says what to ask of it; by default, it is the plainest
-    in which the most open choices matter.
-    """
-    options = {"engine": engine, "trials": trials, "seed": seed, "precision": precision}
-    with scheduled(jobs, scheduler, resume):
-        return rulings_from(study, analysis, metric, options).frame()
-
-
 def rulings_from(
     source: Source | Ruleset, analysis: str | None, metric: Metrics, options: Mapping[str, Any]
-) -> Rulings:
+) -> Ranking:
     """Of a study, or of a game by the plainest analysis in which the most open choices matter."""
     game = game_in(source)
     if game is None:
@@ -106,7 +55,7 @@ def rulings_from(
         if moved >= set(map(_short, choices)) or (spec.schema.analysis == "duel" and metric is None):
             break  # a skirmish would have to be sampled for every flip
     assert best
-    return best
+    return replace(best, of_game=True)
 
 
 def _short(choice: Choice) -> str:
@@ -114,7 +63,7 @@ def _short(choice: Choice) -> str:
     return choice.key.written.removeprefix("attacker.").removeprefix("defender.")
 
 
-def rulings_of(spec: Spec, metric: Metrics = None) -> Rulings:
+def rulings_of(spec: Spec, metric: Metrics = None) -> Ranking:
     base = prepared(spec)
     kinds = kinds_in(base)
     # A quantile jumps by whole turns, so a hair's change could put it above a real one.
@@ -122,7 +71,7 @@ def rulings_of(spec: Spec, metric: Metrics = None) -> Rulings:
     kinds = {name: kinds[name] for name in chosen_metrics(metric, names)}
     wanted, skipped = _wanted_flips(spec)
     swept, every = swept_columns(base.rows), np.arange(base.rows.size)
-    found, notes = [], reading_notes(base.rows)
+    found, capped, stopped_at = [], None, None
     first_round = None if spec.method.trials or spec.method.precision else _FIRST_ROUND
     together = max(1, _BATCH_ROWS // base.rows.size)
     for begin in range(0, len(wanted), together):
@@ -136,38 +85,26 @@ def rulings_of(spec: Spec, metric: Metrics = None) -> Rulings:
             _flip(choice, value, replace(changes, turn=spec.analysis.turn), swept)
             for (choice, value, _), changes in zip(variants, results, strict=True)
         ]
-        notes += results[0].notes
+        capped = capped or results[0].capped
         if any((changes.trials == first_round).any() for changes in results):
-            notes.append(
-                f"A flip that changed none of a row's first {first_round:,} trials was played no further "
-                "there; set trials to play every flip in full."
-            )
+            stopped_at = first_round
     found.sort(key=lambda flip: (not flip.largest, -round(abs(np.nan_to_num(flip.shift.value)), 12)))
-    for why in dict.fromkeys(skipped.values()):
-        notes.append(f"Not tried ({why}): {listed(key for key in skipped if skipped[key] == why)}.")
-    if spec.ruleset.file and not found and not skipped:
-        notes.append(
-            "To have one tried, mark a field in the game file, as in tie = { default = true, "
-            'standing = "ruling" } or pace = { default = 8, standing = "assumed", alternatives = [4, 16] }.'
-        )
-    return Rulings(found, skipped, base.rows.size, kinds, list(dict.fromkeys(notes)), spec.analysis.turn)
+    return Ranking(found, skipped, base.rows, kinds, capped, stopped_at)
 
 
-def _wanted_flips(spec: Spec) -> tuple[list[tuple[Choice, Any]], dict[str, str]]:
+def _wanted_flips(spec: Spec) -> tuple[list[tuple[Choice, Any]], dict[str, Skipped | str]]:
     swept = spec.swept_keys
-    wanted, skipped = [], {}
+    wanted, skipped = [], dict[str, Skipped | str]()
     for choice in choices_in_force(spec):
         is_swept = any(_overlaps(choice.key, key) for key in swept)
         if len(choice.values) > 1 and not is_swept and choice.key.setting in spec.schema.squads:
-            skipped[choice.key.written] = "the squad's fighters differ in it"
+            skipped[choice.key.written] = Skipped.SQUAD_DIFFERS
         elif len(choice.values) > 1 or is_swept:
-            skipped[choice.key.written] = "the study's sweep sets it"
+            skipped[choice.key.written] = Skipped.SWEPT
         elif own := list(flips(choice)):
             wanted += own
-        elif spec.ruleset.file:
-            skipped[choice.key.written] = "it has no alternatives in the game file"
         else:
-            skipped[choice.key.written] = "the ruleset offers no other value for it"
+            skipped[choice.key.written] = Skipped.NO_OTHER_VALUE
     return wanted, skipped
 
 
@@ -176,7 +113,7 @@ def _overlaps(key: Key, other: Key) -> bool:
 
 
 def _playable(
-    spec: Spec, wanted: list[tuple[Choice, Any]], skipped: dict[str, str]
+    spec: Spec, wanted: list[tuple[Choice, Any]], skipped: dict[str, Skipped | str]
 ) -> list[tuple[Choice, Any, Prepared]]:
     """The flips that the rules accept in this study. The others are added to `skipped`."""
     found = []

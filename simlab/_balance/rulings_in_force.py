@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from simlab._balance.used_entries import used_entries
 from simlab._errors import StudyError, located
 from simlab._output.cells import cell_text
 from simlab._protocol.fields import (
     Boolean,
     Distance,
-    Entry,
     Field,
     Number,
     OneOf,
@@ -84,7 +84,7 @@ def _stats_of_squads(rows: Rows) -> Iterator[Choice]:
 def _figures(rows: Rows) -> Iterator[tuple[Key, str, Any]]:
     for name, table in rows.spec.ruleset.tables.items():
         built_in = Catalog(table)
-        used = _used_entries(rows, name)
+        used = used_entries(rows, name)
         for entry in (entry for entry in table.entries if entry in used):
             for field, setting in table.fields.items():
                 if (standing := _standing(table, entry, field)) != STATED:
@@ -100,38 +100,6 @@ def _standing(table: Table, entry: str, field: str) -> str:
         return STATED
     patterns = (f"{entry}.{EVERY}", f"{EVERY}.{field}", f"{EVERY}.{EVERY}", EVERY)
     return next((table.standings[p] for p in patterns if p in table.standings), table.fields[field].standing)
-
-
-class _Watched(Catalog):
-    """Notes each entry that goes into those asked for: one may copy another, or borrow its figures."""
-
-    def __init__(self, catalog: Catalog, read: set[str]) -> None:
-        super().__init__(catalog.table, catalog.drafts)
-        self._read = read
-
-    def given(self, name: str) -> dict[str, Any]:
-        self._read.add(self.name_of(name))
-        return super().given(name)
-
-
-def _used_entries(rows: Rows, table: str) -> set[str]:
-    def names_entry(setting: Field) -> bool:
-        return isinstance(setting, Entry) and setting.table == table
-
-    held = []
-    for name, setting in rows.spec.schema.settings.items():
-        if names_entry(setting):
-            held += list(rows[name].flat)
-        elif isinstance(setting, Squad):
-            keys = [key for key, member in setting.members.items() if names_entry(member)]
-            held += [body[key] for squad in rows[name].flat for body in squad for key in keys]
-    read: set[str] = set()
-    names = {record.name for record in held if record is not None}
-    for catalog in rows[table].flat:
-        watched = _Watched(catalog, read)
-        for name in names:
-            watched[name]
-    return read
 
 
 def flips(choice: Choice) -> Iterator[tuple[Choice, Any]]:

@@ -2,20 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Any
 
 from simlab._balance.compare_changes import Move
-from simlab._balance.compare_words import row_name
 from simlab._balance.rulings_in_force import Choice
-from simlab._engine.intervals import NO_ESTIMATE, Estimate
-from simlab._output.numbers import label
+from simlab._engine.evaluation import Method
+from simlab._engine.intervals import Estimate
+from simlab._study.rows import Rows
 
-_COLUMNS = (
-    *("key", "change", "standing", "changed", "shift", "shift_low", "shift_high", "typical_shift", "rows"),
-    *("metric", "where", "old", "old_low", "old_high", "new", "new_low", "new_high"),
-    *("difference", "difference_low", "difference_high"),
-    *("engine", "trials", "about"),
-)
+
+class Skipped(Enum):
+    SQUAD_DIFFERS = auto()
+    SWEPT = auto()
+    NO_OTHER_VALUE = auto()
 
 
 @dataclass(frozen=True)
@@ -35,55 +35,26 @@ class Flip:
     engine: str
     trials: int
 
-    @property
-    def change(self) -> str:
-        return f"{self.choice.text(self.choice.values[0])} to {self.choice.text(self.value)}"
-
-    def cells(self) -> tuple[Any, ...]:
-        key, move = self.choice.key, self.largest
-        largest: tuple[Any, ...] = ("", "", *NO_ESTIMATE * 3)
-        if move:
-            largest = (move.metric, row_name(move.row), *move.old, *move.new, *move.difference)
-        first = (key.written, self.change, self.choice.standing, bool(move))
-        return (
-            *first,
-            *self.shift,
-            self.typical_shift,
-            self.rows,
-            *largest,
-            self.engine,
-            self.trials,
-            key.field.about,
-        )
-
 
 @dataclass(frozen=True)
 class Ranking:
     flips: list[Flip]
     """The largest shift first."""
-    skipped: dict[str, str]
-    """Why a key, or one of its values, was not tried."""
-    row_count: int
+    skipped: dict[str, Skipped | str]
+    """Why a key was not tried, or the error with which one of its values was refused."""
+    rows: Rows
     kinds: dict[str, str]
-    notes: list[str]
-    turn: str
+    capped: Method | None
+    """The method, if some difference reached its cap on trials before its precision."""
+    stopped_at: int | None
+    """The trials after which a flip that had changed none of them was played no further."""
+    of_game: bool = False
+    """Whether it is of a game with no study."""
 
     @property
     def in_points(self) -> bool:
         """Whether shifts are shares, as rates are. One mean alone keeps its own unit."""
         return are_points(self.kinds)
-
-    def columns(self) -> dict[str, list[Any]]:
-        cells = [flip.cells() for flip in self.flips]
-        return {name: [row[at] for row in cells] for at, name in enumerate(_COLUMNS)}
-
-    @property
-    def shift_label(self) -> str:
-        if len(self.kinds) == 1:
-            return f"{label(next(iter(self.kinds)), turn=self.turn)}: largest shift"
-        if all(flip.largest.kind in ("rate", "flag") for flip in self.flips if flip.largest):
-            return "Largest shift in any rate"
-        return "Largest shift (of a mean, as a share of old plus new)"
 
 
 def are_points(kinds: Mapping[str, str]) -> bool:

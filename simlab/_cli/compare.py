@@ -6,7 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from simlab._balance import compare_words
+from simlab._advice.compare import words
+from simlab._advice.compare.notes import notes_on
 from simlab._balance.compare import comparison_of
 from simlab._balance.game_questions import game_in
 from simlab._cli.options import AnalysisName, Metrics, Output, Plugins, Sampling, Workers
@@ -36,6 +37,6 @@ def compare(
         raise StudyError("OLD is a game file already; leave out --game")
     comparison = comparison_of(old, new, metric or None, asdict(sampling), analysis)
     moves = comparison.moves(changed_only=not every) if output.is_for_reading else []
-    table = Shown(comparison.columns(), compare_words.readable_table(comparison, moves))
-    notes = [*comparison.notes, *compare_words.scale_notes(moves)]
-    show(output, [table], compare_words.sentences(comparison), notes)
+    table = Shown(comparison.columns(), words.readable_table(comparison, moves))
+    notes = [*notes_on(comparison), *words.scale_notes(moves)]
+    show(output, [table], words.sentences(comparison), notes)

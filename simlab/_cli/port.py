@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from simlab._advice.port import saved_port, words
 from simlab._balance.game_questions import study_of
-from simlab._balance.porting.api import porting_of
 from simlab._cli.messages import tell_notes
 from simlab._cli.options import Output, Plugins, RulesetName, Workers, study_document
 from simlab._cli.showing import Shown, check_table, show
@@ -43,8 +43,9 @@ def port(
     if study and ruleset:
         raise StudyError("a study names its own ruleset; leave --ruleset out")
     spec = study_of(study or study_document(ruleset=plugins.ruleset(ruleset)))
-    porting = porting_of(spec, to, die, plan=plan, write=write)
-    tables = [Shown(porting.numbers(), porting.numbers()), Shown(porting.errors(), porting.readable_errors())]
-    wrote = [f"Wrote {path}." for path in porting.written]
-    show(output, [tables[TABLES.index(table)]] if table else tables, [*porting.sentences(), *wrote])
-    tell_notes(porting.warnings, "warning")
+    porting, written, lost = saved_port(spec, to, die, plan, write)
+    numbers = words.number_table(porting)
+    tables = [Shown(numbers, numbers), Shown(words.error_table(porting), words.readable_errors(porting))]
+    wrote = [f"Wrote {path}." for path in written]
+    show(output, [tables[TABLES.index(table)]] if table else tables, [*words.sentences(porting), *wrote])
+    tell_notes([*words.outclassed(porting, porting.ports), *lost], "warning")

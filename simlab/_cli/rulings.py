@@ -6,8 +6,10 @@ from typing import Annotated
 
 from typer import Option
 
-from simlab._balance import compare_words, rulings_words
-from simlab._balance.rulings import Rulings, rulings_from
+from simlab._advice.compare.words import scale_notes
+from simlab._advice.rulings import columns, frame_of, words
+from simlab._balance.rulings import rulings_from
+from simlab._balance.rulings_result import Ranking
 from simlab._cli.messages import tell_notes
 from simlab._cli.options import AnalysisName, Metrics, OptionalStudy, Output, Plugins, Sampling, Workers
 from simlab._cli.showing import Shown, show
@@ -48,17 +50,17 @@ def rulings(
     with about_to_write(plot):
         found = rulings_from(source, analysis, metric or None, asdict(sampling))
     moves = [flip.largest for flip in found.flips if flip.largest and output.is_for_reading]
-    notes = [*found.notes, *(compare_words.scale_notes(moves) if found.in_points else ())]
-    table = Shown(found.columns(), rulings_words.readable_table(found))
-    show(output, [table], rulings_words.sentences(found), notes)
+    notes = [*words.notes_on(found), *(scale_notes(moves) if found.in_points else ())]
+    table = Shown(columns(found), words.readable_table(found))
+    show(output, [table], words.sentences(found), notes)
     if plot and found.flips:
         write_file(plot, _tornado(found, plot.suffix.lower().lstrip(".")))
     elif plot:
         tell_notes([f"There is nothing to draw, so {plot} was not written."], "warning")
 
 
-def _tornado(found: Rulings, format: str) -> bytes:
+def _tornado(found: Ranking, format: str) -> bytes:
     from simlab._document.prepared import plot_bytes
     from simlab.plot import tornado
 
-    return plot_bytes(tornado(found.frame()), format)
+    return plot_bytes(tornado(frame_of(found)), format)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from simlab._balance.tuning.api import tuning_of
+from simlab._advice.tune import tuning_of
 from simlab._cli.messages import Status, tell_notes
 from simlab._cli.options import Output, Plugins, Sampling, StudyFile, Workers
 from simlab._cli.showing import Shown, check_table, show

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from simlab._advice.verify import columns, notes, words
 from simlab._balance.verify import MISSED, TOO_CLOSE, verification_of
 from simlab._cli.messages import Status
 from simlab._cli.options import Output, Plugins, Sampling, Workers
@@ -29,6 +30,6 @@ def verify(
             'such as metric = "hit_rate" and between = [0.4, 0.7]'
         )
     found = verification_of(sampling.applied(load(study)))
-    show(output, [Shown(found.columns(), found.readable())], found.sentences(), found.notes)
+    show(output, [Shown(columns(found), words.readable_table(found))], words.sentences(found), notes(found))
     if found.count(MISSED) or (strict and found.count(TOO_CLOSE)):
         raise Exit(Status.GOAL_MISSED)

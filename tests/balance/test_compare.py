@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import simlab
+from simlab._advice.compare.words import sentences
 from simlab._balance.compare import comparison_of
-from simlab._balance.compare_words import sentences
 from tests.cli import helpers as cli
 
 WORKED = Path(__file__).parents[2] / "experiments" / "comparing"

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 import simlab
+from simlab._advice.rulings.words import sentences
 from simlab._balance import rulings as ranking
 from simlab._balance.rulings_in_force import choices_in_force
-from simlab._balance.rulings_words import sentences
 from simlab._dice.notation import parse_die
 from simlab._protocol.fields import Dice, Entry, Number, Whole, Wholes
 from simlab._protocol.model import Model, Rate

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,14 +11,12 @@ from simlab._analysis.cases import prepare
 from simlab._analysis.results import results_of
 from simlab._analysis.spacing import thinned
 from simlab._balance.porting import matchups
-from simlab._balance.porting.converting import KEPT, Conversion, Converter, Readings, keyed, within
+from simlab._balance.porting.converting import KEPT, Converter, Readings, keyed, within
 from simlab._balance.porting.families import (
-    DEFAULT_FIGHTER,
     Family,
     bare_game,
     families_in,
     family_name,
-    profile_table,
 )
 from simlab._balance.porting.fitting import moments
 from simlab._balance.porting.matchups import Row, rows_name
@@ -27,7 +25,6 @@ from simlab._balance.porting.situations import Situation
 from simlab._balance.tuning.candidates import with_candidates
 from simlab._dice.die import Die
 from simlab._errors import StudyError
-from simlab._output.prose import listed, verb
 from simlab._protocol.fields import Dice
 from simlab._protocol.model import Clock
 from simlab._study.axes import Axis
@@ -50,6 +47,12 @@ class _Sample:
     distinct: list[Row]
     """A few of them whose figures differ, to fit by."""
     metrics: tuple[str, ...]
+
+
+class HeldBack(NamedTuple):
+    family: str
+    wanted: int
+    bound: int
 
 
 class Derived:
@@ -76,7 +79,7 @@ class Derived:
             for sample in _sampled(rows_name(spec), _with_trials(spec, _PROBE_TRIALS), matchups.fights(spec))
         ]
         self._probes: dict[Family, tuple[Probe, Spec]] = {}
-        self._left: dict[str, None] = {}
+        self.left: dict[str, None] = {}
         self._probe(singles, self._fitted)
         self._free = list(self._probes)
         # A roll that always fails from 96 up shows only against a skill higher than that.
@@ -84,7 +87,7 @@ class Derived:
         for sample in long:
             self._probe([sample.spec], [sample])
         names = (family.name for spec in (*singles, *fights) for family in families_in(spec))
-        self._left |= dict.fromkeys(name for name in names if all(name != own.name for own in self._probes))
+        self.left |= dict.fromkeys(name for name in names if all(name != own.name for own in self._probes))
         if not self._probes:
             raise StudyError(
                 f"no number of {study.ruleset.name!r} was found to be weighed against "
@@ -111,42 +114,38 @@ class Derived:
     def before(self) -> dict[Key, int]:
         return {key: value for family in self._probes for key, value in family.members.items()}
 
-    def numbers(self, new: Die) -> tuple[dict[Key, int], list[str]]:
-        """With the stand-ins' values, and what a designer should be told of them."""
+    def numbers(self, new: Die) -> tuple[dict[Key, int], list[HeldBack], dict[str, dict[int, int]]]:
+        """With the stand-ins' values. Then those that a bound held back, and other values by family."""
         values = {family: sorted({*family.members.values(), *own}) for family, own in self._given.items()}
         situations = [self._situation(sample, sample.distinct) for sample in self._fitted]
         converter = Converter(
             values, self._free, situations, self._old, new, self.dice(self._old), self.dice(new)
         )
         conversion, readings = converter.converted()
-        return keyed(conversion), [*_held_back(converter, readings), *self._elsewhere(conversion, new)]
+        elsewhere = {
+            family.name: {old: conversion[family, old] for old in sorted(others)}
+            for family, own in self._given.items()
+            if (others := own - set(family.members.values()))
+        }
+        return keyed(conversion), list(_held_back(converter, readings)), elsewhere
 
-    def notes(self) -> Iterator[str]:
-        names = listed([family.name for family in self._probes], 20)
-        left = f" Left as they are: {listed(list(self._left), 20)}." if self._left else ""
-        yield f"Found to be weighed against the die: {names}.{left}"
-        yield (
-            "Any number or die written into a rule itself stays as it is; "
-            "to have it ported, give the number a name, or roll the game's die."
-        )
-        if any(key.setting == profile_table(self.spec) for key in (*self.before, *self._die_keys)):
-            yield (
-                f"The profile {DEFAULT_FIGHTER!r} holds the defaults of [fighter], for anyone with no other. "
-                "Stats that a study or a roster gives are not ported."
-            )
+    @property
+    def weighed(self) -> list[str]:
+        """The families that are weighed against the die."""
+        return [family.name for family in self._probes]
 
     def _probe(self, specs: Sequence[Spec], samples: Sequence[_Sample]) -> None:
         """A family is settled by the first kind of analysis in which it matters."""
-        settled = {*self._left, *(family.name for family in self._probes)}
+        settled = {*self.left, *(family.name for family in self._probes)}
         for spec in specs:
             known = settled | {family.name for family in self._probes}
             families = [family for family in families_in(spec) if family.name not in known]
             if rows := [row for sample in samples if sample.spec is spec for row in sample.distinct]:
                 for name, probe in Prober(spec, self._old, self._every_die).verdicts(families, rows).items():
-                    self._left[name] = None
+                    self.left[name] = None
                     if probe:
                         self._probes[probe.family] = probe, spec
-                        del self._left[name]
+                        del self.left[name]
 
     def _other_values(self, shares: Sequence[float], fewer_than: float = math.inf) -> Iterator[_Sample]:
         """Rows so many standard deviations from the game's own values: one TN says little about a curve."""
@@ -186,15 +185,6 @@ class Derived:
             take.append(step)
             sources |= {step[key]: value for key, value in row.items()}
         return Situation(sample.name, sample.spec, sample.metrics, None, 1, take, sources)
-
-    def _elsewhere(self, conversion: Conversion, new: Die) -> Iterator[str]:
-        told = [
-            f"{family.name} {listed([f'{old} as {conversion[family, old]}' for old in sorted(others)])}"
-            for family, own in self._given.items()
-            if (others := own - set(family.members.values()))
-        ]
-        if told:
-            yield f"Where a study gives other values, on {new.name} read {'; '.join(told)}."
 
 
 def _is_of(family: Family, key: Key) -> bool:
@@ -243,16 +233,9 @@ def _sampled(name: str, spec: Spec, rows: Sequence[Row]) -> Iterator[_Sample]:
         yield _Sample(name, spec, [rows[row] for row in usable], distinct, metrics)
 
 
-def _held_back(converter: Converter, readings: Readings) -> Iterator[str]:
-    held = []
+def _held_back(converter: Converter, readings: Readings) -> Iterator[HeldBack]:
     for family in (family for family, reading in readings.items() if reading != KEPT):
         wanted = [round(converter.ideal(readings[family], value)) for value in family.members.values()]
         furthest = max(wanted, key=lambda each: abs(within(family, each) - each))
         if (bound := within(family, furthest)) != furthest:
-            end = "to" if furthest > bound else "from"
-            held.append(f"{family.name} would be about {furthest}, but has {end} = {bound}")
-    if held:
-        yield (
-            f"On {converter.new.name}, {'; '.join(held)}. "
-            f"Widen {verb(len(held), 'that bound', 'those bounds')} in the game, and port again."
-        )
+            yield HeldBack(family.name, furthest, bound)

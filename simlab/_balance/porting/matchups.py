@@ -6,12 +6,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from simlab._analysis.asking import is_read
 from simlab._analysis.results import results_of
 from simlab._analysis.spacing import thinned
 from simlab._balance.porting.families import SIDES, fighters_of
+from simlab._balance.scenes import choices_of, role_key
 from simlab._balance.tuning.candidates import with_candidates
 from simlab._output.prose import listed
-from simlab._protocol.fields import Boolean, Entry, OneOf, Whole
+from simlab._protocol.fields import Whole
 from simlab._study.rows import Rows
 from simlab._study.schema import Key
 from simlab._study.spec import Spec
@@ -42,8 +44,8 @@ def single_rolls(spec: Spec) -> Iterator[tuple[str, list[Row]]]:
     others = [
         {key: value}
         for key in map(spec.schema.key, spec.analysis.scenario)
-        if key not in covered and _is_read(spec, key.setting)
-        for value in _choices(spec, key)
+        if key not in covered and is_read(spec.schema, key)
+        for value in choices_of(spec, key)
         if value != Rows(spec).shown(key).flat[0]
     ]
     if others:
@@ -61,11 +63,6 @@ def _crossed(axes: Sequence[list[Row]]) -> list[Row]:
     return [{key: value for part in row for key, value in part.items()} for row in thinned(rows, _MOST_ROWS)]
 
 
-def _is_read(spec: Spec, name: str) -> bool:
-    reads = spec.analysis.reads
-    return name in spec.schema.settings and (reads is None or name in reads)
-
-
 def _profiles(spec: Spec, side: str) -> list[Row]:
     stats = (field for name, field in spec.schema.settings.items() if name.startswith(side))
     name = next((field.preset for field in stats if field.preset), None)
@@ -79,20 +76,11 @@ def _differ(spec: Spec, rows: Sequence[Row]) -> bool:
 
 
 def _role(spec: Spec, role: str) -> list[Row]:
-    name = spec.ruleset.roles.get(role, "")
-    if not _is_read(spec, name) or name.startswith("rules."):
+    key = role_key(spec, role)
+    if key is None:
         return []
-    key = spec.schema.key(name)
-    values = _choices(spec, key)
+    values = choices_of(spec, key)
     if isinstance(key.field, Whole):
         own, others = Rows(spec).value_of(key).flat[0], _DISTANCES if role == "range" else _COVERS
         values = [own, *(each for each in others if key.field.low <= each <= key.field.high and each != own)]
     return [{key: value} for value in values]
-
-
-def _choices(spec: Spec, key: Key) -> list[Any]:
-    if isinstance(key.field, Entry):
-        return spec.entry_names(key.field.table)
-    if isinstance(key.field, Boolean):
-        return [False, True]
-    return list(key.field.options) if type(key.field) is OneOf else []

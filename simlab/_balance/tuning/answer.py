@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
+import numpy as np
+
 from simlab._balance.goals import Checks
 from simlab._balance.tuning.candidates import Candidates, Standing
 from simlab._balance.tuning.conflicts import Conflict, conflicts
 from simlab._balance.tuning.search import default_budget, runners_up, search
-from simlab._balance.tuning.space import Space, Value
+from simlab._balance.tuning.space import Space, Value, for_each_entry
 from simlab._balance.verify import MISSED, Verification, verified
 from simlab._errors import StudyError
 from simlab._study.schema import Key
@@ -46,6 +48,23 @@ class Answer:
     @property
     def sampled(self) -> bool:
         return bool(self.after.trials.any())
+
+    @property
+    def idle(self) -> list[Key]:
+        """The keys whose options all gave the same figures, such as those of a weapon that nobody holds."""
+        if not self.proven or self.tried.refused:
+            return []
+        figures = self.tried.figures
+        return [
+            key
+            for at, axis in enumerate(self.space.axes)
+            if len(axis.steps) > 1
+            and all(
+                np.allclose(own, figures[(*point[:at], 0, *point[at + 1 :])], 1e-12, 1e-15, equal_nan=True)
+                for point, own in figures.items()
+            )
+            for key in axis.keys
+        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,10 +110,13 @@ def problems_of(spec: Spec) -> list[Problem]:
         if key.field.required and not key.part and key.setting not in spec.values and key not in swept
     }
     spec = spec.with_changes(missing)
+    checks = Checks.of(spec)
+    checks = replace(checks, spec=replace(spec, tune=for_each_entry(checks.needed().spec)))
+    parts = [(per, part) for per, part in _parts(checks) if len(part)]
+    if sum(len(part) for _, part in parts) < len(checks):
+        raise StudyError("per: a goal compares rows that this would tune apart; remove one or the other")
     return [
-        Problem(per, part, Space.of(part.spec, dict.fromkeys(missing)), not missing)
-        for per, part in _parts(Checks.of(spec))
-        if len(part)
+        Problem(per, part, Space.of(part.spec, dict.fromkeys(missing)), not missing) for per, part in parts
     ]
 
 

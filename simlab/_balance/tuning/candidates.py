@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from simlab._analysis.cases import prepare
-from simlab._analysis.results import results_of
 from simlab._balance.goals import Checks, Floats
 from simlab._balance.tuning.space import Point, Space
 from simlab._errors import StudyError
@@ -74,8 +73,7 @@ class Candidates:
         if not points:
             return
         checks, space = self.checks, self.space
-        results = results_of(with_candidates(checks.spec, list(map(space.values, points))))
-        figures = checks.figures(results, runs=len(points))
+        figures = checks.measured(with_candidates(checks.spec, list(map(space.values, points)))).figures[0]
         misses, off_centre = checks.misses(figures).sum(axis=1), checks.off_centre(figures).sum(axis=1)
         for point, own, miss, off in zip(points, figures, misses.tolist(), off_centre.tolist(), strict=True):
             self.figures[point] = own

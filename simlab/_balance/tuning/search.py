@@ -28,7 +28,8 @@ def default_budget(spec: Spec, sampled: bool) -> int:
     elif any(model.until and model.clock is not Clock.TIME_TO_KILL for model in models):
         rows = _SLOW_ROWS
     else:
-        rows = _CHAIN_ROWS if any(model.until for model in models) else _QUICK_ROWS
+        one_by_one = any(goal.event for goal in spec.goals) or any(model.until for model in models)
+        rows = _CHAIN_ROWS if one_by_one else _QUICK_ROWS
     return max(_FEWEST_CANDIDATES, min(_MOST_CANDIDATES, rows // spec.row_count))
 
 

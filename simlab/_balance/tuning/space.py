@@ -9,6 +9,8 @@ from functools import cached_property
 from itertools import combinations
 from typing import Any, TypeAlias
 
+from simlab import _limits as limits
+from simlab._balance.used_entries import used_entries
 from simlab._dice.die import Die
 from simlab._dice.steps import steps_apart
 from simlab._errors import StudyError, located, quoted
@@ -111,6 +113,47 @@ class Space:
         return ways.total()
 
 
+def for_each_entry(spec: Spec) -> tuple[Axis, ...]:
+    """[tune], with an axis such as weapons."*".damage made into one for each weapon that the rows use.
+
+    An entry that has an axis of its own keeps that, and any other may also keep the values that it has.
+    """
+    rows, found = Rows(spec), []
+    named = [key for axis in spec.tune for key in axis.keys if not _is_of_every_entry(spec, key)]
+    fixed = [*named, *spec.swept_keys, *(key for goal in spec.goals for key in goal.where)]
+    for axis in spec.tune:
+        if not any(_is_of_every_entry(spec, key) for key in axis.keys):
+            found.append(axis)
+            continue
+        first, count = axis.keys[0], len(found)
+        if any(key in named or key.setting != first.setting for key in axis.keys):
+            raise StudyError(
+                f'tune: a linked axis with "*" may hold only keys of {first.setting}."*"; split it'
+            )
+        used = used_entries(rows, first.setting)
+        limits.TUNED_VALUES.check(len(used) * len(axis.steps))
+        for name in (name for name in spec.entry_names(first.setting) if name in used):
+            own = {key: spec.schema.key(f"{key.setting}.{name}.{key.part[1]}") for key in axis.keys}
+            if any(_overlap(spec, key, other) for key in own.values() for other in fixed):
+                continue
+            present = {key: present_value(rows, key) for key in own.values()}
+            if None not in present.values():
+                steps = [{own[key]: value for key, value in step.items()} for step in axis.steps]
+                whole = not any(isinstance(value, float) for value in present.values())
+                found.append(Axis.linked([*steps, present] if whole else steps))
+        if len(found) == count:
+            raise StudyError(
+                f"tune: {first.written} stands for nothing, as no other entry that the goals' rows use has "
+                f"its own {first.part[1]}; remove it, or sweep such an entry"
+            )
+    return tuple(found)
+
+
+def _is_of_every_entry(spec: Spec, key: Key) -> bool:
+    catalog = spec.catalogs.get(key.setting)
+    return catalog is not None and key.part[0] == EVERY and EVERY not in catalog.names
+
+
 def _distance(was: Any, value: Any) -> float:
     if isinstance(value, Die):
         return steps_apart(was, value)
@@ -176,7 +219,7 @@ def _check_apart(spec: Spec, keys: Sequence[Key]) -> None:
         if any(_overlap(spec, key, swept) for swept in spec.swept_keys):
             raise StudyError(f"{key.written} is also swept; take it out of [sweep] or of [tune]")
         for number, goal in enumerate(spec.goals, 1):
-            if any(_overlap(spec, key, chosen) for chosen in goal.where):
+            if any(_overlap(spec, key, chosen) for chosen in (*goal.where, *(goal.rival or ()))):
                 raise StudyError(
                     f"{key.written} also picks the rows of goal {number}; take it out of its where"
                 )

@@ -4,12 +4,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from simlab import plot
-from simlab._balance import compare_words, rulings_words
-from simlab._balance.compare import chosen_metrics, comparison_of
-from simlab._balance.compare_changes import Move
+from simlab._advice import rulings
+from simlab._advice.compare import words as compare_words
+from simlab._advice.compare.notes import notes_on
+from simlab._advice.rulings import words as rulings_words
+from simlab._balance.compare import comparison_of
+from simlab._balance.compare_changes import Move, chosen_metrics
 from simlab._balance.compare_rows import match_rows
-from simlab._balance.rulings import Flip, rulings_of
+from simlab._balance.rulings import rulings_of
 from simlab._balance.rulings_in_force import Choice
+from simlab._balance.rulings_result import Flip
 from simlab._document.model import Block, Figure, Finding, Findings, Note, Paragraph
 from simlab._errors import StudyError, located
 from simlab._output.cells import cell_text
@@ -86,23 +90,27 @@ def _read_rulings(request: Request) -> Job:
 
     def build(_: Advance) -> Content:
         found = rulings_of(spec, metrics)
-        moving = rulings_words.moving(found)
+        moving, notes = rulings_words.moving(found), list(map(Note, rulings_words.notes_on(found)))
         leaders = list({flip.choice.key.written: flip for flip in reversed(moving)}.values())
         leaders.sort(key=moving.index)
         blocks: list[Block] = [Paragraph(rulings_words.summary(found))]
         if not moving:
             text = rulings_words.summary(found)
             if found.flips:
-                text += f" That is in the {counted(found.row_count, 'case')} tried; others may differ."
-            return Content([Paragraph(text), *map(Note, found.notes)], [Finding("", text)])
+                text += f" That is in the {counted(found.rows.size, 'case')} tried; others may differ."
+            return Content([Paragraph(text), *notes], [Finding("", text)])
         shown = leaders[: request.options.get("most", _LISTED)]
         names = [
             f"{words.setting(f.choice.key)} ({standing_name(spec.ruleset, f.choice.standing)})" for f in shown
         ]
-        frame = replace(found, flips=shown).frame().assign(key=names)
+        frame = rulings.frame_of(replace(found, flips=shown)).assign(key=names)
         caption = f"The {len(shown)} open choices that move the results most, each at its largest effect."
         caption = caption if len(shown) > 1 else "The open choice that moves the results most."
-        columns = {"choice": [f"{name}: {flip.change}" for name, flip in zip(names, shown, strict=True)]}
+        columns = {
+            "choice": [
+                f"{name}: {rulings_words.change_text(flip)}" for name, flip in zip(names, shown, strict=True)
+            ]
+        }
         columns |= _move_columns([flip.largest for flip in shown if flip.largest], words)
         blocks += [
             Findings([explained(flip) for flip in leaders[:_TOLD]], numbered=True),
@@ -113,8 +121,8 @@ def _read_rulings(request: Request) -> Job:
                 name="rulings",
             ),
             text_table(columns, "Where each choice matters most.", words, name="rulings"),
-            text_table(found.columns(), "Every flip", words, data_only=True),
-            *map(Note, found.notes),
+            text_table(rulings.columns(found), "Every flip", words, data_only=True),
+            *notes,
         ]
         first = f"{open_point(leaders[0])} {told(leaders[0])}"
         return Content(blocks, [Finding("The first thing to settle.", first)])
@@ -156,7 +164,7 @@ def _read_compare(request: Request) -> Job:
         if moves:
             blocks.append(text_table(_move_columns(moves, words), "The largest changes.", words))
         blocks.append(text_table(found.columns(), "Every figure, before and after", words, data_only=True))
-        return Content(blocks + list(map(Note, found.notes)), [Finding("", text)])
+        return Content(blocks + list(map(Note, notes_on(found))), [Finding("", text)])
 
     return Job(build, specs=[new])
 

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from simlab._advice.tune import tuning_of
+from simlab._advice.tune.sentences import move_text, per_cells, sentences_of
+from simlab._advice.verify import notes
+from simlab._advice.verify.words import counts, found_text, readable_table, rival, unmet, wanted
 from simlab._balance.goals import Checks
 from simlab._balance.tuning.answer import Answer, problems_of
-from simlab._balance.tuning.api import tuning_of
-from simlab._balance.tuning.sentences import move_text, per_cells, sentences_of
 from simlab._balance.verify import MET, MISSED, TOO_CLOSE, Verification, verification_of
 from simlab._document.model import Block, Finding, Findings, Note, Paragraph, Table
 from simlab._output.prose import capital, counted, listed
@@ -23,25 +25,26 @@ def _read_verify(request: Request) -> Job:
     def build(_: Advance) -> Content:
         found, words = verification_of(request.spec), request.words
         finding = Finding("Balance goals.", _verdict(found, words))
-        table = _checks_table(found.readable(), found, "Each goal, on each case that it applies to.", words)
-        return Content([Paragraph(finding.text), table, *map(Note, found.notes)], [finding])
+        table = _checks_table(
+            readable_table(found), found, "Each goal, on each case that it applies to.", words
+        )
+        return Content([Paragraph(finding.text), table, *map(Note, notes(found))], [finding])
 
     return Job(build)
 
 
 def _verdict(found: Verification, words: Words) -> str:
     checks = found.checks
-    counts = [f"{found.count(each):,} {each}" for each in (MET, MISSED, TOO_CLOSE) if found.count(each)]
-    text = f"Of {counted(len(checks), 'check')}: {listed(counts)}."
     if found.count(MET) == len(checks):
-        text = "Every goal is met."
-    if missed := [at for at in range(len(checks)) if found.status[at] == MISSED]:
-        misses = checks.misses(found.value)
-        worst = max(missed, key=lambda at: misses[at])
-        row = words.aside({key: column[worst] for key, column in checks.swept.items()})
+        return "Every goal is met."
+    text = f"Of {counted(len(checks), 'check')}: {listed(counts(found))}."
+    if found.count(MISSED):
+        worst = unmet(found)[0]
+        row = words.aside({key: column[0, worst] for key, column in checks.swept.items()})
+        less = f", less that with {rival(checks, worst)}" if checks.compares[worst] else ""
         text += (
-            f" The widest miss is {words.lower(checks.metric(worst))}{row}: {found.figure(worst)}, "
-            f"where the goal is {checks.wanted(worst)}."
+            f" The widest miss is {words.lower(checks.metric(worst))}{row}{less}: "
+            f"{found_text(found, worst)}, where the goal is {wanted(checks, worst)}."
         )
     return text
 
@@ -73,7 +76,7 @@ def _read_tune(request: Request) -> Job:
         )
         for answer in (answer for answer in tuning.answers if answer.met and answer.best.changed):
             blocks += _alternatives(answer, words)
-        return Content([*blocks, *map(Note, after.notes)], findings)
+        return Content([*blocks, *map(Note, tuning.notes())], findings)
 
     return Job(build, 20)
 

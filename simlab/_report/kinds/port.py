@@ -2,7 +2,17 @@
 
 from collections.abc import Iterator
 
-from simlab._balance.porting.api import Ported, Porting, die_key_of, porting_of
+from simlab._advice.port.words import (
+    SIZES,
+    headline,
+    notes_on,
+    notes_on_die,
+    number_table,
+    outclassed,
+    readable_errors,
+    size_text,
+)
+from simlab._balance.porting.ports import Ported, Porting, dice_in, die_key_of, porting_of
 from simlab._dice.notation import parse_die
 from simlab._document.model import Block, Finding, Findings, Note
 from simlab._errors import StudyError, located
@@ -29,33 +39,33 @@ def _read(request: Request) -> Job:
         plan = read_toml(path)[0] if path else None
 
     def build(_: Advance) -> Content:
-        porting = porting_of(request.spec, dice, old, plan=path)
+        porting = porting_of(request.spec, dice_in(dice), old, path)
         told = [_sentence(porting, ported, words) for ported in porting.ports if ported.errors]
-        errors = porting.readable_errors()
+        errors = readable_errors(porting)
         errors["metric"] = [words.lower(metric) for metric in errors["metric"]]
         del errors["rows"]
-        sizes = [name for name in errors if name.endswith(("_before", "_after"))]
         blocks: list[Block] = [
-            Findings([Finding("", text) for text in told]),
+            Findings([Finding("", text) for text in (*told, *outclassed(porting, porting.ports))]),
             *_number_tables(porting, words),
             text_table(
                 errors,
                 f"How far each die stays from {old}: with the old numbers, and with the new.",
                 words,
-                {name: "old" if name.endswith("_before") else "new" for name in sizes} | {"metric": "Figure"},
-                spans={name: "Average gap" if name.startswith("mean") else "Worst gap" for name in sizes},
+                {name: "old" if name.endswith("_before") else "new" for name in SIZES} | {"metric": "Figure"},
+                spans={name: "Average gap" if name.startswith("mean") else "Worst gap" for name in SIZES},
             ),
-            *(Note(note) for ported in porting.ports for note in ported.notes),
-            *map(Note, porting.notes),
+            *(Note(note) for ported in porting.ports for note in notes_on_die(ported)),
+            *map(Note, notes_on(porting)),
         ]
-        blocks += [Note("Some of these gaps are sampled.")] * any(each.sampled for each in porting.ports)
+        if any(each.sampled for each in porting.ports):
+            blocks.append(Note("Some of these gaps are sampled."))
         return Content(blocks, [Finding("Changing the die.", _summary(porting, words))] if told else [])
 
     return Job(build, 60 * len(dice), inputs=plan)
 
 
 def _number_tables(porting: Porting, words: Words) -> Iterator[Block]:
-    numbers = porting.numbers() | {"key": [capital(words.setting(key)) for key in porting.before]}
+    numbers = number_table(porting) | {"key": [capital(words.setting(key)) for key in porting.before]}
     owners = (
         "fighters and tables" if any(key.setting == "profiles" for key in porting.before) else "equipment"
     )
@@ -67,10 +77,10 @@ def _number_tables(porting: Porting, words: Words) -> Iterator[Block]:
 
 
 def _sentence(porting: Porting, ported: Ported, words: Words) -> str:
-    own = [error for error in ported.errors if error.situation == ported.errors[0].situation]
+    own = headline(ported)
     gaps = [
-        f"{error.text(error.mean_after)} in {words.lower(error.metric)} "
-        f"({error.text(error.mean_before)} with the old numbers)"
+        f"{size_text(error, 'mean_after')} in {words.lower(error.metric)} "
+        f"({size_text(error, 'mean_before')} with the old numbers)"
         for error in own
     ]
     return (
@@ -85,8 +95,8 @@ def _summary(porting: Porting, words: Words) -> str:
     own = [(ported, error) for ported in ports for error in ported.errors if error.situation == situation]
     metric = max(own, key=lambda pair: pair[1].mean_before)[1].metric
     own = [(ported, error) for ported, error in own if error.metric == metric]
-    before = listed([f"{error.text(error.mean_before)} on {ported.die.name}" for ported, error in own])
-    after = listed([error.text(error.mean_after) for _, error in own])
+    before = listed([f"{size_text(error, 'mean_before')} on {ported.die.name}" for ported, error in own])
+    after = listed([size_text(error, "mean_after") for _, error in own])
     return (
         f"Keep the {porting.die.name} numbers on another die, and the {words.lower(metric)} "
         f"of {situation} is off by an average of {before}. This report's rescaled numbers make that {after}."

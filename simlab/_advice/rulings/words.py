@@ -2,15 +2,13 @@
 
 from typing import Any
 
-from simlab._balance.compare_words import (
-    difference_text,
-    figure_text,
-    move_text,
-    points,
-    row_name,
-)
-from simlab._balance.rulings_result import Flip, Ranking
-from simlab._output.numbers import format_difference
+from simlab._advice.compare.notes import cap_notes, question_notes
+from simlab._advice.compare.words import difference_text, figure_text, move_text, points
+from simlab._advice.rows import row_name
+from simlab._analysis.asking import has_written_rules
+from simlab._analysis.results import reading_notes
+from simlab._balance.rulings_result import Flip, Ranking, Skipped
+from simlab._output.numbers import format_difference, label
 from simlab._output.prose import counted, listed, verb
 
 _NAMED_KEYS = 30
@@ -28,11 +26,15 @@ def still_keys(rulings: Ranking, *, sampled: bool) -> list[str]:
     return [key for key in keys if key not in moved and (key in unsure) == sampled]
 
 
+def change_text(flip: Flip) -> str:
+    return f"{flip.choice.text(flip.choice.values[0])} to {flip.choice.text(flip.value)}"
+
+
 def flip_sentence(rulings: Ranking, flip: Flip) -> str:
     assert flip.largest is not None
-    text = f"If {flip.choice.key.written} goes from {flip.change}, {move_text(flip.largest)}."
-    if rulings.row_count > 1:
-        text += f" It moves {flip.rows:,} of {counted(rulings.row_count, 'row')}."
+    text = f"If {flip.choice.key.written} goes from {change_text(flip)}, {move_text(flip.largest)}."
+    if rulings.rows.size > 1:
+        text += f" It moves {flip.rows:,} of {counted(rulings.rows.size, 'row')}."
     return text
 
 
@@ -64,13 +66,52 @@ def sentences(rulings: Ranking) -> list[str]:
     return [summary(rulings), *first, *still_sentences(rulings)]
 
 
+def reasons(rulings: Ranking) -> dict[str, str]:
+    """Why each key or value was not tried."""
+    words: dict[Skipped | str, str] = {
+        Skipped.SQUAD_DIFFERS: "the squad's fighters differ in it",
+        Skipped.SWEPT: "the study's sweep sets it",
+        Skipped.NO_OTHER_VALUE: "it has no alternatives in the game file"
+        if has_written_rules(rulings.rows.spec.ruleset)
+        else "the ruleset offers no other value for it",
+    }
+    return {key: words.get(why, str(why)) for key, why in rulings.skipped.items()}
+
+
+def notes_on(rulings: Ranking) -> list[str]:
+    spec, skipped = rulings.rows.spec, reasons(rulings)
+    notes = [*(question_notes(spec) if rulings.of_game else ()), *reading_notes(rulings.rows)]
+    notes += cap_notes(rulings.capped)
+    if rulings.stopped_at:
+        notes.append(
+            f"A flip that changed none of a row's first {rulings.stopped_at:,} trials was played no further "
+            "there; set trials to play every flip in full."
+        )
+    for why in dict.fromkeys(skipped.values()):
+        notes.append(f"Not tried ({why}): {listed(key for key in skipped if skipped[key] == why)}.")
+    if has_written_rules(spec.ruleset) and not rulings.flips and not skipped:
+        notes.append(
+            "To have one tried, mark a field in the game file, as in tie = { default = true, "
+            'standing = "ruling" } or pace = { default = 8, standing = "assumed", alternatives = [4, 16] }.'
+        )
+    return notes
+
+
+def shift_label(rulings: Ranking) -> str:
+    if len(rulings.kinds) == 1:
+        return f"{label(next(iter(rulings.kinds)), turn=rulings.rows.spec.analysis.turn)}: largest shift"
+    if all(flip.largest.kind in ("rate", "flag") for flip in rulings.flips if flip.largest):
+        return "Largest shift in any rate"
+    return "Largest shift (of a mean, as a share of old plus new)"
+
+
 def readable_table(rulings: Ranking) -> dict[str, list[Any]]:
     """The flips that move something, with each cell worded by itself."""
     flips = moving(rulings)
     moves = [flip.largest for flip in flips if flip.largest]
     table: dict[str, list[Any]] = {
         "key": [flip.choice.key.written for flip in flips],
-        "change": [flip.change for flip in flips],
+        "change": [change_text(flip) for flip in flips],
         "standing": [flip.choice.standing for flip in flips],
         "metric": [move.metric for move in moves],
         "old": [figure_text(move.kind, move.old) for move in moves],
@@ -79,7 +120,7 @@ def readable_table(rulings: Ranking) -> dict[str, list[Any]]:
     }
     if rulings.in_points and any(move.kind != "rate" for move in moves):
         table["shift"] = [format_difference(*flip.shift, rate=True) for flip in flips]
-    if rulings.row_count > 1:
+    if rulings.rows.size > 1:
         typical = (format_difference(flip.typical_shift, rate=rulings.in_points) for flip in flips)
         table["typical_shift"] = [text.removeprefix("+") for text in typical]
         table["rows"] = [flip.rows for flip in flips]

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
+from simlab._advice.verify.words import doubts, figure_text, place, rival, wanted
+from simlab._balance.goals import Checks
 from simlab._balance.tuning.answer import Answer
 from simlab._balance.tuning.conflicts import Conflict
 from simlab._balance.tuning.space import Point, Space, Value
@@ -83,9 +83,9 @@ def _confirmation(answer: Answer) -> list[str]:
         return []
     fresh = f"fresh random numbers (seed {after.checks.spec.method.seed})"
     if after.count(MISSED):
-        return [f"It fails on {fresh}, so it won by luck; tune again with more trials.", *after.doubts()]
+        return [f"It fails on {fresh}, so it won by luck; tune again with more trials.", *doubts(after)]
     if after.count(TOO_CLOSE):
-        return [f"It is neither confirmed nor refuted on {fresh}.", *after.doubts()]
+        return [f"It is neither confirmed nor refuted on {fresh}.", *doubts(after)]
     return [f"It is confirmed on {fresh}."]
 
 
@@ -95,45 +95,39 @@ def _shortfall(answer: Answer) -> list[str]:
         verdict = f"The goals cannot be met within these bounds{basis}: {_effort(answer)}."
     else:
         verdict = f"Nothing found meets the goals, which is not proven impossible: {_effort(answer)}."
+    idle = listed(key.written for key in answer.idle)
     return [
         verdict,
         *(_clash(answer, conflict) for conflict in answer.conflicts),
-        *_idle(answer),
+        *([f"No value tried for {idle} made any difference to the goals' figures."] if idle else ()),
         f"The closest is to change {change_text(answer.space, answer.best.point)}.",
-        *answer.after.doubts(),
+        *doubts(answer.after),
     ]
 
 
-def _idle(answer: Answer) -> list[str]:
-    """Names the keys whose options all gave the same figures, such as a weapon that nobody holds."""
-    if not answer.proven or answer.tried.refused:
-        return []
-    figures = answer.tried.figures
-    idle = [
-        key.written
-        for at, axis in enumerate(answer.space.axes)
-        if len(axis.steps) > 1
-        and all(
-            np.allclose(own, figures[(*point[:at], 0, *point[at + 1 :])], 1e-12, 1e-15, equal_nan=True)
-            for point, own in figures.items()
-        )
-        for key in axis.keys
-    ]
-    return [f"No value tried for {listed(idle)} made any difference to the goals' figures."] * bool(idle)
+def _demand(checks: Checks, check: int) -> str:
+    metric, band, where = checks.metric(check), wanted(checks, check), place(checks, check)
+    if checks.compares[check]:
+        return f"a difference in {metric} of {band}{where}, against {rival(checks, check)}"
+    return f"{metric} {'' if checks.goal_of(check).strict else 'of '}{band}{where}"
 
 
 def _clash(answer: Answer, conflict: Conflict) -> str:
     checks, first = answer.tried.checks, conflict.checks[0]
     names = listed(list(dict.fromkeys(map(checks.name, conflict.checks))))
     nothing = "No candidate" if answer.proven else "No candidate tried"
-    demands = [f"{checks.metric(at)} of {checks.wanted(at)}{checks.place(at)}" for at in conflict.checks]
+    demands = [_demand(checks, at) for at in conflict.checks]
     if len(demands) == 1:
         reached = conflict.reached
-        nearest = [*reached[reached < checks.least[first]][-1:], *reached[reached > checks.most[first]][:1]]
-        figures = listed([checks.figure(first, value) for value in nearest])
+        nearest = [*reached[reached <= checks.least[first]][-1:], *reached[reached >= checks.most[first]][:1]]
+        figures = listed([figure_text(checks, first, value) for value in nearest])
         reach = f"it gets no nearer than {figures}" if nearest else "it never has a finite value"
         return f"{nothing} meets {names}, {demands[0]}: {reach}."
-    apart = [name for name, column in checks.swept.items() if len(set(column[list(conflict.checks)])) > 1]
+    apart = [
+        name
+        for name, (own, other) in checks.swept.items()
+        if len(set(own[list(conflict.checks)])) > 1 and (own == other).all()
+    ]
     die, several = checks.spec.ruleset.roles.get("die"), len(conflict.goals) > 1
     # Different goals may well be meant to share their numbers, though seldom across dice.
     split = die if die in apart else next(iter(apart), None) if not several else None

@@ -1,30 +1,17 @@
 """A comparison in words and in cells of text. Every sentence is made from its figures."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from simlab._advice.rows import column_name, row_name
 from simlab._balance.compare_changes import Move
 from simlab._balance.compare_result import Compared
 from simlab._engine.intervals import Estimate
 from simlab._output import numbers
-from simlab._output.cells import cell_text
 from simlab._output.prose import capital, counted, figure, verb
-
-
-def _lowered(column: str, among: Sequence[str] = (), turn: str = "turn") -> str:
-    text = numbers.label(column, among, turn)
-    return text.lower() if text[1:].islower() else text
-
-
-def row_name(row: Mapping[str, Any]) -> str:
-    """Such as "die d6, weapon pistol". Having no profile goes without saying, if there is more to say."""
-    said = {key: value for key, value in row.items() if value is not None or not key.endswith(".profile")}
-    return ", ".join(
-        f"{_lowered(key, list(row))} {cell_text(value) or 'unset'}" for key, value in (said or row).items()
-    )
 
 
 def figure_text(kind: str, estimate: Estimate) -> str:
@@ -50,7 +37,7 @@ def move_text(move: Move) -> str:
     sized = move.kind != "flag" and math.isfinite(change)
     goes = "goes" if not sized else "rises" if change > 0 else "falls"
     text = (
-        f"{_lowered(move.metric, turn=move.turn)} {goes} from {figure_text(move.kind, move.old)} "
+        f"{column_name(move.metric, turn=move.turn)} {goes} from {figure_text(move.kind, move.old)} "
         f"to {figure_text(move.kind, move.new)}"
     )
     text += f" ({difference_text(move)})" if sized else ""
@@ -92,7 +79,7 @@ def scale_notes(moves: Sequence[Move]) -> list[str]:
     if mean is None:
         return []
     old, new = (numbers.format_mean(side.value) for side in (mean.old, mean.new))
-    name = _lowered(mean.metric, turn=mean.turn)
+    name = column_name(mean.metric, turn=mean.turn)
     size = numbers.format_difference(mean.shift, rate=True)
     return [
         f"A mean is ranked by its change as a share of old plus new: {name} from {old} to "

@@ -1,0 +1,88 @@
+"""Scenes in which to look for a difference: other distances, and one other choice at a time."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from simlab._analysis.asking import is_read
+from simlab._analysis.results import results_of
+from simlab._analysis.spacing import spread
+from simlab._balance.goals import Floats
+from simlab._errors import StudyError
+from simlab._protocol.fields import Boolean, Distance, Entry, Number, OneOf, Whole
+from simlab._study.axes import Axis
+from simlab._study.rows import Rows
+from simlab._study.schema import Key
+from simlab._study.spec import Spec
+
+Scene: TypeAlias = Mapping[Key, Any]
+
+_MOST_DISTANCES, _MOST_CHOICES, _COVERS = 60, 8, range(6)
+_TRIALS = 2000
+
+
+def role_key(spec: Spec, role: str) -> Key | None:
+    """The scenario key that plays a role, if this analysis reads it."""
+    name = spec.ruleset.roles.get(role, "")
+    key = spec.schema.key(name) if name in spec.analysis.scenario else None
+    return key if key and is_read(spec.schema, key) else None
+
+
+def choices_of(spec: Spec, key: Key) -> list[Any]:
+    if isinstance(key.field, Entry):
+        return spec.entry_names(key.field.table)
+    if isinstance(key.field, Boolean):
+        return [False, True]
+    return list(key.field.options) if type(key.field) is OneOf else []
+
+
+def at_distances(spec: Spec, figures: Iterable[Any]) -> list[Scene]:
+    """Any number among some entries' `figures` may be the edge of a band, so each side of it is tried."""
+    key = role_key(spec, "range")
+    if key is None:
+        return []
+    values = choices_of(spec, key)
+    if isinstance(key.field, Distance | Whole | Number):
+        edges = {number + past for number in figures if type(number) in (int, float) for past in (0, 1)}
+        values = _allowed(key, sorted(edges))
+    return [{key: value} for value in spread(values, _MOST_DISTANCES)]
+
+
+def other_choices(spec: Spec) -> list[Scene]:
+    """Each changes one key that the study leaves open, other than the attacker's weapon and the range."""
+    rows, cover, found = Rows(spec), role_key(spec, "cover"), list[Scene]()
+    for key in map(spec.schema.key, spec.analysis.scenario):
+        is_varied = key in (role_key(spec, "weapon"), role_key(spec, "range"))
+        if is_read(spec.schema, key) and key.setting not in spec.values and not is_varied:
+            values = spread(choices_of(spec, key), _MOST_CHOICES)
+            if key == cover and isinstance(key.field, Whole):
+                values = _allowed(key, _COVERS)
+            found += [{key: value} for value in values if value != rows.shown(key).flat[0]]
+    return found
+
+
+def _allowed(key: Key, values: Iterable[Any]) -> list[Any]:
+    found = []
+    for value in values:
+        with suppress(StudyError):
+            found.append(key.field.parse(value))
+    return found
+
+
+def figures_in(spec: Spec, scenes: Sequence[Scene], metrics: Sequence[str]) -> Floats:
+    """As [scene, row of the study, metric], all on the same luck. A scene that the game refuses is NaN."""
+    method = replace(spec.method, common=True, trials=_TRIALS, precision=None)
+    try:
+        columns = results_of(
+            replace(spec, method=method).with_axes([Axis.linked(scenes), *spec.axes])
+        ).columns
+    except StudyError:
+        if len(scenes) == 1:
+            return np.full((1, spec.row_count, len(metrics)), np.nan)
+        half = len(scenes) // 2
+        return np.concatenate([figures_in(spec, part, metrics) for part in (scenes[:half], scenes[half:])])
+    found = np.stack([columns[name].astype(float) for name in metrics], axis=-1)
+    return found.reshape(len(scenes), spec.row_count, len(metrics))
