@@ -13,6 +13,7 @@ reports: .venv-pdf/ready
 	for ruleset in $(RULESETS); do \
 		.venv-pdf/bin/simlab report --ruleset $$ruleset --format md --format pdf --no-extras --out reports/$$ruleset || exit; \
 	done
+	.venv-pdf/bin/simlab book --paper 6x9 --no-extras --out reports/ruins-book
 
 notebooks: .venv-test/ready
 	.venv-test/bin/python -m tests.notebooks $(ARGS)

@@ -10,6 +10,7 @@ from simlab._cli.messages import tell_notes
 from simlab._cli.options import Includes, Plugins, RulesetName, Sampling, Workers
 from simlab._errors import StudyError
 from simlab._output.cells import printable
+from simlab._output.files import folder_named
 from simlab._output.tables import print_utf8
 
 
@@ -39,7 +40,7 @@ def report(
 
     It opens with a page of findings, and then gives the evidence, rulebook inserts and the method.
     """
-    from simlab._report.api import check_output, folder_named, write_report
+    from simlab._report.api import DEFAULT_FOLDER, check_output, write_report
     from simlab._report.plan import Overrides
     from simlab._report.sources import default_plan_text, read_plan
 
@@ -50,7 +51,7 @@ def report(
             raise StudyError("--print-plan prints the default plan; leave PLAN out")
         print_utf8(default_plan_text(game, overrides))
         return
-    folder, formats = folder_named(out), format or ["html"]
+    folder, formats = folder_named(out, DEFAULT_FOLDER), format or ["html"]
     check_output(folder, formats, paper)
     read = read_plan(plan, game, overrides)
     written, cautions = write_report(read, folder, formats, paper, extras=not no_extras)

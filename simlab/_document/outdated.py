@@ -11,7 +11,7 @@ from simlab._output.prose import listed, verb
 FOLDER = "outdated"
 MARK = ".OUTDATED.txt"
 _MARKS = "outdated marks"
-_EXTRA = re.compile(r"(figures|tables)/[a-z0-9-]+\.(svg|png|csv)")
+_EXTRA = re.compile(r"(figures|tables|cards)/[a-z0-9-]+\.(svg|png|csv|pdf|md)")
 _MARK_TEXT = (
     b"The file that this one is named after belongs to an earlier report, and may not agree with the rest\n"
     b"of this folder. It has been edited, so simlab has left it as it is.\n"

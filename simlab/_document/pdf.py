@@ -1,31 +1,15 @@
-"""A report typeset by Typst. Its content reaches the template as JSON, so no text is ever read as markup."""
+"""A report typeset by Typst."""
 
-import json
-import tempfile
-from collections.abc import Sequence
 from dataclasses import asdict
-from heapq import nlargest
-from importlib import resources
-from pathlib import Path
-from types import ModuleType
 from typing import Any
 
-from rich.cells import cell_len
-
 from simlab._document import model
-from simlab._document.fonts import BUNDLED
 from simlab._document.prepared import Prepared, inches
-from simlab._errors import import_extra
+from simlab._document.typesetting import longest, template, typesetting
 from simlab._output.cells import printable
 from simlab._output.terminal import key_count
 
 PAPERS = {"a4": "a4", "letter": "us-letter", "a5": "a5"}
-_MEASURED_CELLS = 20
-_PROBE = b"#set document(date: datetime(year: 2000, month: 1, day: 1))\n#sys.inputs.text"
-
-
-def typesetter() -> ModuleType:
-    return import_extra("typst", "pdf", "a PDF report")
 
 
 def render(prepared: Prepared, paper: str) -> bytes:
@@ -39,47 +23,9 @@ def render(prepared: Prepared, paper: str) -> bytes:
             for section in document.sections
         ],
     }
-    data = json.dumps(content, ensure_ascii=False).encode(errors="replace")
-    files = prepared.svg_files() | {
-        "report.json": data,
-        "report.typ": (resources.files("simlab._document") / "templates" / "report.typ").read_bytes(),
-    }
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "figures").mkdir()
-        for name, text in files.items():
-            Path(folder, name).write_bytes(text)
-        fonts, prepared.missing_in_pdf = _fonts_for(data.decode(), Path(folder))
-        pdf: bytes = typesetter().compile(str(Path(folder, "report.typ")), root=folder, font_paths=fonts)
-    return pdf
-
-
-def _fonts_for(text: str, scratch: Path) -> tuple[Any, set[str]]:
-    """The fewest fonts that will do, and the characters that none has.
-
-    Left out unless needed, the system's fonts cannot make one computer's PDF differ from another's.
-    """
-    missing = sorted(character for character in set(text) if not character.isascii())
-    spare = scratch / "fonts"
-    spare.mkdir()
-    (spare / BUNDLED.name).write_bytes(BUNDLED.read_bytes())
-    for system, folders in ((False, []), (False, [spare]), (True, [spare])):
-        fonts = typesetter().Fonts(include_system_fonts=system, font_paths=folders)
-        if not (missing := _without_glyphs(missing, fonts)):
-            break
-    return fonts, set(missing)
-
-
-def _without_glyphs(characters: Sequence[str], fonts: Any) -> list[str]:
-    """Typst prints a box in silence, but refuses to write one into an archival PDF."""
-    typst, inputs = typesetter(), {"text": " ".join(characters)}
-    try:
-        typst.compile(_PROBE, font_paths=fonts, sys_inputs=inputs, pdf_standards=["a-2b"])
-    except typst.TypstError:
-        if len(characters) < 2:
-            return list(characters)
-        half = len(characters) // 2
-        return _without_glyphs(characters[:half], fonts) + _without_glyphs(characters[half:], fonts)
-    return []
+    source = template("simlab._document", "report.typ")
+    with typesetting(source, content, prepared.svg_files()) as (run, prepared.missing_in_pdf):
+        return run("pdf", {})
 
 
 def _blocks(blocks: Any, prepared: Prepared) -> list[dict[str, Any]]:
@@ -98,7 +44,7 @@ def _fields(block: model.Block | model.Card, prepared: Prepared) -> dict[str, An
                     "numeric": column.numeric,
                     "cells": column.cells,
                     "fills": fills,
-                    "longest": nlargest(_MEASURED_CELLS, dict.fromkeys(column.cells), key=cell_len),
+                    "longest": longest(column.cells),
                 }
                 for span, heading, column, fills in zip(
                     grid.spans, grid.headings, grid.columns, grid.fills, strict=True

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import re
-import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -12,14 +11,13 @@ from typing import TYPE_CHECKING, Any
 from simlab._document.drawing import default_settings, without_glyph_warnings
 from simlab._document.grid import Grid, grid_of
 from simlab._document.model import Document, Figure, Table
+from simlab._document.stems import distinct_stems
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure as Canvas
 
 _DPI = 300
-_STEM_LENGTH = 60
-_DEVICE_NAMES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")  # no file may have these names on Windows
 _PATH = re.compile(rb'<path d="[^"]*"')
 _SPARE_DIGITS = re.compile(rb"(?<=\.\d\d)\d+")  # a hundredth of a point is finer than any printer
 _FORMAT_OPTIONS: dict[str, dict[str, Any]] = {
@@ -90,21 +88,9 @@ def plot_bytes(ax: Axes, format: str) -> bytes:
 
 
 def _stems(document: Document) -> dict[Table | Figure, str]:
-    """A distinct, portable path for each exhibit's files, less the suffix."""
-    stems: dict[Table | Figure, str] = {}
-    for exhibit in dict.fromkeys(document.exhibits()):
-        kind = type(exhibit).__name__.lower()
-        letters = (
-            unicodedata.normalize("NFKD", exhibit.name or exhibit.caption).encode("ascii", "ignore").decode()
-        )
-        slug = "-".join(re.findall("[a-z0-9]+", letters.lower()))[:_STEM_LENGTH].rstrip("-") or kind
-        wanted = f"{kind}s/{slug}-{kind}" if _DEVICE_NAMES.fullmatch(slug) else f"{kind}s/{slug}"
-        stem, copy = wanted, 1
-        while stem in stems.values():
-            copy += 1
-            stem = f"{wanted}-{copy}"
-        stems[exhibit] = stem
-    return stems
+    exhibits = list(dict.fromkeys(document.exhibits()))
+    named = ((f"{type(each).__name__.lower()}s", each.name or each.caption) for each in exhibits)
+    return dict(zip(exhibits, distinct_stems(named), strict=True))
 
 
 def _numbers(document: Document) -> dict[Table | Figure, str]:

@@ -10,6 +10,7 @@ from simlab._document.fonts import missing_from, missing_note
 from simlab._document.model import Document, Figure, Table
 from simlab._document.outdated import retire
 from simlab._document.prepared import Prepared
+from simlab._document.typesetting import typesetter
 from simlab._errors import StudyError, unknown
 from simlab._output.files import publish_files, writing
 from simlab._output.progress import progress
@@ -26,7 +27,7 @@ def check_options(formats: Sequence[str], paper: str = "a4") -> None:
     if not isinstance(paper, str) or paper.lower() not in pdf.PAPERS:
         raise unknown("paper", paper, pdf.PAPERS)
     if "pdf" in formats:
-        pdf.typesetter()
+        typesetter()
 
 
 def publish(

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
-from simlab._errors import StudyError
+from simlab._errors import StudyError, quoted
 
 MANIFEST = ".simlab-manifest.json"
 _STAGING = ".simlab-staging-"
@@ -30,6 +30,23 @@ def user_path(written: str | os.PathLike[str]) -> Path:
     """A leading ~ is the home folder: Python, Windows' shells and `--out=~/x` all leave it unexpanded."""
     path = Path(written)
     return Path(os.path.expanduser(path)) if path.parts[:1] == ("~",) else path
+
+
+def folder_named(out: object, example: str) -> Path:
+    name = os.fspath(out) if isinstance(out, os.PathLike) else out
+    if not isinstance(name, str) or "\0" in name:
+        raise StudyError(f'out: {quoted(out)} is not the name of a folder, such as "{example}"')
+    return user_path(name)
+
+
+def check_folder(folder: Path, names: Iterable[str]) -> None:
+    """Before any slow work, refuse a folder in which these files plainly cannot be published."""
+    for place in (folder, *folder.parents):
+        if os.path.exists(place) and not place.is_dir():
+            raise StudyError(f"{place}: this is a file, and not a folder; choose another name")
+    for path in (folder / name for name in names):
+        if os.path.exists(path) and not (folder / MANIFEST).exists():
+            raise StudyError(f"{path}: this was not written by simlab; move it, or choose another folder")
 
 
 def never_replace(code: Iterable[Path]) -> None:

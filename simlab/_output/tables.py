@@ -5,7 +5,7 @@ import io
 import json
 import math
 import sys
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -71,8 +71,12 @@ def format_for(out: Path | None) -> str:
 def csv_text(table: AnyTable) -> str:
     """Every column at full precision. Text that looks like a formula gains an apostrophe."""
     columns = plain_columns(table)
+    return csv_rows([columns, *zip(*columns.values(), strict=True)])
+
+
+def csv_rows(rows: Iterable[Iterable[Any]]) -> str:
     lines = []
-    for row in [columns, *zip(*columns.values(), strict=True)]:
+    for row in rows:
         # The writer quotes only the line breaks that are in its terminator, so it is given both.
         line = io.StringIO()
         csv.writer(line, lineterminator="\r\n").writerow(map(_csv_cell, row))

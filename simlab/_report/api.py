@@ -12,7 +12,7 @@ from simlab._document.model import Note
 from simlab._document.publish import FORMATS, check_options, publish
 from simlab._engine.scheduling import scheduled
 from simlab._errors import StudyError, quoted
-from simlab._output.files import MANIFEST, user_path
+from simlab._output.files import check_folder, folder_named
 from simlab._report.building import document_of
 from simlab._report.plan import Overrides, Plan
 from simlab._report.sources import read_plan
@@ -47,10 +47,7 @@ def report(
     names files of house rules. With `extras`, every figure also comes as SVG and PNG, and every table as CSV.
     The other options are `run`'s, and apply to every section.
     """
-    folder, formats, files = folder_named(out), _as_list(format), _as_list(include)
-    for file in files:
-        if not isinstance(file, str | os.PathLike):
-            raise StudyError(f'include: {quoted(file)} is not the name of a file, such as "house.toml"')
+    folder, formats, files = folder_named(out, DEFAULT_FOLDER), as_list(format), house_rules(include)
     run = {"engine": engine, "trials": trials, "seed": seed, "precision": precision}
     check_output(folder, formats, paper)
     try:
@@ -68,14 +65,15 @@ def report(
     return written
 
 
-def folder_named(out: object) -> Path:
-    name = os.fspath(out) if isinstance(out, os.PathLike) else out
-    if not isinstance(name, str) or "\0" in name:
-        raise StudyError(f'out: {quoted(out)} is not the name of a folder, such as "{DEFAULT_FOLDER}"')
-    return user_path(name)
+def house_rules(include: Any) -> list[Any]:
+    files = as_list(include)
+    for file in files:
+        if not isinstance(file, str | os.PathLike):
+            raise StudyError(f'include: {quoted(file)} is not the name of a file, such as "house.toml"')
+    return files
 
 
-def _as_list(given: Any) -> list[Any]:
+def as_list(given: Any) -> list[Any]:
     if isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping):
         return list(given)
     return [] if given is None else [given]
@@ -85,12 +83,7 @@ def check_output(folder: Path, formats: Sequence[str], paper: str) -> None:
     if not formats:
         raise StudyError("name at least one format, such as html")
     check_options(formats, paper)
-    for place in (folder, *folder.parents):
-        if os.path.exists(place) and not place.is_dir():
-            raise StudyError(f"{place}: this is a file, and a report needs a folder; choose another name")
-    for path in (folder / FORMATS[name] for name in formats):
-        if os.path.exists(path) and not (folder / MANIFEST).exists():
-            raise StudyError(f"{path}: this was not written by simlab; move it, or choose another folder")
+    check_folder(folder, [FORMATS[name] for name in formats])
 
 
 def write_report(

@@ -22,7 +22,6 @@ class Port:
     """The house rules that `simlab port --write` gives."""
     before: Mapping[str, int]
     """By key, the number on the game's own die, even where the game leaves it to be worked out."""
-    after: Mapping[str, int]
 
 
 def own_die(spec: Spec) -> str | None:
@@ -35,24 +34,32 @@ class Editions:
     """Ports a game's numbers to other dice, once for each die and each set of house rules."""
 
     def __init__(self) -> None:
-        self._ports: dict[tuple[str, str], Port] = {}
+        self._ports: dict[str, dict[str, Port]] = {}
 
     def on(self, spec: Spec, die: str) -> Spec:
         """The study with that die, and with the numbers ported to it from its own."""
         if parse_die(die).name == own_die(spec.with_axes([])):
             return spec
-        return Layers([]).add(spec, self.port(spec, die).rules, Path(), f"the numbers for {die}")
+        return Layers([]).add(spec, self._port(spec, die).rules, Path(), f"the numbers for {die}")
 
-    def port(self, spec: Spec, die: str) -> Port:
-        game, die = rules_only(spec), parse_die(die).name
-        written = {key: value for key, value in to_document(game).items() if key not in ("analysis", "run")}
-        key = json.dumps(written, sort_keys=True, default=str), die
-        if key not in self._ports:
+    def numbers(self, spec: Spec) -> Mapping[str, int]:
+        """By key, what a port would move, on the study's own die."""
+        known = next(iter(self._known(spec).values()), None)
+        return (known or self._port(spec, own_die(spec) or "")).before
+
+    def _known(self, spec: Spec) -> dict[str, Port]:
+        written = {
+            key: own for key, own in to_document(rules_only(spec)).items() if key not in ("analysis", "run")
+        }
+        return self._ports.setdefault(json.dumps(written, sort_keys=True, default=str), {})
+
+    def _port(self, spec: Spec, die: str) -> Port:
+        known, die = self._known(spec), parse_die(die).name
+        if die not in known:
             with tempfile.TemporaryDirectory() as folder:
-                numbers = port(game, die, write=(path := Path(folder, "rules.toml"))).set_index("key")
-                rules = read_toml(path)[0]
-            self._ports[key] = Port(rules, numbers.iloc[:, 0].to_dict(), numbers.iloc[:, -1].to_dict())
-        return self._ports[key]
+                numbers = port(rules_only(spec), die, write=(path := Path(folder, "rules.toml")))
+                known[die] = Port(read_toml(path)[0], numbers.set_index("key").iloc[:, 0].to_dict())
+        return known[die]
 
 
 def rules_only(spec: Spec) -> Spec:

@@ -1,6 +1,6 @@
 """The characters that a ladder is shown for: those of the game's [book] table, or else the usual three."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from simlab import _limits as limits
@@ -62,10 +62,14 @@ def _value(check: Spec, key: Key, written: Any) -> Any:
     return parse_value(key, written, check.folder)
 
 
-def described(character: Character, among: Sequence[Character]) -> str:
+def _term(key: str) -> str:
+    return lowered(label(key))
+
+
+def described(character: Character, among: Sequence[Character], term: Callable[[str], str] = _term) -> str:
     """Such as "Weak (+1)" or "Expert (skill 7)", with the stats that tell the characters apart."""
     stats = [
-        _stat_text(key, value)
+        _stat_text(key, value, lowered(term(key.setting)))
         for key, value in character.values.items()
         if len(among) == 1 or any(other.values.get(key) != value for other in among)
     ]
@@ -74,8 +78,7 @@ def described(character: Character, among: Sequence[Character]) -> str:
     return f"{capital(character.name)} ({', '.join(stats)})" if stats else capital(character.name)
 
 
-def _stat_text(key: Key, value: Any) -> str:
-    name = lowered(label(key.setting))
+def _stat_text(key: Key, value: Any, name: str) -> str:
     if not is_number(value):
         return f"{name} {cell_text(key.field.plain(value))}"
     if name == "bonus":

@@ -1,4 +1,6 @@
-#let report = json("report.json")
+#import "tables.typ": parts, span-cells, tracks, unparted, widths
+
+#let report = json("content.json")
 #let small-paper = report.paper == "a5"
 #let (ink, muted, accent, rule) = ("#22262b", "#5b626b", "#14507e", "#d9dde2").map(rgb)
 #let body-size = if small-paper { 9.5pt } else { 11pt }
@@ -28,100 +30,46 @@
 // Tables
 
 #let padding = 0.45em
-#let long-table = 16 // rows
-
-// The least width that a column can do with, and the width at which nothing in it wraps.
-#let widths(column) = {
-  let widest(texts, style) = calc.max(0pt, ..texts.map(each => measure(style(each)).width))
-  let heading = widest(column.heading.split(" "), strong)
-  let cells = widest(column.longest, text)
-  let wraps = not column.numeric and cells > 11em.to-absolute()
-  let least = calc.max(calc.min(heading, 11em.to-absolute()), if wraps { 11em.to-absolute() } else { cells })
-  let extra = (2 * padding).to-absolute() + 0.5pt
-  (least: least + extra, full: calc.max(cells, measure(strong(column.heading)).width) + extra)
-}
-
-// Groups of columns that each fit in `room`, of about equal width, each led by the key columns.
-#let split(sizes, keys, room) = {
-  let total(group) = group.map(at => sizes.at(at).least).sum(default: 0pt)
-  if total(range(sizes.len())) <= room { return (range(sizes.len()),) }
-  while keys > 0 and total(range(keys)) > 0.6 * room { keys -= 1 }
-  let (lead, rest) = (range(keys), range(keys, sizes.len()))
-  let target = total(rest) / calc.ceil(total(rest) / (room - total(lead)))
-  let groups = ((),)
-  for at in rest {
-    let group = groups.last()
-    if group != () and (total(lead + group + (at,)) > room or total(group) >= target) { groups.push(()) }
-    groups.last().push(at)
-  }
-  groups.map(group => lead + group)
-}
-
-// The upper row of headings, if there is one. Neighbours with the same heading share a cell.
-#let span-cells(columns) = if columns.any(column => column.span != "") {
-  let runs = ()
-  for column in columns {
-    if runs != () and runs.last().span == column.span { runs.last().count += 1 } else { runs.push((span: column.span, count: 1)) }
-  }
-  runs.map(run => table.cell(colspan: run.count, inset: (bottom: 0pt), align: center + bottom, if run.span != "" {
-    block(width: 100%, inset: (bottom: 0.4em), stroke: (bottom: 0.4pt + muted), strong(run.span))
-  }))
-} else { () }
 
 #let ruled(columns, sizes, room, stretch) = {
-  let (least, full) = (sizes.map(size => size.least).sum(), sizes.map(size => size.full).sum())
-  let tracks = if full > room {
-    sizes.map(size => size.least + (size.full - size.least) * ((room - least) / calc.max(full - least, 1pt)))
-  } else {
-    let wanted = if stretch or full > 0.7 * room { room } else { calc.min(1.3 * full, room) }
-    sizes.map(size => size.full + (wanted - full) / sizes.len())
-  }
-  let rows = range(columns.first().cells.len())
-  let spans = span-cells(columns)
+  let full = sizes.map(size => size.full).sum()
+  let spans = span-cells(columns, 0.4pt + muted)
   let first = if spans == () { 1 } else { 2 }
-  let cells(rows) = rows.map(row => columns.map(column => table.cell(breakable: false, column.cells.at(row)))).flatten()
-  let foot-rule = table.hline(stroke: 0.8pt + ink)
-  // A footer is never split, so no page starts with a long table's last row alone.
-  let tail = if rows.len() > long-table { 2 } else { 0 }
+  let rows = range(columns.first().cells.len()).map(row => columns.map(column => {
+    let fill = column.fills.at(row)
+    table.cell(fill: if fill != "" { rgb(fill) }, column.cells.at(row))
+  }))
   table(
-    columns: tracks,
-    inset: (x: padding, y: 0.4em),
-    align: (x, y) => (if columns.at(x).numeric { right } else { left }) + (if y < first { bottom } else { top }),
+    columns: (0pt, ..tracks(sizes, if stretch or full > 0.7 * room { room } else { calc.min(1.3 * full, room) })),
+    inset: (x: padding, y: 0.36em),
+    align: (x, y) => (if columns.at(x - 1).numeric { right } else { left }) + (if y < first { bottom } else { top }),
     stroke: (x, y) => if y > first { (top: 0.3pt + rule) },
-    fill: (x, y) => if y >= first and columns.at(x).fills.at(y - first) != "" { rgb(columns.at(x).fills.at(y - first)) },
     table.header(
       table.hline(stroke: 0.8pt + ink),
+      table.cell(rowspan: first, inset: 0pt)[],
       ..spans,
       ..columns.map(column => strong(column.heading)),
       table.hline(stroke: 0.4pt + ink),
     ),
-    ..cells(rows.slice(0, rows.len() - tail)),
-    ..if tail > 0 { (table.footer(repeat: false, ..cells(rows.slice(-tail)), foot-rule),) } else { (foot-rule,) },
+    ..unparted(rows),
+    table.hline(stroke: 0.8pt + ink),
   )
 }
 
-// A table that is a little too wide shrinks; one that is much too wide continues below.
+// A table taller than `tallest` runs over the page, with its headings repeated, rather than leave a gap.
 #let fitted-table(item, room, tallest, stretch: false) = if item.columns != () {
   set text(size: 0.86em, number-width: "tabular")
   set par(leading: 0.45em)
-  context {
-    let sizes = item.columns.map(widths)
-    let fit = room / sizes.map(size => size.least).sum()
-    let shrink = if fit >= 1 { 1 } else if fit >= 0.8 { fit * 0.995 } else { 0.9 }
-    let sizes = sizes.map(size => (least: size.least * shrink, full: size.full * shrink))
-    for (part, group) in split(sizes, item.keys, room).enumerate() {
-      let body = {
-        block(sticky: true, below: 0.7em, text(size: 1.16em, {
-          caption(item)
-          if part > 0 { text(size: 0.9em, emph[ (continued)]) }
-        }))
-        set text(size: shrink * 1em)
-        ruled(group.map(at => item.columns.at(at)), group.map(at => sizes.at(at)), room, stretch)
-      }
-      // A long table runs over the page, with its headings repeated, rather than leave half a page blank.
-      let is-tall = item.columns.first().cells.len() > long-table or measure(block(width: room, body)).height > tallest
-      block(above: 1.7em, below: 1.7em, breakable: is-tall, body)
+  context for (at, part) in parts(item.columns, item.columns.map(column => widths(column, padding)), item.keys, room).enumerate() {
+    let body = {
+      block(sticky: true, below: 0.7em, text(size: 1.16em, {
+        caption(item)
+        if at > 0 { text(size: 0.9em, emph[ (continued)]) }
+      }))
+      set text(size: part.shrink * 1em)
+      ruled(part.columns, part.sizes, room, stretch)
     }
+    block(above: 1.7em, below: 1.7em, breakable: measure(block(width: room, body)).height > tallest, body)
   }
 }
 
@@ -200,7 +148,7 @@
   } else if item.kind == "PageBreak" {
     pagebreak(weak: true)
   } else if item.kind == "Table" {
-    fitted-table(item, area.width, 0.58 * area.height)
+    fitted-table(item, area.width, 0.4 * area.height)
   } else if item.kind == "Figure" {
     block(breakable: false, width: 100%, spacing: 1.5em, {
       align(center, picture(item, area.width, 0.82 * area.height))

@@ -1,6 +1,7 @@
 """The sections on one attack: by weapon, and against range, cover and profiles."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 
 from simlab._output.cells import is_number
@@ -18,17 +19,43 @@ _FEW_RANGES = 6
 _TABLE_METRICS = 6
 
 
+@dataclass(frozen=True)
+class Comparison:
+    """Whoever attacks, against each value of a key that changes the attack."""
+
+    title: str
+    study: Section
+    key: str
+    metrics: list[str]
+    remarks: list[str]
+
+
 def sections(survey: Survey) -> Iterator[Section]:
+    if main := _main_metrics(survey):
+        yield from _overview(survey, main)
+        yield from _by_range(survey, main[:2])
+    for each in comparisons(survey):
+        tables = [{"table": name, "columns": each.key} for name in each.metrics]
+        tables = tables if len(each.study["sweep"]) > 1 else [{"table": each.metrics}]
+        say = {"say": each.metrics[0]} | ({} if each.key == DEFENDER else {"change": each.key})
+        yield section(each.study, {"show": [say, *tables]}, title=each.title, text=each.remarks)
+
+
+def _main_metrics(survey: Survey) -> list[str]:
     others = [name for name, kind in survey.kinds("exchange").items() if kind != "flag"]
-    main = survey.having("exchange", *_MAIN) or others[:3]
+    return survey.having("exchange", *_MAIN) or others[:3]
+
+
+def comparisons(survey: Survey) -> Iterator[Comparison]:
+    """Against named range bands, cover and profiles."""
+    main, key = _main_metrics(survey), survey.role("exchange", "range")
     if not main:
         return
-    yield from _overview(survey, main)
-    yield from _by_range(survey, main[:2])
+    if key and len(survey.distances) > 1 and not is_number(survey.distances[0]):
+        yield from _against(survey, "Range", key, survey.distances, main[:2], {})
     cover = survey.role("exchange", "cover")
     if cover and len(levels := survey.levels("exchange", cover)) > 1:
         # Cover may count only at a distance.
-        key = survey.role("exchange", "range")
         places = [
             survey.where_most_reach,
             *({"scenario": {key: far}} for far in survey.distances[:_FEW_RANGES]),
@@ -45,7 +72,7 @@ def sections(survey: Survey) -> Iterator[Section]:
 
 
 def cards(survey: Survey) -> Iterator[Section]:
-    if survey.weapons("exchange") and _has_wounds(survey):
+    if survey.weapons("exchange") and has_wounds(survey):
         yield section(
             _ASKED,
             survey.where_most_reach,
@@ -65,7 +92,7 @@ def attackers(survey: Survey, analysis: str) -> tuple[Section, str]:
     return {}, ""
 
 
-def _has_wounds(survey: Survey) -> bool:
+def has_wounds(survey: Survey) -> bool:
     return "wounds" in Sweep(survey.spec("exchange"), Words({}, {})).distributions
 
 
@@ -89,17 +116,14 @@ def _overview(survey: Survey, main: list[str]) -> Iterator[Section]:
             "" if weapons else left_out,
         ],
     )
-    shows = [{"table": metrics}] * is_long + [{"plot": "lethality"}] * _has_wounds(survey)
+    shows = [{"table": metrics}] * is_long + [{"plot": "lethality"}] * has_wounds(survey)
     if shows:
         yield section(_ASKED, survey.where_most_reach, some, {"show": shows}, text=left_out)
 
 
 def _by_range(survey: Survey, metrics: list[str]) -> Iterator[Section]:
     key, distances = survey.role("exchange", "range"), survey.distances
-    if not key or len(distances) < 2:
-        return
-    if not is_number(distances[0]):
-        yield from _against(survey, "Range", key, distances, metrics, {})
+    if not key or len(distances) < 2 or not is_number(distances[0]):
         return
     who, left_out = attackers(survey, "exchange")
     study = section(_ASKED, who, {"sweep": {key: distances}})
@@ -127,13 +151,10 @@ def _against(
     metrics: list[str],
     place: Section,
     remark: str = "",
-) -> Iterator[Section]:
+) -> Iterator[Comparison]:
     who, left_out = attackers(survey, "exchange")
     study = section(_ASKED, place, who, {"sweep": {key: values}})
     is_single = survey.study(study).shape[-1] == 1
     metrics = metrics if is_single else survey.moved(study, key, metrics)
     if metrics:
-        tables = [{"table": name, "columns": key} for name in metrics] if who else [{"table": metrics}]
-        say = {"say": metrics[0]} if key == DEFENDER else {"say": metrics[0], "change": key}
-        remarks = list(dict.fromkeys([left_out, remark]))
-        yield section(study, {"show": [say, *tables]}, title=title, text=remarks)
+        yield Comparison(title, study, key, metrics, list(dict.fromkeys([left_out, remark])))

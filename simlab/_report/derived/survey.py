@@ -118,13 +118,27 @@ class Survey:
             return []
 
     @cached_property
+    def usual_range(self) -> Any:
+        """None if the game has no range, or if each weapon has its own."""
+        key = self.role("exchange", "range")
+        return Rows(spec := self._every_weapon).shown(spec.schema.key(key)).flat[0] if key else None
+
+    def ends_at(self, distance: float) -> bool:
+        """Whether no weapon can be used beyond it, or the game's range goes no further."""
+        key, spec = self.role("exchange", "range") or "", self._every_weapon
+        try:
+            beyond = results_of(spec.with_values({key: distance + 1})).columns
+        except StudyError:
+            return True
+        return "usable" in beyond and not beyond["usable"].any()
+
+    @cached_property
     def where_most_reach(self) -> Section:
         """A scenario with the range at which most weapons can be used, unless that is the game's own."""
         key, spec = self.role("exchange", "range"), self._every_weapon
         if not key or not self.distances or "usable" not in self.kinds("exchange"):
             return {}
-        usual = Rows(spec).shown(spec.schema.key(key)).flat[0]
-        if usual is None:  # each weapon has its own
+        if (usual := self.usual_range) is None:
             return {}
         others = sorted(self.distances, reverse=True) if is_number(self.distances[0]) else self.distances
         tried = list(dict.fromkeys([usual, *others]))

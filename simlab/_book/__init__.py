@@ -1,0 +1,1 @@
+"""Pages for a rulebook: the numbers to print, in a book's words, and nothing else."""
