@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from simlab._analysis.api import run as run
     from simlab._analysis.dice_odds import dice as dice
     from simlab._analysis.replay import replay as replay
+    from simlab._book.api import book as book
     from simlab._lab.api import workbench as workbench
     from simlab._output.readable import readable as readable
     from simlab._report.api import report as report
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Study": "_study.loading",
     "audit": "_advice.audit",
+    "book": "_book.api",
     "compare": "_advice.compare",
     "convert_tn": "_advice.ladder",
     "dice": "_analysis.dice_odds",

@@ -22,6 +22,7 @@ COMMANDS = (
     "tn",
     "dice",
     "report",
+    "book",
     "weapons",
     "keys",
     "audit",
