@@ -1,0 +1,1 @@
+"""Point costs, fitted to sampled fights between forces of about equal price."""
