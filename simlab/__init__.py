@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from simlab._advice.ladder import convert_tn as convert_tn
     from simlab._advice.ladder import target_numbers as target_numbers
     from simlab._advice.port import port as port
+    from simlab._advice.price import price as price
     from simlab._advice.rulings import rulings as rulings
     from simlab._advice.tune import tune as tune
     from simlab._advice.verify import verify as verify
@@ -39,6 +40,7 @@ _HOMES = {
     "distribution": "_analysis.api",
     "load_plugin": "_rulesets.registry",
     "port": "_advice.port",
+    "price": "_advice.price",
     "readable": "_output.readable",
     "replay": "_analysis.replay",
     "report": "_report.api",

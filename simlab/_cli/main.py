@@ -30,6 +30,7 @@ COMMANDS = (
     "rulings",
     "tune",
     "port",
+    "price",
     "verify",
     "replay",
     "edge",
