@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from simlab import plugin as plugin
     from simlab._advice.audit import audit as audit
     from simlab._advice.compare import compare as compare
+    from simlab._advice.encounters import encounters as encounters
     from simlab._advice.ladder import convert_tn as convert_tn
     from simlab._advice.ladder import target_numbers as target_numbers
     from simlab._advice.port import port as port
@@ -38,6 +39,7 @@ _HOMES = {
     "convert_tn": "_advice.ladder",
     "dice": "_analysis.dice_odds",
     "distribution": "_analysis.api",
+    "encounters": "_advice.encounters",
     "load_plugin": "_rulesets.registry",
     "port": "_advice.port",
     "price": "_advice.price",

@@ -31,6 +31,7 @@ COMMANDS = (
     "tune",
     "port",
     "price",
+    "encounters",
     "verify",
     "replay",
     "edge",
