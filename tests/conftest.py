@@ -16,4 +16,5 @@ settings.load_profile("seeded")
 def _saved_work_in_a_temporary_folder(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SIMLAB_CACHE_DIR", str(tmp_path_factory.mktemp("saved-work")))
+        patch.setenv("SIMLAB_DATA_DIR", str(tmp_path_factory.mktemp("projects")))
         yield

@@ -3,6 +3,7 @@
 Nothing is downloaded. Each new environment borrows this one's libraries, but not its editable simlab.
 """
 
+import json
 import os
 import shutil
 import site
@@ -15,6 +16,7 @@ import zipfile
 from ast import literal_eval
 from importlib import metadata
 from pathlib import Path
+from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 from packaging.requirements import Requirement
@@ -90,6 +92,21 @@ def keep_only_the_core(folder):
                 (libraries / name).symlink_to(library.locate_file(name))
 
 
+def check_the_workbench(simlab, folder):
+    """It needs no extra, and its page's modules are in the package."""
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    command, direct = [simlab, "lab", "--no-browser", folder], build_opener(ProxyHandler({}))
+    with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            address = process.stdout.readline().strip()
+            assert b"EditorView" in direct.open(address.replace("/?", "/vendor/libraries.js?")).read()
+            message = json.dumps({"do": "view", "project": "given", "view": "Figures", "slot": ""}).encode()
+            asked = Request(address.replace("/?", "/api?"), message, {"Content-Type": "application/json"})
+            assert b"greataxe" in direct.open(asked).read()
+        finally:
+            process.terminate()
+
+
 def names_in(folder):
     return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
 
@@ -120,6 +137,7 @@ def test_from_a_wheel(source, empty, tmp_path):
     assert "scrap carbine" in run(simlab, "run", "game/study.toml", cwd=empty)
     run(simlab, "init", "own", "--like", "d20", cwd=empty)
     assert "greataxe" in run(simlab, "run", "own/study.toml", cwd=empty)
+    check_the_workbench(simlab, empty / "own")
     (empty / "easier.toml").write_text('extends = "d20"\nfighter.armour = 7')
     assert "90.0%" in run(simlab, "odds", "--game", "easier.toml", cwd=empty)  # d20 + 4 on 3 to 20
 

@@ -8,12 +8,15 @@ from typing import Annotated
 from typer import Argument, Option
 
 from simlab._cli.messages import tell
-from simlab._cli.options import Plugins, RulesetName, study_document
-from simlab._errors import StudyError, import_extra
+from simlab._cli.options import Plugins, RulesetName
+from simlab._errors import StudyError
 
 
 def lab(
-    study: Annotated[Path | None, Argument(metavar="[STUDY]", help="A study to start from.")] = None,
+    study: Annotated[
+        Path | None,
+        Argument(metavar="[DIR|STUDY]", help="A project's folder to work in, or a study to start from."),
+    ] = None,
     *,
     port: Annotated[
         int, Option(metavar="N", min=0, max=65535, show_default=False, help="By default, any free port.")
@@ -24,17 +27,17 @@ def lab(
 ) -> None:
     """Open the workbench in a browser.
 
-    It serves this machine only, and runs until Ctrl-C.
+    Work is saved as you go: in DIR, or else in your data folder. A STUDY is never changed. It serves this
+    machine only, and runs until Ctrl-C.
     """
-    from simlab._lab.state import opened
+    from simlab._lab.opening import Opening
+    from simlab._lab.server import serve
+    from simlab._lab.workbench import Workbench
 
     if study and ruleset:
         raise StudyError("a study names its own ruleset; leave out --ruleset")
-    game = None if study and not plugins.game else plugins.ruleset(ruleset)
-    opened(study or study_document(ruleset=game))  # a mistake is better told here than in the browser
-    for module in ("ipywidgets", "ipykernel", "voila"):
-        import_extra(module, "lab", "The workbench")
-    from simlab._lab.server import serve
+    named = None if study and not plugins.game else plugins.ruleset(ruleset)
+    opening = Opening(study or ({"ruleset": named} if isinstance(named, str) else None), plugins.game)
 
     def ready(address: str) -> None:
         print(address, flush=True)
@@ -42,4 +45,4 @@ def lab(
         if not no_browser:  # some browsers do not return until they are closed
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
-    serve(study, plugins.plugin or (), game, port, ready)
+    serve(Workbench(opening), port, ready)

@@ -1,1 +1,1 @@
-"""The workbench: its state and figures, the widgets that show them, and their server."""
+"""The workbench: a project folder, the answers that its page asks for, and two ways to serve that page."""

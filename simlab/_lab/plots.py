@@ -1,96 +1,108 @@
-"""Plots for the screen. With a baseline, each weapon gets a panel with its old line and its new."""
+"""Figures as curves for the page, which draws them. Every point carries its value in words."""
 
-from __future__ import annotations
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
-import hashlib
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
-
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from simlab._document.drawing import default_settings, without_glyph_warnings
-from simlab._document.fonts import missing_from, missing_note
-from simlab._document.prepared import plot_bytes
-from simlab._lab import markup
-from simlab._lab.ranges import SMOOTH
-from simlab.plot._style import COLORS, new_figure
-from simlab.plot._text import LINE
+from simlab._engine.intervals import wilson
+from simlab._output.numbers import format_rate
+from simlab._output.prose import figure
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+Json = dict[str, Any]
+Floats = NDArray[np.float64]
 
-Size = tuple[float, float]
-
-_VERSION = "version"
-# Narrower than a printed figure, so that their text is legible on part of a screen, or on a phone.
-_HALF, _THIRD = (3.9, 2.9), (2.8, 2.0)
-_KEPT = 200
-_drawn: dict[tuple[Any, ...], tuple[bytes, set[str]]] = {}
+_NEGLIGIBLE, _SHOWN_SHARE = 1e-6, 0.99
+_MOST_TURNS, _MOST_POINTS = 40, 400
 
 
-def joined(now: pd.DataFrame, pinned: pd.DataFrame | None) -> pd.DataFrame:
-    """One frame, whose lines "now" and "pinned" tell the two apart."""
-    if pinned is None:
-        return now
-    both = pd.concat(
-        [now.assign(**{_VERSION: "now"}), pinned.assign(**{_VERSION: "pinned"})], ignore_index=True
+def _lines(frames: Sequence[pd.DataFrame], by: str | None) -> Iterator[tuple[Json, pd.DataFrame]]:
+    """`frames` are the figures now, and perhaps the baseline's."""
+    for is_pinned, frame in zip((False, True), frames, strict=False):
+        for name, rows in frame.groupby(by, sort=False) if by else [("", frame)]:
+            yield {"name": name, "isPinned": is_pinned}, rows
+
+
+def _plot(frames: Sequence[pd.DataFrame], lines: list[Json], **words: Any) -> Json:
+    trials = max(int(frame["trials"].max()) for frame in frames)
+    return {"kind": "plot", "lines": lines, "trials": trials, **words}
+
+
+def curves(frames: Sequence[pd.DataFrame], by: str | None, x: str, metric: str, **words: Any) -> Json:
+    """One metric of a sweep over `x`. If that is not a number, its values are spaced evenly."""
+    kind, lines = "rate" if metric in frames[0].attrs["rates"] else "mean", []
+    names = [] if pd.api.types.is_numeric_dtype(frames[0][x]) else frames[0][x].unique().tolist()
+    for line, rows in _lines(frames, by):
+        ends = (rows.get(metric + end, rows[metric]).tolist() for end in ("", "_low", "_high"))
+        points = [
+            [names.index(at) if names else at, value, figure(kind, value, low, high)]
+            for at, value, low, high in zip(rows[x].tolist(), *ends, strict=True)
+            if np.isfinite(value) and (not names or at in names)
+        ]
+        lines.append(line | {"points": sorted(points)})
+    return _plot(frames, lines, isRate=kind == "rate", names=names, **words)
+
+
+@dataclass(frozen=True)
+class Spread:
+    """One row's distribution. Among turns, infinity is never, and NaN is cut off by max_turns."""
+
+    values: Floats
+    cumulative: Floats
+    unended: float
+    is_cut_off: bool
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame) -> "Spread":
+        finite = rows[np.isfinite(rows["value"])].sort_values("value")
+        cumulative = np.r_[0, finite["probability"].cumsum()]
+        is_cut_off = rows.loc[rows["value"].isna(), "probability"].sum() > _NEGLIGIBLE
+        unended = rows.loc[~np.isfinite(rows["value"]), "probability"].sum()
+        return cls(finite["value"].to_numpy(float), cumulative, unended, is_cut_off)
+
+    def at_most(self, limits: Floats) -> Floats:
+        """Certainty comes from which values there are, since a sum may miss 1 by its rounding."""
+        counts = np.searchsorted(self.values, limits, side="right")
+        sums = np.minimum(self.cumulative[counts], np.nextafter(1, 0))
+        return np.where((counts == len(self.values)) & (self.unended == 0), 1.0, sums)
+
+    def at_least(self, limits: Floats) -> Floats:
+        return 1 - self.at_most(limits - 1)
+
+    def exactly(self, limits: Floats) -> Floats:
+        return self.at_most(limits) - self.at_most(limits - 1)
+
+    @property
+    def reach(self) -> int:
+        """Just past the value by which nearly all the finite outcomes have come."""
+        at = np.searchsorted(self.cumulative[1:], _SHOWN_SHARE * self.cumulative[-1])
+        return int(self.values[at]) + 1 if len(self.values) else 1
+
+
+def chances(
+    frames: Sequence[pd.DataFrame], by: str | None, chance: Callable[[Spread, Floats], Floats], **words: Any
+) -> Json:
+    """A chance at each whole number, from distributions."""
+    found = [(line, Spread.of(rows), int(rows["trials"].max())) for line, rows in _lines(frames, by)]
+    reaches = [spread.reach for _, spread, _ in found]
+    # One slow weapon should not squeeze the rest, but a plot of slow ones only must still show something.
+    last = max(reaches) if chance is Spread.at_least else min(max(reaches), max(_MOST_TURNS, min(reaches)))
+    grid, lines = np.unique(np.linspace(1, max(last, 3), _MOST_POINTS).round()), []
+    for line, spread, trials in found:
+        known = grid[grid <= spread.values.max(initial=1)] if spread.is_cut_off else grid
+        values = np.clip(chance(spread, known), 0, 1).tolist()
+        words_of = [_rate_words(value, trials) for value in values]
+        lines.append(line | {"points": [*zip(known.tolist(), values, words_of, strict=True)]})
+    notes = []
+    if chance is Spread.exactly and (unended := max(spread.unended for _, spread, _ in found)) > _NEGLIGIBLE:
+        notes.append(f"Unfinished fights are not shown: {format_rate(unended)} at the most.")
+    return _plot(frames, lines, isRate=True, isWhole=True, notes=notes, **words)
+
+
+def _rate_words(value: float, trials: int) -> str:
+    return (
+        format_rate(*wilson(round(value * trials), trials), interval=True) if trials else format_rate(value)
     )
-    both.attrs = {**now.attrs, SMOOTH: any(each.attrs.get(SMOOTH) for each in (now, pinned))}
-    both.attrs |= {"axes": [*now.attrs["axes"], _VERSION]}
-    return both
-
-
-def drawn(
-    caption: str, plot: Callable[..., Axes], frame: pd.DataFrame, by: str | None, **options: Any
-) -> str:
-    """A caption and its plots as HTML. `by` is the column of weapons."""
-    count = frame[by].nunique() if by else 1
-    missing: set[str] = set()
-
-    def svg(rows: pd.DataFrame, inches: Size | None, **more: Any) -> bytes:
-        content, characters = _svg(plot, rows, inches, options | more)
-        missing.update(characters)
-        return content
-
-    if by and count > 1 and _VERSION in frame:
-        panels = (
-            markup.figure(svg(rows, _THIRD), name, "third", f"{caption}: {name}")
-            for name, rows in ((name, frame[frame[by] == name]) for name in frame[by].unique())
-        )
-        html = markup.tagged("h3", caption) + "".join(panels)
-    elif count > len(COLORS):
-        html = markup.figure(svg(frame, None, panels=by), caption, "wide", caption)
-    else:
-        html = markup.figure(svg(frame, _HALF), caption, "half", caption)
-    return html + markup.notes(missing_note(missing, "this plot"))
-
-
-@default_settings()
-@without_glyph_warnings()
-def _svg(
-    plot: Callable[..., Axes], frame: pd.DataFrame, inches: Size | None, options: dict[str, Any]
-) -> tuple[bytes, set[str]]:
-    """The plot, and its characters that have no font. Unchanged numbers are not drawn again."""
-    content = f"{frame.attrs}{frame.to_csv()}".encode(errors="replace")  # attrs hold the labels' words
-    key = (plot, inches, *options.items(), hashlib.sha256(content).digest())
-    if key not in _drawn:
-        if len(_drawn) >= _KEPT:
-            del _drawn[next(iter(_drawn))]
-        ax = plot(frame, _axes(*inches) if inches else None, **options)
-        if inches:  # a note under the axis needs more room
-            _place(ax, *inches, extra=LINE * ax.get_xlabel().count("\n"))
-        _drawn[key] = plot_bytes(ax, "svg"), missing_from(ax)
-    return _drawn[key]
-
-
-def _axes(width: float, height: float) -> Axes:
-    return _place(new_figure(width, height).add_axes((0, 0, 1, 1)), width, height)
-
-
-def _place(ax: Axes, width: float, height: float, extra: float = 0) -> Axes:
-    """Size the figure, in inches, and leave margins for the ticks and labels."""
-    height += extra
-    ax.figure.figure.set_size_inches(width, height)
-    left, bottom = 0.55 / width, (0.4 + extra) / height
-    ax.set_position((left, bottom, 1 - left - 0.16 / width, 1 - bottom - 0.1 / height))
-    return ax

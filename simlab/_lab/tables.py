@@ -1,136 +1,86 @@
-"""A state's figures as tables, each figure beside its change from the baseline."""
+"""Figures as tables for the page, each figure beside its change from the baseline."""
 
 import math
 from collections.abc import Mapping
-from contextlib import suppress
+from typing import Any
 
-from simlab._analysis.results import Results, results_of
-from simlab._balance.compare import comparison_of
-from simlab._balance.compare_changes import Move
-from simlab._balance.ladder_check import check_key, check_ladder
+import pandas as pd
+
+import simlab
+from simlab._analysis.results import results_of
 from simlab._errors import StudyError
-from simlab._lab import markup
-from simlab._lab.state import State
 from simlab._output import numbers
 from simlab._output.cells import cell_text
-from simlab._output.columns import text_columns
-from simlab._protocol.fields import Wholes
-from simlab._report.words import Words
-from simlab._study.rows import Rows
+from simlab._output.columns import AnyTable, text_columns
 from simlab._study.spec import Spec
 from simlab.plot._frames import unusable
 
-_UNUSABLE = "cannot be used here"
+Json = dict[str, Any]
 
 
-def figures_table(study: Spec, results: Results, pinned: Spec | None) -> str:
-    """`pinned` sweeps the same key as `study`, over some or all of its values."""
-    metrics = [name for name in results.kinds if name != "usable"]
-    names, cells = _row_names(results), _cells(results)
+def figures_table(study: Spec, before: Spec | None, is_hurried: bool = False) -> Json:
+    """`before` sweeps the same key as `study`, over some or all of its values."""
+    results = results_of(study)
+    frame, metrics = results.frame(), [name for name in results.kinds if name != "usable"]
     was: dict[str, dict[str, str]] = {}
-    moves: dict[tuple[str, str], Move] = {}
-    remarks = [_method(results), *results.notes]
-    if pinned:
+    changes: dict[tuple[str, str], str] = {}
+    notes, trials = list(results.notes), int(results.columns["trials"].max())
+    if before:
         try:
-            before = results_of(pinned)
-            was = dict(zip(_row_names(before), _cells(before), strict=True))
-            moves = {
-                (_row_name(move.row), move.metric): move for move in comparison_of(pinned, study).moves()
-            }
+            was = _cells(results_of(before).frame())
+            changes = {} if trials and is_hurried else _changes(before, study, results.kinds)
         except StudyError as error:
             was = {}
-            remarks.append(f"The baseline has no answer to this question: {error}")
+            notes.append(f"The baseline has no answer to this question: {error}")
     rows = []
-    for name, own, is_unusable in zip(names, cells, unusable(results.frame()), strict=True):
-        line = [_cell(own[m], was.get(name, {}).get(m), moves.get((name, m))) for m in metrics]
-        rows.append((name + (f" ({_UNUSABLE})" if is_unusable else ""), line))
-    heads = [
-        numbers.label(results.axes[0]) if results.axes else "",
-        *(numbers.label(m, metrics, study.analysis.turn) for m in metrics),
+    for (name, own), is_unusable in zip(_cells(frame).items(), unusable(frame).tolist(), strict=True):
+        cells = [_cell(own[m], was.get(name, {}).get(m), changes.get((name, m))) for m in metrics]
+        rows.append({"name": name, "remark": "cannot be used here" if is_unusable else "", "cells": cells})
+    heads = [numbers.label(name, metrics, study.analysis.turn) for name in metrics]
+    corner = numbers.label(results.axes[0]) if results.axes else ""
+    return {"kind": "table", "corner": corner, "heads": heads, "rows": rows, "notes": notes, "trials": trials}
+
+
+def plain_table(table: AnyTable, **options: Any) -> Json:
+    """Any table, with its first column naming the rows."""
+    first, *others = text_columns(table, **options)
+    rows = [
+        {"name": name, "cells": [{"text": column.cells[at]} for column in others]}
+        for at, name in enumerate(first.cells)
     ]
-    return markup.table(heads, rows) + markup.notes(remarks)
+    heads = [numbers.label(column.name) for column in others]
+    return {"kind": "table", "corner": numbers.label(first.name), "heads": heads, "rows": rows}
 
 
-def ladder_table(check: Spec, pinned: Spec | None) -> str:
-    """By the game's own check. A baseline gets columns if its die or its ladder differs."""
-    now = check_ladder(check)
-    shown = [(_tn_heading(check), _cells(now.results))]
-    remarks = [now.about, *now.results.notes]
-    try:
-        shown += [(_tn_heading(pinned), _cells(check_ladder(pinned).results))] if pinned else []
-    except StudyError as error:
-        remarks.append(f"The baseline has no ladder: {error}")
-    shown = shown[:1] if shown[0] == shown[-1] else shown
-    heads = ["Difficulty", "Wanted", shown[0][0], "Chance"]
-    heads += [f"{shown[-1][0]} (pinned)", "Chance (pinned)"] * (len(shown) > 1)
-    rows = []
-    for rungs in zip(*(cells for _, cells in shown), strict=True):
-        figures = [(markup.tagged("b", rung["tn"]), markup.text(rung["chance"])) for rung in rungs]
-        wanted = markup.text(rungs[0]["wanted"])
-        rows.append((rungs[0]["difficulty"], [wanted, *(cell for pair in figures for cell in pair)]))
-    return markup.table(heads, rows, cards=False) + markup.notes(remarks)
+def _cells(frame: pd.DataFrame) -> dict[str, dict[str, str]]:
+    columns = {column.name: column.cells for column in text_columns(frame)}
+    return {
+        _row_name(frame, row): {name: cells[at] for name, cells in columns.items()}
+        for at, row in enumerate(frame.to_dict("records"))
+    }
 
 
-def _tn_heading(check: Spec) -> str:
-    die = check_key(check.ruleset, "die")
-    return f"TN on {Rows(check).shown(die).flat[0]}" if die else "TN"
+def _row_name(frame: pd.DataFrame, row: Mapping[Any, Any]) -> str:
+    return ", ".join(cell_text(row[axis]) for axis in frame.attrs["axes"] if axis != "metric")
 
 
-def changes(state: State, pinned: State) -> list[str]:
-    """Each key that has been given another value since the pin, in words."""
-    pinned, schema = pinned.asking(state.spec.schema.analysis), state.spec.schema
-    keys, found = [schema.key(name) for name in schema.settings], []
-    for table, catalog in state.spec.catalogs.items():
-        known = set(pinned.spec.entry_names(table))
-        earlier = pinned.spec.catalogs[table].drafts
-        for entry, draft in (earlier | catalog.drafts).items():
-            if draft.name not in known:
-                found.append(f"{draft.name} is new")
-            elif earlier.get(entry) != catalog.drafts.get(entry):
-                keys += [schema.key(f"{table}.{draft.name}.{name}") for name in catalog.table.fields]
-    for key in (key for key in keys if state.given(key) != pinned.given(key)):
-        with suppress(StudyError):  # the table says so if the baseline cannot take this question
-            old, new = pinned.value(key), state.value(key)
-            name = Words({}, {}).setting(key)
-            if old != new and key.setting in schema.squads:
-                found.append(f"the {name} squad")
-            elif old != new:
-                form = "[{}]" if isinstance(key.field, Wholes) else "{}"
-                before, after = (form.format(cell_text(value) or "unset") for value in (old, new))
-                found.append(f"{name} {before} → {after}")
+def _changes(before: Spec, study: Spec, kinds: Mapping[str, str]) -> dict[tuple[str, str], str]:
+    """Sampled differences are paired, and told only if luck cannot explain them."""
+    frame, found = simlab.compare(before, study, resume=False), {}
+    for row in frame[frame["changed"]].to_dict("records"):
+        kind, difference = (
+            kinds.get(row["metric"]),
+            [row[f"difference{end}"] for end in ("", "_low", "_high")],
+        )
+        if kind not in (None, "flag") and math.isfinite(difference[0]):
+            text = numbers.format_difference(*difference, interval=True, rate=kind == "rate")
+            found[_row_name(frame, row), row["metric"]] = (
+                text.removesuffix(".00") if kind == "quantile" else text
+            )
     return found
 
 
-def _cells(results: Results) -> list[dict[str, str]]:
-    columns = text_columns(results.columns, rates=results.rates)
-    names = [column.name for column in columns]
-    return [dict(zip(names, row, strict=True)) for row in zip(*(c.cells for c in columns), strict=True)]
-
-
-def _row_name(row: Mapping[str, object]) -> str:
-    return ", ".join(map(cell_text, row.values()))
-
-
-def _row_names(results: Results) -> list[str]:
-    rows = range(len(results.columns["engine"]))
-    return [_row_name({axis: results.columns[axis][row] for axis in results.axes}) for row in rows]
-
-
-def _cell(now: str, was: str | None, move: Move | None) -> str:
-    """With a baseline, a second line. A sampled difference is shown only if luck cannot explain it."""
-    figure = markup.tagged("b", now)
+def _cell(now: str, was: str | None, change: str | None) -> Json:
     if was is None:
-        return figure
-    if move is None:
-        return f"{figure}<div>{markup.tagged('small', 'same' if was == now else f'was {was}')}</div>"
-    change = numbers.format_difference(*move.difference, interval=True, rate=move.kind == "rate")
-    change = change.removesuffix(".00") if move.kind == "quantile" else change
-    measured = markup.tagged("small", change, "change") if math.isfinite(move.difference.value) else ""
-    return f"{figure}<div>{measured * (move.kind != 'flag')} {markup.tagged('small', f'was {was}')}</div>"
-
-
-def _method(results: Results) -> str:
-    trials = int(results.columns["trials"].max())
-    if not trials:
-        return "Exact figures."
-    return f"Figures with ± are sampled, from {trials:,} trials, and show their 95% intervals."
+        return {"text": now}
+    return {"text": now, "change": change, "was": "same" if was == now and not change else f"was {was}"}

@@ -10,7 +10,6 @@ from matplotlib import font_manager
 from simlab import plot
 from simlab._document import fonts, model
 from simlab._document.publish import publish
-from simlab._lab.plots import drawn
 from tests.document.helpers import document
 from tests.plot.helpers import by_range
 
@@ -66,13 +65,6 @@ def test_characters_that_no_font_can_draw_are_named_once(installed, tmp_path):
     figure = figure_of(f"é⁃\u200d{DRAWN}{BLANK}{ABSENT}{ABSENT}")
     _, (caution,) = publish(document(figure), tmp_path / "out", extras=False)
     assert caution.startswith(f"Boxes stand for {BLANK} (U+10FF02) and {ABSENT} (U+10FF03) in the figures")
-
-
-@pytest.mark.filterwarnings("error")
-def test_the_workbench_names_them_under_the_plot_each_time():
-    for _ in range(2):
-        html = drawn("Hits", plot.hit_rate, by_range([ABSENT, "pistol"]), "attacker.weapon")
-        assert html.count("U+10FF03") == 1
 
 
 def pdf_of(text, folder):

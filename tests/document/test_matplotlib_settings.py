@@ -8,7 +8,6 @@ import pytest
 
 from simlab import plot
 from simlab._document.prepared import plot_bytes
-from simlab._lab import plots as lab_plots
 from simlab.plot._style import card_axes
 from tests.plot.helpers import by_range, duels, geometric
 
@@ -36,13 +35,11 @@ ODD = {
 
 
 def every_kind_of_figure():
-    lab_plots._drawn.clear()
     lines = plot.hit_rate(by_range(["pistol", "rifle"]))
     others = plot.win_matrix(duels(["pistol", "rifle"])), plot.lethality(geometric(["bow"]), card_axes())
     return [
         plot_bytes(lines, "png"),
         *(plot_bytes(ax, "svg") for ax in (lines, *others)),
-        lab_plots.drawn("Hits", plot.hit_rate, by_range(["pistol"]), None),
     ]
 
 

@@ -1,62 +1,114 @@
-"""Reading the workbench's HTML, and working its widgets as a browser would."""
+"""Working the workbench as its page does, and serving it to a browser."""
 
 import base64
-import re
-from html import unescape
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from itertools import product
+from pathlib import Path
 
-import ipywidgets as widgets
+from simlab._lab.opening import Opening
+from simlab._lab.server import Server
+from simlab._lab.workbench import Workbench
 
-SHEET = b"name,skill,damage,close,medium,long\n<script>window.hit=1</script>,small arms,2,10,20,30\n"
-SHEET += b"$x_{$ $y$,small arms,7,10,20,30\n"
+GAMES = Path(__file__).parents[1] / "games"
 ODD_NAMES = ["<script>window.hit=1</script>", "$x_{$ $y$"]
+SHEET = "name,skill,damage,close,medium,long\n" + "".join(
+    f"{name},small arms,2,10,20,30\n" for name in ODD_NAMES
+)
+RIFLE = {"scenario": {"attacker": {"weapon": "assault rifle"}}}
 
 
-def words(html):
-    return " ".join(unescape(re.sub(r"<[^>]*>", " ", html)).split())
+def hit_rate(sides, lead):
+    """In ruins the attacker wins a tie. Violence 5 against Survival 3 is a lead of 2."""
+    hits = sum(mine + lead >= theirs for mine, theirs in product(range(sides), repeat=2))
+    return f"{int(1000 * hits / sides**2 + 0.5) / 10}%"
 
 
-def table(html):
-    """The words in each cell, by row and then by heading."""
-    return {
-        words(name): {
-            unescape(head): words(cell) for head, cell in re.findall(r'head="(.*?)">(.*?)</td>', cells)
+class Refusal(Exception):
+    pass
+
+
+class Bench:
+    """Sends the messages that the page would."""
+
+    def __init__(self, source=None, game=None):
+        self.workbench = Workbench(Opening(source, game))
+        self.project = None
+        self.project = self.do("home")["first"]
+
+    def do(self, action, **details):
+        reply = self.workbench.answer({"do": action, "project": self.project, **details})
+        if "problem" in reply:
+            raise Refusal(reply["problem"])
+        return reply["result"]
+
+    @property
+    def page(self):
+        return self.do("look")["page"]
+
+    @property
+    def game(self):
+        return self.page["game"]
+
+    @property
+    def fields(self):
+        return {field["key"]: field for group in self.game["groups"] for field in group["fields"]}
+
+    def set(self, typed):
+        self.do("set", typed=typed)
+
+    def load(self, name, content, title="", headers=None, table="weapons"):
+        content = base64.b64encode(content if isinstance(content, bytes) else content.encode()).decode()
+        return self.do(
+            "loadSheet", table=table, name=name, content=content, title=title, headers=headers or {}
+        )["news"]
+
+    def blocks(self, view="Figures", **details):
+        """At the last stage of sampling."""
+        answer = {"next": {}}
+        while "next" in answer:
+            answer = self.do("view", view=view, slot="", **details, **answer["next"] | {"is_slow": False})
+        return answer["blocks"]
+
+    def table(self, view="Figures", **details):
+        """The words in each cell, by row and then by heading."""
+        block = self.blocks(view, **details)[0]
+        return {
+            row["name"]: {
+                head: " ".join(filter(None, cell.values()))
+                for head, cell in zip(block["heads"], row["cells"], strict=True)
+            }
+            for row in block["rows"]
         }
-        for name, cells in re.findall(r'<th scope="row">(.*?)</th>(.*?)</tr>', html)
-    }
+
+    def download(self, what="study"):
+        return base64.b64decode(self.do("download", what=what)["content"])
 
 
-def within(widget):
-    yield widget
-    for child in getattr(widget, "children", ()):
-        yield from within(child)
+@contextmanager
+def served(source=None, game=None):
+    """The address of a server in this process, which starts at once."""
+    with Server(Workbench(Opening(source, game)), 0) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield server.address
+        finally:
+            server.shutdown()
+            server.workbench.close()
 
 
-def control(root, description):
-    return next(each for each in within(root) if getattr(each, "description", None) == description)
-
-
-def enter(root, values):
-    for description, value in values.items():
-        control(root, description).value = value
-
-
-def shown(root, kind):
-    return "".join(each.value for each in within(root) if f"sl-{kind}" in each._dom_classes)
-
-
-def everything(root):
-    return "".join(each.value for each in within(root) if isinstance(each, widgets.HTML))
-
-
-def problems(root):
-    return [words(each) for each in re.findall(r'role="alert">(.*?)</p>', everything(root))]
-
-
-def open_tab(root, name):
-    next(each for each in within(root) if "sl-tabs" in each._dom_classes).value = name
-    return shown(root, "view")
-
-
-def downloads(root):
-    links = re.findall(r'download="(.*?)" href="data:[^,]*,(.*?)"', everything(root))
-    return {name: base64.b64decode(data) for name, data in links}
+@contextmanager
+def lab(folder, *arguments):
+    """The real `simlab lab` process, and its address."""
+    command = [sys.executable, "-P", "-m", "simlab", "lab", "--no-browser", *map(str, arguments)]
+    with subprocess.Popen(
+        command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as process:
+        try:
+            address = process.stdout.readline().strip()
+            assert address, process.stderr.read()
+            yield process, address
+        finally:
+            process.terminate()

@@ -74,23 +74,6 @@ def test_a_frame_that_does_not_say_its_unit_is_given_none():
     assert "metres" not in drawn(simlab.plot.hit_rate(frame))
 
 
-def test_the_workbench_speaks_of_rounds_and_feet():
-    from simlab._lab import plots, views
-    from simlab._lab.state import opened
-
-    sides = views.Sides(opened({"ruleset": ROUNDS_AND_FEET})[0])
-    plots._drawn.clear()
-    tabs = views.offered(sides.now)
-    html = re.sub(r'src=".*?"', "", tabs["Time to kill"](sides) + tabs["Range"](sides))
-    assert "Rounds to kill, mean" in html
-    assert "dead by each round" in html
-    assert not FOREIGN.findall(html)
-    # An SVG has each text as a comment above its outlines.
-    svgs = b"".join(svg for svg, _ in plots._drawn.values())
-    assert b"<!-- Round -->" in svgs
-    assert b"<!-- Range (feet) -->" in svgs
-
-
 def test_a_card_gives_distances_in_the_games_unit():
     section = {"kind": "cards", "sweep": {"attacker.weapon": ["pistol"]}}
     (card,) = built(section, ruleset=ROUNDS_AND_FEET).sections[1].blocks[0].cards

@@ -6,8 +6,6 @@ import pytest
 
 import simlab
 from simlab._cli.main import COMMANDS, application
-from simlab._lab.bench import Bench
-from simlab._lab.views import Sides, answer
 from tests.cli.helpers import simlab as command
 from tests.study.helpers import saved
 
@@ -83,11 +81,3 @@ def test_a_report_prints_it_once(tmp_path):
     with pytest.warns(UserWarning, match="Not read"):
         (page,) = simlab.report(plan, tmp_path / "out", extras=False)
     assert page.read_text(encoding="utf-8").count(NOTE) == 1
-
-
-def test_the_workbench_shows_it_for_a_study_and_for_an_upload():
-    opened, empty = Bench("house.toml"), Bench({})
-    empty.load_sheet("weapons", "arms.csv", FILES["arms.csv"].encode())
-    for bench in (opened, empty):
-        bench.ask("ttk")
-        assert answer(Sides(bench.state, None, 0)).count(NOTE) == 1

@@ -1,0 +1,89 @@
+"""All that the page shows of a project, but for its figures."""
+
+from typing import Any
+
+from simlab._balance.ladder_check import CHECK
+from simlab._errors import StudyError
+from simlab._lab import baseline, editor, views
+from simlab._lab.forms import Form, described
+from simlab._lab.project import ORIGIN, Project
+from simlab._lab.situation import armoury_of, weapon_key, weapons_in
+from simlab._lab.tools import TOOLS
+from simlab._lab.values import as_text
+from simlab._output.numbers import label
+from simlab._output.prose import listed
+from simlab._study.spec import Spec
+
+Json = dict[str, Any]
+
+
+def description_of(project: Project) -> Json:
+    """If its files have a mistake, there is a "problem" in place of the "game"."""
+    page = {
+        "folder": str(project.folder),
+        "source": project.store.record(ORIGIN).get("source"),
+        "study": project.study_name,
+        "studies": project.studies(),
+        "files": editor.files_of(project),
+        "history": project.store.labels(),
+    }
+    try:
+        return page | {"game": _game(project)}
+    except StudyError as error:
+        return page | {"problem": project.plainly(str(error))}
+
+
+def _game(project: Project) -> Json:
+    situation = project.situation()
+    spec = situation.spec()
+    ruleset, tabs = spec.ruleset, views.offered(spec)
+    groups, weapons, ladder = Form(project, situation, spec).groups(), None, []
+    if key := weapon_key(spec):
+        table = armoury_of(spec) or ""
+        weapons = described(spec, key.written, key.field) | {"label": label(table), "value": weapons_in(spec)}
+    if views.LADDER in tabs and situation.analysis != CHECK:
+        check = situation.spec(CHECK)
+        form, on_show = (
+            Form(project, situation, check),
+            {own["key"] for each in groups for own in each["fields"]},
+        )
+        names = [name for name in views.ladder_keys(check) if name not in on_show]
+        ladder = [form.field(check.schema.key(name)) | {"analysis": CHECK} for name in names]
+    return {
+        "name": ruleset.name,
+        "about": ruleset.about,
+        "title": situation.study.title,
+        "analysis": situation.analysis,
+        "analyses": {name: analysis.about for name, analysis in ruleset.analyses.items()},
+        "remarks": situation.remarks,
+        "weapons": weapons,
+        "groups": groups,
+        "tabs": tabs,
+        "tabFields": {views.LADDER: ladder},
+        "tables": {table: label(table) for table in spec.catalogs},
+        "baseline": _since_the_pin(project, spec),
+        "tools": {
+            name: {"title": tool.title, "about": tool.about, "options": _options(spec, name)}
+            for name, tool in TOOLS.items()
+        },
+    }
+
+
+def _options(spec: Spec, tool: str) -> list[Json]:
+    options = TOOLS[tool].options(spec).items()
+    return [described(spec, name, setting) | {"value": as_text(setting.default)} for name, setting in options]
+
+
+def _since_the_pin(project: Project, spec: Spec) -> str | None:
+    try:
+        before = baseline.pinned(project, spec.with_axes([]))
+        if before is None:
+            return None
+        changes = baseline.changes(before, spec)
+    except StudyError as error:
+        return f"The baseline has no answer to this question: {project.plainly(str(error))}"
+    return (
+        f"Since the pin: {listed(changes, 8)}."
+        if changes
+        else "Baseline pinned. Change something to compare."
+    )

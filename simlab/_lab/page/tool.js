@@ -1,0 +1,91 @@
+// One of the slow tools: its options, its progress, and what it found or wrote.
+import { html, useEffect, useState } from "./vendor/libraries.js";
+import { Labelled } from "./fields.js";
+import { Blocks, View } from "./figures.js";
+import { Dated, Notes, Problem } from "./parts.js";
+import { useSession } from "./session.js";
+
+const ASK_EVERY = 300;
+
+export function Tool({ name }) {
+  const session = useSession();
+  const tool = session.game.tools[name];
+  const [job, setJob] = useState({});
+  const [refusal, setRefusal] = useState();
+  const options = (session.toolOptions[name] ??= {});
+
+  async function update(action, details) {
+    const { result, problem } = await session.ask(action, { tool: name, ...details });
+    if (result) setJob(result);
+    if (action === "run") setRefusal(problem);
+  }
+  useEffect(() => {
+    update("job");
+    const timer = job.isRunning && setInterval(update, ASK_EVERY, "job");
+    return () => clearInterval(timer);
+  }, [session.page.stamp, job.isRunning]);
+  async function runOrCancel() {
+    await session.settled();
+    await (job.isRunning ? update("cancel") : update("run", { options }));
+  }
+  const option = (field) => html`<${Labelled} key=${field.key} field=${field} value=${options[field.key] ?? field.value}
+    commit=${(typed) => ((options[field.key] = typed), session.changed())} />`;
+  const doubt = (job.isRunning && "a new run is under way") || (job.isStale && "the game has changed since this ran");
+  return html`<section class="sl-tool">
+    <h2>${tool.title}</h2>
+    <p>${tool.about}</p>
+    <div class="sl-columns">${tool.options.map(option)}</div>
+    <div class="sl-line">
+      <button class="sl-primary" onClick=${runOrCancel}>${job.isRunning ? "Cancel" : "Run"}</button>
+      ${job.isRunning && html`<progress key=${job.percent === undefined} aria-label="Progress" max="100"
+        ...${job.percent === undefined ? {} : { value: job.percent }} />`}
+      <span role="status">
+        ${job.isRunning && [job.doing ?? "Working", job.doing && `${job.percent}%`, job.left].filter(Boolean).join(", ")}
+        ${job.isCancelled && "Cancelled."}
+      </span>
+    </div>
+    <${Problem} words=${refusal ?? job.problem} />
+    ${job.result && html`<${Dated} doubt=${doubt}><${Outcome} result=${job.result} /><//>`}
+  </section>`;
+}
+
+function Outcome({ result }) {
+  const session = useSession();
+  const [previewed, setPreviewed] = useState(null);
+  const proposal = (changes, at) => changes && html`<${Proposal} changes=${changes} isOpen=${previewed === at}
+    toggle=${() => setPreviewed(previewed === at ? null : at)} />`;
+  const finding = ({ lead, text, fix, changes }, at) => html`<li>
+    <b>${lead}</b> ${text} ${fix && html`<p><i>Fix:</i> ${fix}</p>`} ${proposal(changes, at)}
+  </li>`;
+  const file = (path) => html`<button onClick=${() => session.download(path)}>Download ${path}</button>`;
+  return html`<div class="sl-outcome">
+    ${result.situation && html`<p class="sl-situation">${result.situation}</p>`}
+    ${result.findings && html`<ol>${result.findings.map(finding)}</ol>`}
+    ${result.blocks && html`<${Blocks} blocks=${result.blocks} />`}
+    ${proposal(result.changes, "whole")}
+    ${result.files && html`<div class="sl-line">${result.files.map(file)}</div>
+      <p class="sl-note">It is also in ${session.page.folder}.</p>`}
+    <${Notes} notes=${result.notes} />
+  </div>`;
+}
+
+function Proposal({ changes, isOpen, toggle }) {
+  const session = useSession();
+  const { game } = session;
+  async function apply() {
+    if (!(await session.act("apply", { typed: changes }))) return;
+    session.tell("Applied. Undo takes it back.");
+    if (isOpen) toggle();
+  }
+  const words = Object.entries(changes).map(([key, value]) => `${key} → ${value}`).join(", ");
+  const tab = game.tabs.find((name) => !name.endsWith("ladder"));
+  return html`<div class="sl-line">
+      <button aria-expanded=${isOpen} onClick=${toggle}>Preview</button>
+      <button title=${words} onClick=${apply}>Apply</button>
+    </div>
+    ${isOpen && html`<div class="sl-card">
+      <p>With ${words}, against ${game.baseline ? "the baseline" : "the game as it stands"}. Nothing has been changed.</p>
+      <${View} view="Figures" slot="preview" proposal=${changes} />
+      ${tab && html`<${View} view=${tab} slot="preview-plot" proposal=${changes} />`}
+    </div>`}`;
+}

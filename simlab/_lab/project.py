@@ -1,0 +1,103 @@
+"""A project folder: the study that is open, and what has been set on the page. All of it is on disk."""
+
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from simlab._lab.layers import Layer, layer_at, layers_of
+from simlab._lab.situation import Situation
+from simlab._lab.store import HISTORY, PRIVATE, Store
+from simlab._output.files import digest_of
+from simlab._protocol.ruleset import Ruleset
+from simlab._study.games import is_game, playing
+from simlab._study.loading import load
+from simlab._study.rows import Rows
+from simlab._study.spec import Spec
+
+STUDY, HOUSE = "study.toml", "house.toml"
+STATE, BASELINE, ORIGIN = (f"{PRIVATE}/{name}.json" for name in ("workbench", "baseline", "origin"))
+_ONLY_IN_STUDIES = {"analysis", "sweep", "goals", "game", "ruleset"}
+
+
+@dataclass(frozen=True)
+class Held:
+    """What a notebook's study has that no file can: a ruleset or a tactic written in Python."""
+
+    ruleset: Ruleset | None = None
+    values: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Project:
+    def __init__(self, folder: Path, held: Held | None = None) -> None:
+        self.store, self.held = Store(folder), held or Held()
+        self.folder = self.store.folder
+        self.earlier: dict[str, tuple[Any, Any]] = {}
+        """For each rule or cell changed in this sitting: what it was given, and what it came to, before."""
+
+    def active(self) -> AbstractContextManager[None]:
+        """Studies are to be read inside."""
+        return playing(self.held.ruleset)
+
+    def toml_files(self) -> list[Path]:
+        return sorted(path for path in self.folder.glob("[!.]*.toml") if path.is_file())
+
+    def studies(self) -> list[str]:
+        layers = [layer_at(path) for path in self.toml_files()]
+        plain = [each for each in layers if "sections" not in each.document and not is_game(each.document)]
+        asking = [
+            each for each in plain if each.path.name == STUDY or _ONLY_IN_STUDIES & each.document.keys()
+        ]
+        included = {other.path.resolve() for each in asking for other in layers_of(each.path)[:-1]}
+        return [each.path.name for each in asking if each.path not in included]
+
+    @property
+    def study_name(self) -> str:
+        name = self.store.record(STATE).get("study", STUDY)
+        return str(name) if self.store.path(name).is_file() else next(iter(self.studies()), STUDY)
+
+    def layers(self) -> list[Layer]:
+        return layers_of(self.folder / self.study_name)
+
+    def own_name(self, layer: Layer) -> str | None:
+        """None if the workbench may not change the file."""
+        name = self.store.name_of(layer.path)
+        return None if name is None or name.startswith(PRIVATE) else name
+
+    def study(self) -> Spec:
+        spec = load(self.folder / self.study_name).with_notes(self.store.record(ORIGIN).get("notes", ()))
+        return spec.with_changes({spec.schema.key(name): value for name, value in self.held.values.items()})
+
+    def situation(self) -> Situation:
+        return Situation(
+            self.study(), self.store.record(STATE).get("situations", {}).get(self.study_name, {})
+        )
+
+    def check(self) -> None:
+        """Refuse a project whose files do not make a study."""
+        Rows(self.study())
+
+    def keep(self, situation: Situation) -> None:
+        state = self.store.record(STATE)
+        situations = state.get("situations", {}) | {self.study_name: situation.chosen}
+        self.store.write_record(STATE, state | {"situations": situations})
+
+    def stamp(self) -> str:
+        """It changes whenever one of the project's files does, whichever program changed it."""
+        paths = [*self.toml_files(), *(self.folder / name for name in (STATE, BASELINE, HISTORY))]
+        return stamp_of([*paths, *(path for layer in self.layers() for path in layer.files)])
+
+    def plainly(self, message: str) -> str:
+        """With files named as from the project's folder."""
+        return message.replace(f"{self.folder}{os.sep}", "")
+
+
+def stamp_of(paths: Iterable[Path]) -> str:
+    marks = []
+    for path in paths:
+        with suppress(OSError, ValueError):
+            status = os.stat(path)
+            marks.append((str(path), status.st_ino, status.st_size, status.st_mtime_ns))
+    return digest_of(ascii(marks).encode())[:16]
