@@ -9,7 +9,7 @@ from unittest.mock import patch
 from tests.benchmarks.timing import Result, duration
 
 EXACT, FIRST_ANSWER = 0.3, 1.0
-# Each is a game, an analysis, a screen, the box that is typed in, what is typed in turn, and the time allowed.
+# A game, an analysis, a screen, the box that is typed in, what is typed in turn, and the time allowed.
 CASES = {
     "`ruins` exchange, cover": ("ruins", "exchange", "Figures", "Cover", "12345", EXACT),
     "`ruins` exchange, a weapon's damage": ("ruins", "exchange", "Tables", "smg Damage", "56789", EXACT),
@@ -31,7 +31,7 @@ _TIMED_CHANGE = """(box, typed) => new Promise((resolve) => {
     const observer = new MutationObserver(() => {
         if (table() && table() !== before) observer.disconnect(), resolve((performance.now() - began) / 1000);
     });
-    observer.observe(document.body, { subtree: true, childList: true, attributes: true, characterData: true });
+    observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
     box.value = typed;
     box.dispatchEvent(new Event("input"));
     box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
