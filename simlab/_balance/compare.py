@@ -1,6 +1,6 @@
 """What a change of rules does to each row and metric of a study."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,12 +8,12 @@ from simlab._analysis.cases import Prepared, prepare
 from simlab._analysis.results import kinds_in
 from simlab._balance.compare_cases import Matched, changes_between
 from simlab._balance.compare_changes import Metrics, chosen_metrics
+from simlab._balance.compare_focus import changed_keys, focused
 from simlab._balance.compare_result import Compared
 from simlab._balance.compare_rows import match_rows
 from simlab._balance.compare_sides import load_sides
-from simlab._balance.game_questions import game_in, questions, shared_questions
+from simlab._balance.game_questions import QUESTIONS, game_in, questions, shared_questions
 from simlab._errors import StudyError, located
-from simlab._protocol.ruleset import Ruleset
 from simlab._study.loading import Source
 from simlab._study.spec import Spec
 
@@ -27,7 +27,9 @@ def comparison_of(
 ) -> Compared:
     old_game, new_game = game_in(old), game_in(new)
     if old_game and new_game:
-        return _of_games((old_game, new_game), analysis, metric, options)
+        games = (old_game, new_game)
+        asked = questions(games, shared_questions(games, analysis, metric), metric)
+        return replace(_first_to_change(asked, metric, options), of_games=True)
     if old_game:
         raise StudyError(
             "the old side is a game file, so the new one must be too; to try house rules, "
@@ -36,22 +38,35 @@ def comparison_of(
     if analysis is not None:
         raise StudyError("analysis is for comparing two game files; a study names its own")
     *specs, overlaid = load_sides(old, new, new_game)
-    return replace(_of_studies(specs, metric, options), overlaid=overlaid)
+    before, after = specs
+    if isinstance(old, Spec) or not _is_plain(before) or not (overlaid or new_game or _is_plain(after)):
+        return replace(_of_studies(specs, metric, options), overlaid=overlaid)
+    names = [before.schema.analysis]
+    if metric is None and changed_keys(before, after):
+        names += [name for name in QUESTIONS if all(name in spec.ruleset.analyses for spec in specs)]
+    asked = ([spec.asking(name) for spec in specs] for name in dict.fromkeys(names))
+    return replace(_first_to_change(asked, metric, options), overlaid=overlaid)
 
 
-def _of_games(
-    games: Sequence[Ruleset], analysis: str | None, metric: Metrics, options: Mapping[str, Any] | None
+def _is_plain(spec: Spec) -> bool:
+    """Whether it leaves open what to ask: it names no analysis, sweep or weapon."""
+    return not (spec.axes or "analysis" in spec.document or spec.ruleset.roles.get("weapon") in spec.values)
+
+
+def _first_to_change(
+    asked: Iterable[Sequence[Spec]], metric: Metrics, options: Mapping[str, Any] | None
 ) -> Compared:
-    """By the first analysis that shows a change."""
-    still: list[tuple[str, Compared]] = []
-    for specs in questions(games, shared_questions(games, analysis, metric), metric):
-        found = _of_studies(specs, metric, options)
+    """By the first analysis that shows a change, on rows where the changes are."""
+    still: list[Compared] = []
+    for specs in asked:
+        old, new, unseen = focused(*specs)
+        found = replace(_of_studies((old, new), metric, options), is_focused=True, unseen=tuple(unseen))
         if found.changes.changed.any():
             break
-        still.append((specs[0].schema.analysis, found))
+        still.append(found)
     else:
-        _, found = still.pop(0)
-    return replace(found, of_games=True, still=tuple(name for name, _ in still))
+        found = still.pop(0)
+    return replace(found, still=tuple(each.old.spec.schema.analysis for each in still))
 
 
 def _of_studies(specs: Sequence[Spec], metric: Metrics, options: Mapping[str, Any] | None) -> Compared:

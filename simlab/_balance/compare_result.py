@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from simlab._balance.compare_changes import Changes, Move
 from simlab._balance.compare_rows import Matching, row_of
 from simlab._study.rows import Rows
+from simlab._study.schema import Key
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,10 @@ class Compared:
     """Whether the new side was house rules, laid over the old."""
     of_games: bool = False
     """Whether it is of two games, with no study."""
+    is_focused: bool = False
+    """Whether its rows were chosen to show the changes."""
+    unseen: tuple[Key, ...] = ()
+    """The changes for which no such row was found."""
     still: tuple[str, ...] = ()
     """The other analyses that were tried, and showed no change."""
 

@@ -249,3 +249,45 @@ def test_the_command_lists_changes_and_data_formats_hold_everything():
     assert "did you mean 'hit rate'" in cli.refusal("compare", *files, "--metric", "hitrate").replace(
         "_", " "
     )
+
+
+def changed_rows(frame, *keys):
+    return {tuple(row) for row in frame[frame["changed"]][list(keys)].fillna(0).values.tolist()}
+
+
+def test_with_no_question_there_is_a_row_for_each_changed_weapon():
+    weapons = {
+        "pistol": {"damage": 5},
+        "knife": {"damage": 4},
+        "smg": {"close": 45},
+        "flamethrower": {"burn_turns": 1},
+    }
+    frame = simlab.compare({}, {"weapons": weapons})
+    # The smg's close band ended at 40 m, so the change shows from 41 m. A fire takes turns to show.
+    assert changed_rows(frame, "attacker.weapon", "range") == {("pistol", 0), ("knife", 0), ("smg", 41)}
+    assert "shows the change to weapons.flamethrower.burn_turns;" in " ".join(frame.attrs["notes"])
+    per_hit = frame[(frame["metric"] == "wounds_per_hit") & frame["range"].isna() & frame["changed"]]
+    assert per_hit["difference"].tolist() == pytest.approx([1, 1])
+
+
+def test_with_no_question_a_rule_is_tried_where_it_applies():
+    frame = simlab.compare({}, {"rules": {"cover_penalties": [0, 1, 2, 3, 4, 9]}})
+    assert changed_rows(frame, "defender.cover") == {(5,)}
+
+
+def test_a_change_that_only_fights_show_is_found_in_one():
+    frame = simlab.compare({}, {"weapons": {"flamethrower": {"burn_turns": 1}}})
+    assert changed_rows(frame, "attacker.weapon", "metric") >= {("flamethrower", "attacker_wins")}
+
+
+def test_a_study_keeps_its_rows_and_is_told_what_they_miss():
+    frame = simlab.compare(PISTOL, {"weapons": {"pistol": {"damage": 5}, "smg": {"damage": 6}}})
+    assert len(frame) == 5
+    assert any(note.startswith("No row uses smg, which also changed.") for note in frame.attrs["notes"])
+
+
+def test_two_games_are_compared_at_a_changed_reach():
+    frame = simlab.compare(
+        "wargame", {"extends": "wargame", "weapons": {"repeater": {"shots": 4, "reach": 17}}}
+    )
+    assert changed_rows(frame, "attacker.weapon", "range") == {("repeater", 17)}

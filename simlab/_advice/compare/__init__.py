@@ -37,6 +37,8 @@ def compare(
 
     `new` may also be another version of the game file. If `old` is one too, `analysis` says what to ask of
     them; by default, it is the plainest question whose answer changes.
+
+    Where neither side names an analysis, a sweep or a weapon, there is a row in which each change shows.
     """
     import pandas as pd
 

@@ -6,12 +6,16 @@ from typing import Any
 from simlab._advice.compare.game_changes import change_notes
 from simlab._advice.rows import row_name
 from simlab._analysis.results import reading_notes
+from simlab._balance.compare_focus import changed_keys
 from simlab._balance.compare_result import Compared
 from simlab._balance.compare_sides import swept_over
+from simlab._balance.costs import COSTS
 from simlab._balance.game_questions import MOST_ENTRIES
+from simlab._balance.used_entries import used_entries
 from simlab._engine.evaluation import Method
 from simlab._output.prose import counted, listed, verb
 from simlab._protocol.fields import Entry
+from simlab._study.audit_plan import ATTACK
 from simlab._study.spec import Spec
 
 _NAMED_ROWS = 3
@@ -28,7 +32,24 @@ def notes_on(found: Compared) -> list[str]:
             for key in swept_over(old, new)
         ]
     if found.of_games:
-        notes += question_notes(new)
+        notes += question_notes(new, of_changes=True)
+    elif found.is_focused and (new.axes or found.still):
+        rows = (
+            ", and a row in which each change shows"
+            if new.schema.analysis == ATTACK
+            else " and each changed entry"
+        )
+        notes.append(
+            f"With no analysis or sweep, this is the {new.schema.analysis} on the defaults"
+            f"{rows if new.axes else ''}. A study can set other scenes."
+        )
+    elif not found.is_focused:
+        notes += _unused_notes(found)
+    unseen = [key.written for key in found.unseen if key.written.rpartition(".")[2] not in (*COSTS, "class")]
+    if unseen and found.changes.changed.any():
+        notes.append(
+            f"No exchange that was tried shows the change to {listed(unseen)}; a study of fights may."
+        )
     notes += dict.fromkeys(reading_notes(found.old) + reading_notes(found.new))
     notes += [*_left_out("old", found.matching.only_old), *_left_out("new", found.matching.only_new)]
     notes += cap_notes(found.changes.capped)
@@ -37,11 +58,30 @@ def notes_on(found: Compared) -> list[str]:
     return notes
 
 
-def question_notes(spec: Spec) -> Iterator[str]:
+def _unused_notes(found: Compared) -> Iterator[str]:
+    """Without this, a change that the study cannot see would pass for one that does nothing."""
+    old, new = found.old.spec, found.new.spec
+    changed = changed_keys(old, new)
+    for table in (table for table in new.catalogs if any(key.setting == table for key in changed)):
+        names = dict.fromkeys(
+            new.catalogs[table].name_of(key.part[0]) for key in changed if key.setting == table
+        )
+        used = used_entries(found.new, table)
+        if unused := [name for name in names if name not in used]:
+            yield (
+                f"No row uses {listed(unused)}, which also changed. Sweep {verb(len(unused), 'it', 'them')}, "
+                "or compare the rules with no analysis or sweep."
+            )
+
+
+def question_notes(spec: Spec, *, of_changes: bool = False) -> Iterator[str]:
     """For a game with no study: what was asked, and what else could be."""
-    varied = " and ".join(dict.fromkeys(key.written.rpartition(".")[2] for key in spec.swept_keys))
+    entries = [key for key in spec.swept_keys if isinstance(key.field, Entry)]
+    varied = " and ".join(dict.fromkeys(key.written.rpartition(".")[2] for key in entries))
     others = ", ".join(name for name in spec.ruleset.analyses if name != spec.schema.analysis)
     rows = f", and with each {varied} in turn" if varied else ""
+    if len(entries) < len(spec.swept_keys):
+        rows += ", and in scenes where a change shows"
     more = f", and --analysis also takes {others}" if others else ""
     yield (
         f"With no study, this is the {spec.schema.analysis} on the game's defaults{rows}. "
@@ -49,7 +89,8 @@ def question_notes(spec: Spec) -> Iterator[str]:
     )
     for table in dict.fromkeys(key.field.table for key in spec.swept_keys if isinstance(key.field, Entry)):
         if len(spec.entry_names(table)) > MOST_ENTRIES:
-            yield f"Only the first {MOST_ENTRIES} {table} were tried; a study can sweep more."
+            changed = ", and any that changed" if of_changes else ""
+            yield f"Only the first {MOST_ENTRIES} {table} were tried{changed}; a study can sweep more."
 
 
 def cap_notes(capped: Method | None) -> Iterator[str]:

@@ -135,5 +135,5 @@ def notes_on(found: Encounters) -> list[str]:
         for difficulty, ceiling in found.ceilings.items()
         if it.is_close(ceiling)
     ]:
-        notes.append(f"Too close to call, so more trials may change the count by one: {listed(close)}.")
+        notes.append(f"Too close to call, so more trials may change the count by one: {listed(close, 5)}.")
     return notes

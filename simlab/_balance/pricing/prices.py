@@ -42,7 +42,7 @@ class Prices:
     plan: PricePlan
     anchor: tuple[str, float]
     line: CostLine | None
-    fitted_to: int
+    fitted_to: list[Outcome]
     checks: list[Outcome]
     """Match-ups of equal price that the fit did not use."""
     unswept: list[str]
@@ -60,26 +60,25 @@ def prices_of(study: Spec, anchor: Any = None, table: Any = None) -> Prices:
         unmatched = bounds(used, len(plan.names))
         worths[unmatched != 0] = math.nan
         name, points = plan.anchor or (_usual_entry(plan, worths), _USUAL_POINTS)
-        if math.isnan(worth := worths[plan.names.index(name)]):
+        if math.isnan(scale := worths[plan.names.index(name)]):
             raise StudyError(
                 f"no number of {name} made an even fight with another of the {plan.table}, so it cannot set "
                 "the scale; choose another anchor, or situations in which they can fight"
             )
         bearer = plan.bearer or 0
-        prices = np.array([_rounded(total - bearer, total) for total in worths / worth * (points + bearer)])
+        prices = np.array([_rounded(total - bearer, total) for total in worths / scale * (points + bearer)])
         prices[plan.names.index(name)] = points
         totals = prices + bearer
         checks = checked(plan, totals, used)
     costs = np.array([cost_of(plan.spec.catalogs[plan.table][each]) for each in plan.names], float)
     line = cost_line(totals, costs, plan.bearer if plan.is_carried else 0)
-    fair = [_rounded(cost, cost) for cost in line.fair(totals)] if line else [math.nan] * len(costs)
+    worth = line.fair(totals) if line else costs * math.nan
+    fair = [_rounded(each, each) for each in np.where((worth > 0) | (costs > 0), worth, math.nan)]
     verdicts = line.verdicts(totals, costs) if line else np.zeros(len(costs))
     flags = (map(int, each) for each in (verdicts, unmatched))
     entries = list(map(Priced, plan.names, prices.tolist(), costs.tolist(), fair, *flags))
     entries.sort(key=lambda entry: (-entry.unmatched, -np.nan_to_num(entry.price)))
-    return Prices(
-        entries, plan, (name, points), line, len(used), checks, [k.written for k in study.swept_keys]
-    )
+    return Prices(entries, plan, (name, points), line, used, checks, [k.written for k in study.swept_keys])
 
 
 def _usual_entry(plan: PricePlan, worths: Any) -> str:
