@@ -37,6 +37,8 @@ class Ladder:
     """Whose check it is, and which way its TN runs."""
     warnings: Sequence[str] = ()
     """Those of the results' notes that name difficulties with the same TN."""
+    way: str = ""
+    """The end of `about`: which way the TN runs."""
 
     @property
     def has_tns(self) -> bool:
@@ -118,7 +120,7 @@ def check_ladder(spec: Spec, ladder: Mapping[str, float] | None = None) -> Ladde
     directions = {curve.direction for curve in curves}
     way = _DIRECTIONS[directions.pop() if len(directions) == 1 else 0]
     results = ladder_table([names.get(name, name) for name in characters], rows, [*notes, *_notes(found)])
-    return Ladder(results, f"{_whose(check, key)} {way}", notes)
+    return Ladder(results, f"{_whose(check, key)} {way}", notes, way)
 
 
 def check_conversion(spec: Spec, tns: Sequence[int], die: Any, to: Sequence[Any], bonuses: Any) -> Results:

@@ -1,6 +1,6 @@
 """Putting the book together."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +10,7 @@ from simlab._balance.rulings_in_force import choices_in_force
 from simlab._book.cards import Armoury
 from simlab._book.dice import Edition, editions_of, in_force, sources
 from simlab._book.equipment import Equipment
+from simlab._book.forces import encounters_chapter, has_encounters, has_prices, prices_chapter
 from simlab._book.model import Book, Chapter, Column, Table
 from simlab._book.modifiers import Modifiers, modifiers_of
 from simlab._book.odds import odds_table, usual_odds
@@ -20,7 +21,7 @@ from simlab._output.progress import progress
 from simlab._output.prose import listed
 from simlab._protocol.fields import Entry
 from simlab._report.derived.survey import Survey
-from simlab._report.editions import own_die
+from simlab._report.editions import own_die, rules_only
 from simlab._report.standings import assumed_entries
 from simlab._study.spec import Spec
 
@@ -33,18 +34,20 @@ class Builder:
     def __init__(self, study: Spec, plan: BookPlan, dice: Any) -> None:
         self.study, self.plan = study, plan
         self.editions = editions_of(study, plan, dice)
-        own = own_die(study.with_axes([]))
-        self.main = next((each for each in self.editions if each.die == own), self.editions[0])
+        self.own_die = own_die(rules_only(study)) or ""
+        self.main = next((each for each in self.editions if each.die == self.own_die), self.editions[0])
         self.survey = Survey(self.main.spec)
         self.notes = list(sources(self.editions))
         """For the designer, and not for the book."""
 
     def book(self) -> Book:
         chapters: list[Chapter] = []
-        writers = {
+        writers: dict[str, Callable[[], Iterator[Chapter]]] = {
             "target numbers": self._target_numbers,
             "modifiers": self._modifiers,
             "equipment": self._equipment,
+            "prices": lambda: self._fought("prices", has_prices, prices_chapter),
+            "encounters": lambda: self._fought("encounters", has_encounters, encounters_chapter),
         }
         parts = self.plan.parts
         with progress("Working out the book", len(parts)) as advance:
@@ -115,6 +118,27 @@ class Builder:
         for name, own in self.equipment.items():
             chart = self.armoury.chart(self.main) if self.armoury and own is self.armoury.weapons else ()
             yield Chapter(self.plan.words.heading(name), "", [*own.tables(), *chart])
+
+    def _fought(
+        self,
+        name: str,
+        is_wanted: Callable[[Spec], bool],
+        write: Callable[[Spec, BookPlan, str], tuple[Chapter, list[str]]],
+    ) -> Iterator[Chapter]:
+        """These rest on the study's own fighters, whom a port does not reach, so they are for its own die."""
+        if not is_wanted(self.study):
+            return
+        if self.main.source or self.main.die != self.own_die:
+            self.notes.append(
+                f"The book has no {name}, since it does not use the study's own die and numbers. "
+                f"To have them, include the numbers for {self.main.die} in the study."
+            )
+            return
+        chapter, notes = write(
+            self.study, self.plan, f", on {self.main.die}" if len(self.editions) > 1 else ""
+        )
+        self.notes += [note for note in notes if note not in self.study.notes]
+        yield chapter
 
     def _sheet(self, edition: Edition) -> Chapter:
         words, tables = self.plan.words, []

@@ -46,6 +46,10 @@ def editions_of(study: Spec, plan: BookPlan, dice: Any) -> list[Edition]:
     own = own_die(game)
     with located("die" if dice is not None else "book: dice"):
         asked = plan.dice if dice is None else dice
+        # The game's own list is for a study that leaves the choice of die open.
+        is_listed = dice is None and "dice" not in study.tool_tables.get("book", {})
+        if is_listed and game.ruleset.roles.get("die") in game.values:
+            asked = None
         if own is None and (asked is not None or plan.numbers):
             raise StudyError(f"{game.ruleset.name} has no one die to change; leave this out")
         if own is None:
@@ -67,7 +71,8 @@ def _edition(
         with located(f"book: numbers: {die}"):
             game, source = Layers([]).add(game, {"include": file}, game.folder), f"in {file}"
     elif is_ported and die != own:
-        game, source = ports.on(game, die), f"ported from {own}"
+        with located(f"the numbers for {die} (or ask for {own} alone, with --die)"):
+            game, source = ports.on(game, die), f"ported from {own}"
     spec = game if own_die(game) == die else game.with_values({game.ruleset.roles["die"]: die})
     return Edition(die, spec, source, lambda: ports.numbers(spec))
 

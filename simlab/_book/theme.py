@@ -100,7 +100,9 @@ def read_theme(spec: Spec, paper: Any, greyscale: bool | None) -> Theme:
             with located(f"theme: {name}"):
                 given[name] = beside(spec.folder, given[name])
     given.setdefault("size", 9 if width < 140 else 10 if width < 190 else 11)
-    return Theme(**given | ({} if greyscale is None else {"greyscale": greyscale}))
+    if greyscale is not None:
+        given["greyscale"] = greyscale
+    return Theme(**given)
 
 
 def _size(written: Any, names: Mapping[str, str], least: int, most: int) -> tuple[float, float]:

@@ -66,7 +66,7 @@ def tn(
     elif to or to_bonus is not None:
         raise StudyError("--to and --to-bonus need a TN to convert, as in --convert 7 --die d10 --to d20")
     else:
-        check = schema and check_study(schema, include, given, die, bonus).with_notes(notes)
+        check = check_study(schema, include, given, die, bonus).with_notes(notes) if schema else None
         found = asked_ladder(check, die or USUAL_DICE, bonus or 0, rungs, roll, fixed=fixed)
         output.table(found.results.columns, rates=found.results.rates)
         tell_notes(

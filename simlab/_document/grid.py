@@ -1,6 +1,7 @@
 """A report's table as headings and formatted, shaded cells."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -13,6 +14,11 @@ from simlab._output.numbers import MISSING, label
 from simlab._output.shading import shade
 
 _DEEPEST_SHADE = 0.48  # small dark text stays legible on it, in greyscale too
+_FIGURE = re.compile(
+    r"(?:[<>]|at least )?([-+−]?\d+(?:,\d{3})*(?:\.\d+)?)%?(?: ±[\d.,]+| \(no bound\))?(?: pts)?"
+)
+_NO_FIGURE = dict.fromkeys(("", "–", MISSING, "no change", "too close to call"), math.nan)
+_NO_FIGURE |= {"infinite": math.inf, "never": math.inf, "minus infinite": -math.inf}
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,7 @@ class Grid:
 
 def grid_of(table: Table) -> Grid:
     columns = text_columns(table.frame, formats=table.formats, intervals=table.intervals)
-    columns = [_with_missing(column, printable(table.missing)) for column in columns]
+    columns = [_with_missing(_as_figures(column), printable(table.missing)) for column in columns]
     names = [column.name for column in columns]
     for name in (*table.heat, *table.spans):
         if name not in names:
@@ -54,6 +60,20 @@ def grid_of(table: Table) -> Grid:
         ],
         [printable(table.spans.get(name, "")) for name in names],
     )
+
+
+def _as_figures(column: TextColumn) -> TextColumn:
+    """Text such as "+4.5 pts" or "72.0% ±0.3" is aligned and sorted as the figures that it starts with."""
+    found = [_FIGURE.fullmatch(cell) for cell in column.cells]
+    if column.numeric or not any(found):
+        return column
+    if not all(own or cell in _NO_FIGURE for own, cell in zip(found, column.cells, strict=True)):
+        return column
+    values = [
+        float(own[1].replace("−", "-").replace(",", "")) if own else _NO_FIGURE[cell]
+        for own, cell in zip(found, column.cells, strict=True)
+    ]
+    return replace(column, values=values, numeric=True)
 
 
 def _with_missing(column: TextColumn, text: str) -> TextColumn:

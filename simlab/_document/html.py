@@ -2,9 +2,11 @@
 
 import base64
 import math
+from typing import Any
 
 import jinja2
 
+from simlab._document.model import Lookup
 from simlab._document.prepared import Prepared, inches
 from simlab._output.cells import is_number, printable
 
@@ -20,6 +22,7 @@ def render(prepared: Prepared) -> bytes:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     page = environment.get_template("report.html").render(
         document=prepared.document,
         prepared=prepared,
@@ -28,9 +31,20 @@ def render(prepared: Prepared) -> bytes:
         base64=lambda content: base64.b64encode(content).decode(),
         code=lambda text: "\n".join(map(printable, text.expandtabs(4).splitlines())),
         sort_key=_sort_key,
+        lookup_data=_lookup_data,
         zip=zip,
     )
     return page.encode(errors="backslashreplace")
+
+
+def _lookup_data(lookup: Lookup) -> dict[str, Any]:
+    """Each row is the number of its curve and then its figures, or null. Rows share equal curves."""
+    curves: dict[tuple[float, ...], int] = {}
+    own = [
+        curves.setdefault(tuple(curve), len(curves)) for curve in lookup.curves or [[] for _ in lookup.rows]
+    ]
+    rows = [[curve, *row] if row else None for curve, row in zip(own, lookup.rows, strict=True)]
+    return {"rows": rows, "curves": list(curves), "stride": lookup.stride}
 
 
 def _sort_key(value: object, cell: str) -> str:

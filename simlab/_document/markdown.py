@@ -46,6 +46,8 @@ def _block(block: model.Block, prepared: Prepared, link_tables: bool) -> list[st
             return []
         case model.Table():
             return _table(block, prepared, link_tables)
+        case model.Lookup():
+            return [markdown_block(block.elsewhere.text), *_table(block.table, prepared, link_tables)]
         case model.Figure():
             return [_image(block, prepared), _led(f"{prepared.number(block)}.", block.caption)]
         case model.Sheet():
@@ -60,7 +62,8 @@ def _block(block: model.Block, prepared: Prepared, link_tables: bool) -> list[st
 
 def _item(mark: str, item: model.Finding) -> str:
     details = [f"{' ' * len(mark)} - {_led(each.lead, each.text)}" for each in item.details]
-    return "\n".join([f"{mark} {_led(item.lead, item.text)}", *details])
+    link = f" [{item.reference}](#section-{item.see})" if item.see else ""
+    return "\n".join([f"{mark} {_led(item.lead, item.text)}{link}", *details])
 
 
 def _led(lead: str, text: str) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from simlab._output.columns import NumberFormat
 from simlab._output.numbers import MISSING
+from simlab._output.prose import listed, lowered
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,12 +31,17 @@ class Paragraph:
 class Finding:
     """An item of a list. `lead` is set in bold, and `text` runs on from it. Either may be empty.
 
-    `details` follow in small print, each on a line of its own.
+    `details` follow in small print, each on a line of its own. `see` is the number of a section to link to.
     """
 
     lead: str
     text: str = ""
     details: Sequence[Finding] = ()
+    see: int = 0
+
+    @property
+    def reference(self) -> str:
+        return f"See section {self.see}." if self.see else ""
 
 
 @dataclass(frozen=True)
@@ -125,7 +131,39 @@ class Cards:
     cards: Sequence[Card]
 
 
-Block: TypeAlias = Heading | Paragraph | Findings | Note | Code | PageBreak | Table | Figure | Sheet | Cards
+@dataclass(frozen=True)
+class Choice:
+    label: str
+    options: Sequence[str]
+    start: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Lookup:
+    """Pick an option of each choice, and see that row. Only HTML can; the rest have its `table`, as data.
+
+    The rows run through the options, the last choice fastest. One with no figures cannot happen. A curve
+    holds the chance of at least 1 wound, and then of each `stride` more.
+    """
+
+    text: str
+    choices: Sequence[Choice]
+    labels: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    curves: Sequence[Sequence[float]]
+    stride: int
+    table: Table
+
+    @property
+    def elsewhere(self) -> Paragraph:
+        """What stands in its place in print."""
+        keys = listed([lowered(choice.label) for choice in self.choices])
+        return Paragraph(f"The HTML report has a look-up here, for any {keys}.")
+
+
+Block: TypeAlias = (
+    Heading | Paragraph | Findings | Note | Code | PageBreak | Table | Figure | Sheet | Cards | Lookup
+)
 
 
 @dataclass(frozen=True)
@@ -148,6 +186,8 @@ class Document:
             for block in section.blocks:
                 if isinstance(block, Table | Figure):
                     yield block
+                elif isinstance(block, Lookup):
+                    yield block.table
                 elif isinstance(block, Sheet):
                     yield from block.tables
                 elif isinstance(block, Cards):

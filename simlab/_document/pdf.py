@@ -30,6 +30,7 @@ def render(prepared: Prepared, paper: str) -> bytes:
 
 def _blocks(blocks: Any, prepared: Prepared) -> list[dict[str, Any]]:
     printed = [block for block in blocks if not (isinstance(block, model.Table) and block.data_only)]
+    printed = [block.elsewhere if isinstance(block, model.Lookup) else block for block in printed]
     return [{"kind": type(block).__name__, **_fields(block, prepared)} for block in printed]
 
 

@@ -4,7 +4,7 @@ import io
 import math
 import re
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -13,7 +13,8 @@ from simlab._output.cells import is_missing, is_number
 from simlab._output.columns import AnyTable, NumberFormat, marked_rates, number_formats, plain_columns
 
 _CREATED = datetime(2000, 1, 1)
-_NAME_LENGTH = 31
+NAME_LENGTH = 31
+NOT_IN_A_NAME = re.compile(r"[\[\]:*?/\\'\x00-\x1f]")
 _MOST_ROWS = 1_048_575
 _MOST_COLUMNS = 16_384
 _WIDEST_COLUMN = 90
@@ -35,6 +36,8 @@ class Worksheet:
     table: AnyTable
     rates: Collection[str] = ()
     formats: Mapping[str, NumberFormat] | None = None
+    meanings: Mapping[str, str] = field(default_factory=dict)
+    """Plain words for the headings, each shown as a note on its cell."""
 
 
 def workbook_bytes(sheets: Iterable[Worksheet]) -> bytes:
@@ -51,11 +54,11 @@ def workbook_bytes(sheets: Iterable[Worksheet]) -> bytes:
 
 
 def _sheet_name(wanted: str, taken: set[str]) -> str:
-    stem = re.sub(r"[\[\]:*?/\\'\x00-\x1f]", " ", wanted).strip() or "Table"
-    name, copy = stem[:_NAME_LENGTH], 1
+    stem = NOT_IN_A_NAME.sub(" ", wanted).strip() or "Table"
+    name, copy = stem[:NAME_LENGTH], 1
     while name.lower() in taken:
         copy += 1
-        name = f"{stem[: _NAME_LENGTH - len(str(copy)) - 1]} {copy}"
+        name = f"{stem[: NAME_LENGTH - len(str(copy)) - 1]} {copy}"
     taken.add(name.lower())
     return name
 
@@ -80,6 +83,8 @@ def _fill(book: Any, page: Any, sheet: Worksheet) -> None:
         align = {"align": "right" if any(map(is_number, values)) else "left", "valign": "top"}
         words = book.add_format(align)
         _write_text(page, 0, index, name, book.add_format({"bold": True, "bottom": 1, **align}))
+        if name in sheet.meanings:
+            page.write_comment(0, index, sheet.meanings[name])
         for row, value in enumerate(values, 1):
             if is_missing(value):
                 continue

@@ -43,7 +43,10 @@ def document_of(plan: Plan) -> Document:
         chapters[-1].append((part, content))
     opening = _opening(plan, chapters)
     opening = replace(opening, blocks=[*opening.blocks, *(Note(note, warning=True) for note in read)])
-    return Document(plan.title, plan.subtitle, [opening, *map(_section, chapters), method_section(plan)])
+    sections, method = list(map(_section, chapters)), method_section(plan)
+    if sections[-1].title == method.title:  # the plan has something of its own to say there
+        method = replace(method, blocks=[*sections.pop().blocks, *method.blocks])
+    return Document(plan.title, plan.subtitle, [opening, *sections, method])
 
 
 def _without_notes(content: Content, notes: Container[str]) -> Content:
@@ -92,7 +95,6 @@ def _opening(plan: Plan, chapters: list[list[tuple[Part, Content]]]) -> Section:
     """If the plan asks for no finding, each section gives its first."""
     asked = any(part.findings and content.findings for chapter in chapters for part, content in chapter)
     findings: list[Finding] = []
-    tables: list[Block] = []
     several = len(chapters) > 1
     for number, chapter in enumerate(chapters, 2):
         own: list[Finding] = []
@@ -108,13 +110,12 @@ def _opening(plan: Plan, chapters: list[list[tuple[Part, Content]]]) -> Section:
                 else:
                     topic = part.heading or chapter[0][0].title
                     own.append(replace(finding, lead=topic + "." * (topic[-1] not in ".?!")))
-            tables += content.opening if chosen else []
         if several and own:
-            own[-1] = _run_on(own[-1], f"See section {number}.")
+            own = [replace(finding, see=number) for finding in own]
         findings += own
     if not findings:
         return Section("About this report", [Paragraph("It gives figures, and last how they were made.")])
-    blocks: list[Block] = [Findings(findings), *tables]
+    blocks: list[Block] = [Findings(findings[: plan.findings], numbered=plan.findings is not None)]
     if has_base(plan.shared.ruleset):
         blocks.append(standing_note([plan.shared, *plan.specs]))
     elif several and (changed := own_changes(plan.shared)):

@@ -2,13 +2,14 @@
 
 import json
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from simlab._advice.port import port
 from simlab._dice.notation import parse_die
+from simlab._errors import StudyError
 from simlab._study.layers import Layers
 from simlab._study.rows import Rows
 from simlab._study.spec import Spec
@@ -42,6 +43,15 @@ class Editions:
             return spec
         return Layers([]).add(spec, self._port(spec, die).rules, Path(), f"the numbers for {die}")
 
+    def on_each(self, spec: Spec, dice: Sequence[str]) -> tuple[dict[str, Spec], str]:
+        """Its own die is always among them. If it cannot be ported, that is all, and a sentence says why."""
+        own = own_die(spec.with_axes([])) or ""
+        names = [parse_die(die).name for die in dice]
+        try:
+            return {die: self.on(spec, die) for die in (names if own in names else [own, *names])}, ""
+        except StudyError as error:
+            return {own: spec}, f"Only {own} is shown, as its numbers could not be ported: {error}."
+
     def numbers(self, spec: Spec) -> Mapping[str, int]:
         """By key, what a port would move, on the study's own die."""
         known = next(iter(self._known(spec).values()), None)
@@ -58,7 +68,7 @@ class Editions:
         if die not in known:
             with tempfile.TemporaryDirectory() as folder:
                 numbers = port(rules_only(spec), die, write=(path := Path(folder, "rules.toml")))
-                known[die] = Port(read_toml(path)[0], numbers.set_index("key").iloc[:, 0].to_dict())
+                known[die] = Port(read_toml(path)[0], dict(numbers.iloc[:, :2].to_numpy().tolist()))
         return known[die]
 
 

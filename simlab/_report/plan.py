@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from simlab._errors import StudyError, located
-from simlab._protocol.fields import Field, OneOf, Whole, parse_settings
+from simlab._protocol.fields import Boolean, Field, OneOf, Whole, parse_settings
 from simlab._protocol.ruleset import Ruleset
 from simlab._report.editions import Editions
 from simlab._report.kinds import KINDS
@@ -25,13 +25,14 @@ from simlab._study.text_files import read_toml
 
 SECTIONS = "sections"
 PLAN_FILE = "report.toml"
-_TOP_KEYS = (*SHARED_KEYS, "subtitle", "run", "labels", SECTIONS)
+_TOP_KEYS = (*SHARED_KEYS, "subtitle", "run", "labels", "findings", SECTIONS)
 _INLINE_KEYS = ("include", "scenario", "rules", *STUDY_KEYS)
 _TEXTS = ("title", "heading", "text", "note", "caveat", "study")
 _FIELDS: dict[str, Field] = {
     **dict.fromkeys((*_TEXTS, "kind"), Prose()),
     "findings": Whole(low=0),
     "labels": Anything(),
+    "brief": Boolean(),
 }
 
 
@@ -60,6 +61,8 @@ class Plan:
     words: Words
     parts: Sequence[Part]
     path: Path | None = None
+    findings: int | None = None
+    """The most that the opening page holds."""
 
     @property
     def specs(self) -> list[Spec]:
@@ -126,8 +129,10 @@ class Reader:
         self._inline_keys = (*_INLINE_KEYS, *tables, *(f"{table}_file" for table in tables))
 
     def plan(self) -> Plan:
-        texts = {key: self._document[key] for key in ("title", "subtitle") if key in self._document}
-        texts = parse_settings(texts, {"title": Prose(), "subtitle": Prose()})
+        texts = {
+            key: self._document[key] for key in ("title", "subtitle", "findings") if key in self._document
+        }
+        texts = parse_settings(texts, {"title": Prose(), "subtitle": Prose(), "findings": Whole(low=1)})
         shared = self._study or self._under(load({"ruleset": self._ruleset}).schema.analysis)
         with located(SECTIONS):
             sections = Tables().parse(self._document[SECTIONS])
@@ -141,7 +146,8 @@ class Reader:
                 parts.append(self._part(written, place, (SECTIONS, number), {}))
         parts[0] = replace(parts[0], title=parts[0].title or parts[0].spec.title or "Results")
         title = texts.get("title") or f"Balance report: {self._ruleset.name}"
-        return Plan(title, texts.get("subtitle", self._ruleset.about), shared, self._words, parts, self._path)
+        subtitle = texts.get("subtitle", self._ruleset.about)
+        return Plan(title, subtitle, shared, self._words, parts, self._path, texts.get("findings"))
 
     def _shared(self, analysis: str) -> Spec:
         """The plan's top is laid down like an included file, so each analysis takes the keys that it has."""
@@ -196,6 +202,7 @@ class Reader:
         options = {key: value for key, value in given.items() if key in kind.options}
         request = Request(spec, options, words, self._folder, self._study_in, nested, self._editions)
         job = kind.read_or_warn(request, place) if self._lenient else kind.read(request)
+        job = job.in_brief() if given.get("brief") else job
         title, heading, text, note, caveat = (given.get(key, "") for key in _TEXTS[:5])
         if not title and not heading:
             title = spec.title or kind.title

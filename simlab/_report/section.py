@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from simlab._document.model import Block, Finding, Note, Table
+from simlab._document.model import Block, Finding, Findings, Note
 from simlab._errors import StudyError, quoted
 from simlab._protocol.fields import Field
 from simlab._report.editions import Editions
@@ -21,8 +21,6 @@ class Content:
     blocks: list[Block] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     """What may go on the opening page, the weightiest first."""
-    opening: list[Table] = field(default_factory=list)
-    """Tables that go with the findings."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,20 @@ class Job:
     """Studies that it runs besides the section's own."""
     inputs: Any = None
     """Anything else that it has read from files, for the hash of the inputs."""
+
+    def in_brief(self) -> "Job":
+        """Only its findings and warnings are shown. Its data stays, as that is not printed."""
+
+        def build(advance: Advance) -> Content:
+            content = self.build(advance)
+            kept = [
+                b for b in content.blocks if getattr(b, "warning", False) or getattr(b, "data_only", False)
+            ]
+            told = [block.text for block in kept if isinstance(block, Note)]
+            said = [finding for finding in content.findings if finding.text not in told]
+            return replace(content, blocks=[Findings(said), *kept]) if content.findings else content
+
+        return replace(self, build=build)
 
 
 @dataclass(frozen=True)

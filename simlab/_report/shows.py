@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 from simlab._document.model import Block, Finding
 from simlab._errors import StudyError, located
+from simlab._output.cells import cell_text, is_number
 from simlab._output.prose import capital, listed, lowered
-from simlab._protocol.fields import Field, parse_settings
+from simlab._protocol.fields import Field, Squad, default_of, parse_settings
 from simlab._report import sentences
 from simlab._report.blanks import Blanks
-from simlab._report.declared import role_in
+from simlab._report.declared import is_read, role_in
+from simlab._report.editions import own_die
 from simlab._report.plots import Plot, plot_fields, plot_name
 from simlab._report.section import Anything, Names, Prose
 from simlab._report.sweep import Steps, Sweep, View
@@ -24,6 +27,8 @@ _FIELDS: dict[str, dict[str, Field]] = {
     "say": {"say": Prose(), "highest": Prose(), "lowest": Prose(), "change": Prose(), "text": Prose()},
     "plot": {"plot": Prose()},
 }
+_MOST_SETTINGS = 8
+_setting = attrgetter("setting")
 _ANGLES = ("highest", "lowest", "change")
 
 
@@ -141,16 +146,33 @@ class Show:
         over = [self.sweep.words.lower(key, self.sweep.keys) for key in self.options.get("average", ())]
         return f"Averaged over each {listed(over)}." if over else ""
 
+    def _unported(self, view: View) -> str:
+        key, spec = view.words.roles.get("die"), self.sweep.spec
+        if key not in view.keys or any(
+            key in map(_setting, axis.keys) and len(axis.keys) > 1 for axis in spec.axes
+        ):
+            return ""
+        die = own_die(spec.with_axes([]))
+        return (
+            ""
+            if view.levels(key) == [die]
+            else f"Only the die changes: the numbers are those written for {die}."
+        )
+
     def _caption(self, view: View, title: str) -> str:
         """The plan's caption, and then what was held fixed, so that it stays true when the plan changes."""
         text = self.options.get("caption") or title
-        fixed = view.words.aside(held_fixed(self.sweep) | view.fixed)
+        held = view.words.row(held_fixed(self.sweep) | view.fixed)
+        told = ", ".join(
+            filter(None, [held, listed(changed_settings(self.sweep), _MOST_SETTINGS, last=", ")])
+        )
+        fixed = f" ({told})" if told else ""
         first, stop, rest = text.rstrip(".").partition(". ")
         trials = view.frame.get("trials")
         sampled = (
             f"Sampled, with {trials.max():,} trials a row." if trials is not None and trials.any() else ""
         )
-        parts = [f"{capital(first)}{fixed}{stop}{rest}.", self._averaging(), sampled]
+        parts = [f"{capital(first)}{fixed}{stop}{rest}.", self._averaging(), self._unported(view), sampled]
         return " ".join(filter(None, parts))
 
 
@@ -166,3 +188,22 @@ def held_fixed(sweep: Sweep) -> dict[str, Any]:
             if value is not None:
                 found[name] = value
     return found
+
+
+def changed_settings(sweep: Sweep) -> list[str]:
+    """The other scenario keys that the study moves from their defaults, and the rules that a section sets."""
+    spec, words, told = sweep.spec, sweep.words, []
+    skipped = {*(key.setting for key in spec.swept_keys), *held_fixed(sweep), "detail"}
+    own_rules = [f"rules.{name}" for name in spec.document.get("rules", ())]
+    for name, value in spec.values.items():
+        setting = spec.schema.settings[name]
+        is_shared = name.startswith("rules.") and not name.startswith(tuple(own_rules))
+        if name in skipped or is_shared or isinstance(setting, Squad) or not is_read(spec, name):
+            continue
+        if value != default_of(setting) or setting.preset:
+            shown = shown_value(setting, value)
+            own = (
+                f"{words.setting(spec.schema.key(name))}{'' if is_number(shown) else ':'} {cell_text(shown)}"
+            )
+            told.append(words.value(name, shown) if name in words.roles.values() else own)
+    return told

@@ -30,7 +30,7 @@ def data_table(view: View, caption: str) -> Table:
 
 
 def metric_table(view: View, metrics: Sequence[str], across: Sequence[str], caption: str) -> Table:
-    """Each value of the keys `across` gets a column for each metric. Rows with no figure are left out."""
+    """Each value of the keys `across` gets a column for each metric. An unusable weapon gets a dash."""
     down = [key for key in view.varying if key not in across]
     lines = view.groups(down)
     line_of = {row: line for line, rows in enumerate(lines.values()) for row in rows}
@@ -40,7 +40,6 @@ def metric_table(view: View, metrics: Sequence[str], across: Sequence[str], capt
     formats: dict[str, NumberFormat] = {}
     blocks = view.groups(across)
     crowded = len(blocks) * len(metrics) > _ROOMY_COLUMNS
-    used = np.zeros(len(lines), bool)
     for metric in metrics:
         estimates, kind = view.estimates(metric), view.kinds[metric]
         sampled = bool(
@@ -49,7 +48,6 @@ def metric_table(view: View, metrics: Sequence[str], across: Sequence[str], capt
         for cells, rows in blocks.items():
             grid = np.full((3, len(lines)), np.nan)
             grid[:, [line_of[row] for row in rows]] = estimates[:, rows]
-            used |= ~np.isnan(grid).all(axis=0)
             name = " ".join([metric, *map(cell_text, cells)])
             columns |= {name + end: grid[at] for at, end in enumerate(_ENDS if sampled else _ENDS[:1])}
             if kind == "flag":
@@ -58,7 +56,7 @@ def metric_table(view: View, metrics: Sequence[str], across: Sequence[str], capt
             spans[name], labels[name] = _headings(
                 view, metric, dict(zip(across, cells, strict=True)), metrics
             )
-    frame = pd.DataFrame(columns)[used if used.any() else ~used].reset_index(drop=True)
+    frame = pd.DataFrame(columns)
     heat = list(formats) if across and all(view.kinds[metric] == "rate" for metric in metrics) else []
     return Table(frame, caption, formats=formats, labels=labels, heat=heat, spans=spans, missing=UNUSABLE)
 

@@ -127,3 +127,22 @@ def test_a_die_may_have_a_designer_s_own_numbers_or_the_game_s(tmp_path):
     assert "the other numbers are the same for all" in text
     # With +5 - 2 - 5 against +3, a d20 must lead by 5: 120 of 400 rolls.
     assert tables_in(text)["Game master’s sheet: d20", "Chance to hit a dodging target"][3][-1] == "30%"
+
+
+def test_prices_and_encounters_are_those_of_their_commands(tmp_path):
+    study = {
+        "game": "d20",
+        "analysis": "skirmish",
+        "scenario": {"red": [{"profile": "knight", "count": 2}]},
+        "run": {"trials": 200},
+        "price": {"anchor": "sword=100", "names": ["dagger", "sword", "greataxe"]},
+        "encounters": {"enemies": ["goblin", "ogre"]},
+        "book": {"parts": ["prices", "encounters"]},
+    }
+    tables = tables_in(text_of(tmp_path / "a", study))
+    prices = simlab.price(study)
+    printed = dict(tables["Prices", "Points for each weapon"][1:])
+    assert printed["Sword"] == "100"
+    assert [float(printed[name.title()]) for name in prices["name"]] == list(prices["price"])
+    counts = [cell for row in tables["Encounters", "Enemies for a party of 2"][1:] for cell in row[1:]]
+    assert counts == [str(count or "–") for count in simlab.encounters(study)["count"]]

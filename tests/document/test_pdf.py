@@ -57,7 +57,7 @@ def test_names_stay_text_and_findings_have_the_first_page(report):
     pages = page_texts((report / "report.pdf").read_bytes())
     assert all(name in pages[0] for name in HOSTILE)
     assert ">99.9%" in pages[0]
-    assert pages[1].startswith("Contents")
+    assert "Contents" in pages[0]
     assert "".join(pages).count("Light cover") == 1
     assert "data-only-row" not in "".join(pages)
 

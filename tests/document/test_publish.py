@@ -71,8 +71,8 @@ def test_names_stay_text_in_markdown(name):
 
 def test_the_workbook_has_real_numbers_and_no_formula(report):
     book = openpyxl.load_workbook(report / "report.xlsx")
-    assert [cell.value for cell in book["1 odds"]["A"][1:]] == HOSTILE
-    assert [cell.value for cell in book["1 odds"]["B"][1:]] == ODDS["hit_rate"].tolist()
+    assert [cell.value for cell in book["1 Odds"]["A"][1:]] == HOSTILE
+    assert [cell.value for cell in book["1 Odds"]["B"][1:]] == ODDS["hit_rate"].tolist()
     assert " ".join(HOSTILE) in [cell.value for cell in book["Report"]["B"]]
     assert {cell.data_type for sheet in book for row in sheet for cell in row} == {"s", "n"}
 

@@ -16,7 +16,7 @@ def blocks(section, kind):
 def words(section):
     items = [item for listed in blocks(section, Findings) for item in listed.items]
     texts = [block.text for block in blocks(section, Paragraph | Note)]
-    return " ".join([*(f"{item.lead} {item.text}" for item in items), *texts])
+    return " ".join([*(f"{item.lead} {item.text} {item.reference}".rstrip() for item in items), *texts])
 
 
 def said(section, **top):

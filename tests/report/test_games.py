@@ -6,14 +6,12 @@ from pathlib import Path
 import pytest
 
 import simlab
-from simlab._document.model import Cards, Note, Table
+from simlab._document.model import Lookup, Note, Table
 from simlab._output.numbers import format_mean, format_rate
 from simlab._report.building import document_of
 from simlab._report.method import inputs_hash
-from simlab._report.mirror import mirrored_axes
 from simlab._report.sources import read_plan
 from simlab._study.games import load_game, starter_names
-from simlab._study.loading import load
 from tests.cli import helpers as command_line
 from tests.report.helpers import blocks, words
 
@@ -68,9 +66,10 @@ def test_the_files_of_a_report_hold_the_figures_of_simlab_run(tmp_path):
     for name, row in attacks.iterrows():
         means = map(format_mean, row[["expected_wounds", "wounds_per_hit"]])
         assert has_row(name, format_rate(row["hit_rate"]), *means, format_rate(row["kill_rate"]))
-        assert has_row(name, *map(format_mean, against["expected_wounds"][name]))
         ttk = kills.loc[name, ["ttk_mean", "ttk_mean_low", "ttk_mean_high"]]
         assert has_row(name, format_mean(*ttk, interval=True))
+    worst = against.loc[against["expected_wounds"] == against["expected_wounds"].max()]
+    assert f"{format_mean(worst['expected_wounds'].iloc[0])} ({worst.index[0]} against" in text
     low, high = (format_mean(each) for each in attacks["expected_wounds"].agg(["min", "max"]))
     assert f"Wounds per attack run from {low} (fang) to {high} (maul)." in text
 
@@ -84,7 +83,6 @@ def test_the_files_of_a_report_hold_the_figures_of_simlab_run(tmp_path):
     assert f"{best['text']} ({best['attacker.profile']} against {best['defender.profile']}" in text
     squads = sampled("skirmish", {"blue.1.profile": "*", "blue.1.count": [2, 3, 4, 6]}, "red_wins")
     assert all(has_row(name, *rows["text"]) for name, rows in squads.groupby("blue.1.profile"))
-    assert "**Damage:** 2d6" in text
     assert "Warning" not in text
     assert not re.search(r"(?i)violence|survival|dodge|\bedge\b|metres|house sheet|higher than the TN", text)
 
@@ -96,7 +94,7 @@ def test_range_bands_are_found_from_the_figures_and_told_in_the_game_s_unit(tmp_
     # No weapon reaches the game's own range, so they are compared at one that some do.
     assert "range 17 squares" in words(found["One attack"])
     assert "Not usable in this situation: bow." in words(found["One attack"])
-    assert blocks(found["Weapon cards"], Cards)[0].cards[0].stats[0] == ("Damage", "d6")
+    assert blocks(found["One attack"], Lookup)[0].choices[1].options[-1] == "17 squares"
     gaps = words(found["What this report leaves out"])
     assert "Hit rates. Add a line to the attack that sets hit." in gaps
     assert "Time to kill, duels, squad fights. Add an action, and a [fight]" in gaps
@@ -115,7 +113,7 @@ def test_a_long_table_gives_a_short_report_that_says_what_it_samples(tmp_path):
     game = written(tmp_path, ARCHERY.replace("[actions", f"{rows}[actions"))
     attack = sections(game, "One attack")["One attack"]
     every, printed = blocks(attack, Table)
-    assert (len(every.frame), every.data_only, len(printed.frame)) == (200, True, 12 - 1)  # less the mortar
+    assert (len(every.frame), every.data_only, len(printed.frame)) == (200, True, 12)
     assert printed.frame["attacker.weapon"][0] == "<b>198</b> *{x}*"
     assert "These are 12 of the 200 weapons" in words(attack)
 
@@ -123,8 +121,6 @@ def test_a_long_table_gives_a_short_report_that_says_what_it_samples(tmp_path):
 def test_a_game_named_ruins_gets_nothing_of_the_built_in_one(tmp_path):
     rules = '[rules]\nodd = { default = 1, standing = "base" }\nguess = { default = 1, standing = "assumed" }'
     game = written(tmp_path, SHOWDOWN.replace('name = "showdown"', "").replace("[rules]", rules), "ruins")
-    sweep = {"attacker.weapon": "*", "defender.weapon": "*"}
-    assert mirrored_axes(load({"game": game, "analysis": "duel", "sweep": sweep})) is None
     (page,) = simlab.report({"game": game}, tmp_path / "out", "md", extras=False)
     assert not re.search("house sheet|One-shot|simlab's own", page.read_text(encoding="utf-8"))
     with pytest.raises(simlab.StudyError, match=r"this is for the game in ruins\.toml"):

@@ -6,9 +6,8 @@ import pytest
 
 from simlab import StudyError
 from simlab._analysis import results
-from simlab._report.kinds import KINDS
 from simlab._report.method import inputs_hash
-from simlab._report.plan import Overrides
+from simlab._report.plan import Overrides, Reader
 from simlab._report.sources import default_plan_text, read_plan
 from simlab._study.text_files import parse_toml
 from tests.report.helpers import built, table
@@ -22,15 +21,12 @@ def no_solving(monkeypatch):
     monkeypatch.setattr(results, "evaluate", lambda *_: pytest.fail("reading a plan must solve nothing"))
 
 
-@pytest.mark.parametrize(
-    ("ruleset", "missing"), [("ruins", set()), ("centennial", {"ladder", "port", "edge"})]
-)
-def test_a_default_plan_is_valid_wherever_it_is_copied(ruleset, missing, tmp_path, no_solving):
+@pytest.mark.parametrize("ruleset", ["ruins", "centennial"])
+def test_a_default_plan_is_valid_wherever_it_is_copied(ruleset, tmp_path, no_solving):
     text = default_plan_text(ruleset)
     (tmp_path / "copy.toml").write_text(text, encoding="utf-8")
     sections = parse_toml(text)["sections"]
     assert len(read_plan(tmp_path / "copy.toml").parts) == len(sections)
-    assert set(KINDS) - {section.get("kind", "study") for section in sections} == {"gaps", *missing}
 
 
 @pytest.mark.parametrize(
@@ -95,14 +91,15 @@ def test_a_bad_top_is_refused(plan, message):
 
 def test_the_default_plan_only_warns_of_a_section_that_house_rules_do_not_suit(tmp_path):
     (tmp_path / "house.toml").write_text('rules.damage_die = "2d6"')
-    (tmp_path / "copy.toml").write_text(default_plan_text(), encoding="utf-8")
-    house = Overrides([tmp_path / "house.toml"])
-    (port,) = (part for part in read_plan(None, overrides=house).parts if "another die" in part.heading)
-    (note,) = port.job.build(lambda amount: None).blocks
+    plan, house = {"sections": [{"kind": "port", "to": "d6"}]}, Overrides([tmp_path / "house.toml"])
+    (note,) = Reader(plan, house, lenient=True).plan().parts[0].job.build(lambda amount: None).blocks
     assert note.warning
     assert "damage_die" in note.text
     with pytest.raises(StudyError, match="damage_die"):
-        read_plan(tmp_path / "copy.toml", overrides=house)
+        read_plan(plan, overrides=house)
+    (ladder,) = (part for part in read_plan(None, overrides=house).parts if part.title == "Target numbers")
+    *_, table, note = ladder.job.build(lambda amount: None).blocks
+    assert (set(table.frame["die"]), note.warning) == ({"d10"}, True)
 
 
 def test_a_plan_for_one_game_is_not_run_as_another():

@@ -6,10 +6,10 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import simlab
+from simlab._document.grid import grid_of
 from simlab._document.model import Figure, Note, Table
 from simlab._report.building import document_of
 from simlab._report.edges import with_band_edges
-from simlab._report.mirror import mirrored_axes
 from simlab._report.solving import solved_in_slices
 from simlab._report.sources import read_plan
 from simlab._study.loading import load
@@ -178,20 +178,22 @@ def test_a_plain_study_gets_fitting_plots_and_all_its_rows(study, figures):
     assert len(blocks(results, Table)[-1].frame) == len(simlab.run(study))
 
 
-@pytest.mark.parametrize(
-    ("scenario", "halved"),
-    [
-        ({"range": 12, "detail": True}, True),
-        ({"range": 12, "first": "attacker"}, False),
-        ({"range": 12, "defender.cover": 2}, False),
-        ({}, False),
-    ],
-)
-def test_a_win_matrix_is_mirrored_only_where_that_gives_the_same_figures(scenario, halved):
-    weapons = ["knife", "pistol"]
-    sweep = {"defender.weapon": weapons, "die": ["d4", "d6"], "attacker.weapon": weapons}
-    spec = load({"analysis": "duel", "scenario": scenario, "rules": {"wound_levels": 5}, "sweep": sweep})
-    assert bool(mirrored_axes(spec)) == halved
+def test_a_sweep_solved_in_slices_is_the_same_sweep():
+    sweep = {"defender.weapon": ["knife", "pistol"], "die": ["d4", "d6", "d8"]}
+    spec = load({"analysis": "duel", "rules": {"wound_levels": 3}, "sweep": sweep})
     counted = []
     assert_frame_equal(solved_in_slices(spec, counted.append), simlab.run(spec), rtol=0, atol=1e-12)
-    assert sum(counted) == 8
+    assert counted == [2, 2, 2]
+
+
+def test_a_caption_names_each_changed_setting_and_an_unusable_weapon_keeps_its_row():
+    section = {
+        "scenario": {"range": "long", "defender.cover": 3, "attacker.cover": 1, "defender.defence": "dodge"},
+        "rules": {"wound_levels": 12},
+        "sweep": {"attacker.weapon": ["knife", "pistol"]},
+        "show": [{"table": "hit_rate"}],
+    }
+    (made,) = blocks(built(section).sections[1], Table)
+    assert made.caption.endswith("(d10, long range, wound levels 12, cover 3, attacker cover 1).")
+    # 5 - 5 - 3 against a dodge of 3 must lead by 6: 10 of 100 rolls.
+    assert grid_of(made).columns[1].cells == ["–", "10.0%"]

@@ -47,7 +47,7 @@ def target_numbers(
     character, and `chance` is what each has against it. A game supplies a weak, an average and an expert one.
     """
     schema = check_schema(chosen_ruleset(ruleset, game), include, roll, bool(settings))
-    check = schema and check_study(schema, include, _listed(schema, settings), dice, bonus)
+    check = check_study(schema, include, _listed(schema, settings), dice, bonus) if schema else None
     found = asked_ladder(check, dice, bonus, ladder, roll, fixed=fixed)
     for note in found.warnings:
         warnings.warn(note, stacklevel=2)

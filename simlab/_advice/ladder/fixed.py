@@ -1,6 +1,7 @@
 """A fixed ladder for each die of a check's sweep, as one table."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -29,7 +30,7 @@ def fixed_table(check: Spec, rungs: Mapping[str, float] | None, *, characters: b
             warnings += notes[-1:] if is_warning else []
     keys = [*("die" for _ in dice[0]), *next(_who(check, ladders[0]))]
     table = ladder_table(keys, rows, notes, has_tns=ladders[0].ladder.has_tns)
-    return Ladder(table, ladders[0].ladder.about, warnings)
+    return replace(ladders[0].ladder, results=table, warnings=warnings)
 
 
 def _ladder(check: Spec, on_die: Mapping[Any, Any], rungs: Any, characters: bool) -> FixedLadder:

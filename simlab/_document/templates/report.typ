@@ -3,8 +3,8 @@
 #let report = json("content.json")
 #let small-paper = report.paper == "a5"
 #let (ink, muted, accent, rule) = ("#22262b", "#5b626b", "#14507e", "#d9dde2").map(rgb)
-#let body-size = if small-paper { 9.5pt } else { 11pt }
-#let margin = if small-paper { (x: 13mm, top: 15mm, bottom: 18mm) } else { (x: 25mm, top: 23mm, bottom: 26mm) }
+#let body-size = if small-paper { 9.5pt } else { 10.5pt }
+#let margin = if small-paper { (x: 13mm, top: 15mm, bottom: 18mm) } else { (x: 25mm, top: 21mm, bottom: 24mm) }
 
 #set document(title: report.title, date: none)
 #set text(font: "Libertinus Serif", size: body-size, fill: ink, lang: "en", region: "gb")
@@ -128,7 +128,11 @@
   } else if item.kind == "Paragraph" {
     par(justify: true, item.text)
   } else if item.kind == "Findings" {
-    let led(entry) = if entry.lead == "" [#entry.text] else [#strong(entry.lead) #entry.text]
+    let led(entry) = {
+      if entry.lead != "" [#strong(entry.lead) ]
+      entry.text
+      if entry.see > 0 [ #link(label("section-" + str(entry.see)), text(accent)[See section~#entry.see.])]
+    }
     let entries = item.items.map(entry => if entry.details == () { led(entry) } else {
       block(sticky: true, below: 0.6em, led(entry))
       set text(size: 0.84em)
@@ -150,10 +154,12 @@
   } else if item.kind == "Table" {
     fitted-table(item, area.width, 0.4 * area.height)
   } else if item.kind == "Figure" {
-    block(breakable: false, width: 100%, spacing: 1.5em, {
+    let body = block(breakable: false, width: 100%, spacing: 1.5em, {
       align(center, picture(item, area.width, 0.82 * area.height))
       block(above: 0.5em, caption(item))
     })
+    // A tall figure waits for a page with room, and what follows fills the gap.
+    context if measure(body, width: area.width).height > 0.42 * area.height { place(auto, float: true, body) } else { body }
   } else if item.kind == "Sheet" {
     sheet(item, area)
   } else if item.kind == "Cards" {
@@ -171,7 +177,7 @@
   for (number, section) in report.sections.enumerate() {
     let kinds = section.blocks.map(item => item.kind)
     if kinds != () and kinds.first() in ("Sheet", "Cards") { pagebreak(weak: true) }
-    heading(level: 1, section.title)
+    [#heading(level: 1, section.title)#label("section-" + str(number + 1))]
     for (at, item) in section.blocks.enumerate() {
       let alone = item.kind == "Sheet"
       // A heading goes to the new page with its sheet.
@@ -183,10 +189,8 @@
       if alone or item.kind == "Cards" { pagebreak(weak: true) }
     }
     if number == 0 and report.sections.len() > 1 {
-      // On small paper the findings can run over, and then share their second page with the contents.
-      // A break that asked for its own page number would keep the layout, and so the numbering, from settling.
-      if not small-paper { pagebreak(weak: true) }
-      show outline.entry: set block(above: 0.8em)
+      show outline.entry: set block(above: 0.7em)
+      set text(size: 0.9em)
       block(above: 1.7em, breakable: report.sections.len() > 25, outline(title: "Contents", depth: 1))
     }
   }

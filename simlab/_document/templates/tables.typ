@@ -53,7 +53,9 @@
 #let tracks(sizes, wanted) = {
   let (least, full) = (sizes.map(size => size.least).sum(), sizes.map(size => size.full).sum())
   if full <= wanted { return sizes.map(size => size.full + (wanted - full) / sizes.len()) }
-  sizes.map(size => size.least + (size.full - size.least) * ((wanted - least) / calc.max(full - least, 1pt)))
+  // One very long cell does not take all the room for its column.
+  let wishes = sizes.map(size => calc.max(calc.min(size.full, wanted) - size.least, 0pt))
+  sizes.zip(wishes).map(((size, wish)) => size.least + wish * ((wanted - least) / calc.max(wishes.sum(), 1pt)))
 }
 
 // The upper row of headings, if there is one. Neighbours with the same heading share a cell.

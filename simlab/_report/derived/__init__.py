@@ -11,6 +11,8 @@ from simlab._report.derived.survey import Section, Survey
 from simlab._report.kinds.gaps import gaps
 from simlab._study.spec import Spec
 
+_FINDINGS = 5
+
 
 def derived_plan(shared: Spec) -> dict[str, Any]:
     """Its labels and sections. `shared` holds the game, under any house rules."""
@@ -28,11 +30,11 @@ def derived_plan(shared: Spec) -> dict[str, Any]:
             if has_written_rules(shared.ruleset)
             else f"no analysis of ruleset {name!r} runs without a scenario; give a study or a plan"
         )
-    audit: list[Section] = [{"kind": "audit"}] if survey.kinds("exchange") else []
-    sections = [*audit, *evidence, *unsettled.sections(survey, evidence), *attacks.cards(survey)]
+    audit: list[Section] = [{"kind": "audit", "findings": _FINDINGS}] if survey.kinds("exchange") else []
+    sections = [*audit, *evidence, *unsettled.sections(survey, evidence)]
     with suppress(StudyError):  # its exchange has a key with no default
         sections += [{"kind": "gaps"}] if gaps(shared) else []
-    return {"labels": labels(survey), "sections": sections}
+    return {"findings": _FINDINGS, "labels": labels(survey), "sections": sections}
 
 
 def _other_analyses(survey: Survey, shown: list[Section]) -> list[Section]:

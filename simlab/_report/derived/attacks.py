@@ -1,9 +1,12 @@
 """The sections on one attack: by weapon, and against range, cover and profiles."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
+from simlab._analysis.spacing import spread
 from simlab._output.cells import is_number
 from simlab._output.distances import short_unit
 from simlab._output.prose import listed
@@ -14,7 +17,7 @@ from simlab._report.words import Words
 _ASKED = {"analysis": "exchange"}
 _MAIN = ("hit_rate", "expected_wounds", "kill_rate")
 _PRINTED_WEAPONS = 48
-_MOST_CARDS = 24
+_LOOKUP_ROWS, _LOOKUP_RANGES = 1_200, 16
 _FEW_RANGES = 6
 _TABLE_METRICS = 6
 
@@ -33,12 +36,16 @@ class Comparison:
 def sections(survey: Survey) -> Iterator[Section]:
     if main := _main_metrics(survey):
         yield from _overview(survey, main)
+        yield from _lookup(survey, main)
         yield from _by_range(survey, main[:2])
     for each in comparisons(survey):
-        tables = [{"table": name, "columns": each.key} for name in each.metrics]
-        tables = tables if len(each.study["sweep"]) > 1 else [{"table": each.metrics}]
-        say = {"say": each.metrics[0]} | ({} if each.key == DEFENDER else {"change": each.key})
-        yield section(each.study, {"show": [say, *tables]}, title=each.title, text=each.remarks)
+        metric = next((name for name in each.metrics if name == "expected_wounds"), each.metrics[0])
+        metric = metric if each.key == DEFENDER else each.metrics[0]
+        *who, _ = each.study["sweep"]
+        grid = {"plot": "heat_map", "rows": who[0], "columns": each.key, "value": metric} if who else {}
+        say = {"say": metric} | ({} if each.key == DEFENDER else {"change": each.key})
+        shows = [say, grid or {"table": each.metrics}]
+        yield section(each.study, {"show": shows}, title=each.title, text=each.remarks)
 
 
 def _main_metrics(survey: Survey) -> list[str]:
@@ -71,16 +78,22 @@ def comparisons(survey: Survey) -> Iterator[Comparison]:
         )
 
 
-def cards(survey: Survey) -> Iterator[Section]:
-    if survey.weapons("exchange") and has_wounds(survey):
-        yield section(
-            _ASKED,
-            survey.where_most_reach,
-            survey.over_weapons("exchange", _MOST_CARDS),
-            {"metric": survey.having("exchange", *_MAIN[:2])},
-            kind="cards",
-            text=survey.weapons_left_out("exchange", _MOST_CARDS),
-        )
+def _lookup(survey: Survey, metrics: list[str]) -> Iterator[Section]:
+    """Over each of the weapon, range, cover and target that there is room for."""
+    weapon, distance, cover = (survey.role("exchange", role) for role in ("weapon", "range", "cover"))
+    offered = {
+        weapon or ATTACKER: survey.weapons("exchange") or survey.entries("exchange", ATTACKER),
+        distance: spread(survey.distances, _LOOKUP_RANGES),
+        cover: survey.levels("exchange", cover),
+        DEFENDER: survey.entries("exchange", DEFENDER),
+    }
+    sweep: dict[str, Any] = {}
+    for key, values in offered.items():
+        if key and len(values) > 1 and len(values) * math.prod(map(len, sweep.values())) <= _LOOKUP_ROWS:
+            sweep[key] = values
+    if len(sweep) > 1:
+        named = {key: "*" if key in (weapon, ATTACKER, DEFENDER) else values for key, values in sweep.items()}
+        yield {"kind": "lookup", **_ASKED, "metric": metrics, "sweep": named}
 
 
 def attackers(survey: Survey, analysis: str) -> tuple[Section, str]:
@@ -109,7 +122,6 @@ def _overview(survey: Survey, main: list[str]) -> Iterator[Section]:
         every,
         {"given": True, "show": shows},
         title="One attack",
-        findings=1,
         text=[
             "To kill is to put the target out of the fight." * ("kill_rate" in main),
             f"Not usable in this situation: {listed(survey.out_of_reach)}." * bool(survey.out_of_reach),
@@ -138,7 +150,6 @@ def _by_range(survey: Survey, metrics: list[str]) -> Iterator[Section]:
         {"sweep": {key: [distances[0], distances[-1]]}, "band_edges": True},
         {"show": [*shows, {"data": "Every range at which a figure changes"}]},
         title="Range",
-        findings=1,
         text=left_out,
     )
 

@@ -36,7 +36,6 @@ def _time_to_kill(survey: Survey) -> Section:
         who,
         {"show": [{"say": "ttk_mean"}, {"table": metrics}, {"plot": "death_by_turn"}]},
         title="Time to kill",
-        findings=1,
         text=[terms * has_written_rules(survey.game), left_out],
     )
 
@@ -73,7 +72,7 @@ def _duels(survey: Survey) -> Iterator[Section]:
         )
         shows = [{"say": "attacker_wins"}, {"table": metrics}]
         found.append({"analysis": "duel", **SAMPLED, "given": True, "show": shows})
-    yield {"title": "Duels", "findings": 1, **found[0]}
+    yield {"title": "Duels", **found[0]}
     yield from found[1:]
 
 
@@ -86,7 +85,7 @@ def _squads(survey: Survey) -> Iterator[Section]:
     profiles = survey.profiles("duel", DEFENDER) if has_profiles else []
     count, kind = "blue.1.count", "blue.1.profile"
     metrics = survey.having("skirmish", "red_wins", "red_deaths", "unfinished", "turns_mean")
-    tables = [{"table": name, "columns": count} for name in metrics[:2]] if profiles else [{"table": metrics}]
+    tables = [{"table": name, "columns": count} for name in metrics[:1]] if profiles else [{"table": metrics}]
     blue = "are all of one profile" if profiles else "have the same"
     say: Section = {"say": "red_wins", "text": f"With {_SQUAD} a side, red's chance to win is {{{_SQUAD}}}."}
     if len(survey.entries("duel", DEFENDER)) > 1 and profiles:
@@ -98,7 +97,7 @@ def _squads(survey: Survey) -> Iterator[Section]:
         {"scenario": {"red": [{"count": _SQUAD}], "blue": [{"count": _SQUAD}]}},
         {"sweep": {kind: profiles} if profiles else {}},
         {"sweep": {count: _FOES}},
-        {"findings": 1, "labels": {count: "Blue fighters", **({kind: "Blue's profile"} if profiles else {})}},
+        {"labels": {count: "Blue fighters", **({kind: "Blue's profile"} if profiles else {})}},
         {"show": [say, *tables, {"data": "Every squad fight"}]},
         title="A squad fight",
         text=[

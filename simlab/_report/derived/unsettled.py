@@ -9,6 +9,7 @@ from simlab._report.derived.survey import ATTACKER, DEFENDER, Section, Survey, s
 
 _HEADINGS = {"exchange": "In one attack", "check": "In a check", "duel": "In a duel", "scenes": "Over scenes"}
 _FEW_WEAPONS = 4
+_SHOWN = 6
 
 
 def sections(survey: Survey, evidence: list[Section]) -> Iterator[Section]:
@@ -24,7 +25,7 @@ def sections(survey: Survey, evidence: list[Section]) -> Iterator[Section]:
         if own - tried or (own and analysis == "duel"):
             tried |= own
             heading = _HEADINGS.get(analysis) or spec.analysis.about or analysis
-            found[analysis] = {"heading": heading, "kind": "rulings", "findings": 0, **study}
+            found[analysis] = {"heading": heading, "kind": "rulings", "findings": 0, "most": _SHOWN, **study}
     if found:
         first, *others = found.values()
         found.get("duel", first)["findings"] = 1

@@ -9,6 +9,7 @@ from simlab._report.kinds import (
     gaps,
     goals,
     ladder,
+    lookup,
     port,
     sheets,
     study,
@@ -27,5 +28,6 @@ KINDS = {
     "engines": engines.KIND,
     "sheets": sheets.KIND,
     "cards": cards.KIND,
+    "lookup": lookup.KIND,
     "gaps": gaps.KIND,
 }

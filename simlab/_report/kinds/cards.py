@@ -18,7 +18,7 @@ from simlab._protocol.names import folded
 from simlab._report.declared import is_built_in
 from simlab._report.section import Advance, Anything, Content, Job, Kind, Names, Request
 from simlab._report.sentences import extremes
-from simlab._report.shows import held_fixed
+from simlab._report.shows import changed_settings, held_fixed
 from simlab._report.standings import ASSUMED, BASE, has_base, is_replaced, standing_name
 from simlab._report.sweep import Sweep, View
 from simlab._study.catalog import Catalog
@@ -65,6 +65,7 @@ def _read(request: Request) -> Job:
             ]
             marks += [f"unmarked: {standing_name(spec.ruleset, STATED)} or your own"] * has_base(spec.ruleset)
             fixed = words.row(held_fixed(sweep) | {k: v for k, v in results.fixed.items() if k != weapon})
+            fixed = ", ".join(filter(None, [fixed, *changed_settings(sweep)]))
             figure, notes = None, ["It cannot be used in these situations."]
             if len(own.frame):
                 stats += [(words.label(metric), _figures(own, metric)) for metric in metrics]

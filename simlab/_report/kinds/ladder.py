@@ -8,15 +8,16 @@ import pandas as pd
 from simlab._advice.ladder.characters import book_table
 from simlab._advice.ladder.fixed import fixed_table
 from simlab._balance.ladder import ladder_results, several
-from simlab._balance.ladder_check import CHECK, Ladder, check_key, check_of, ladder_key, ladder_lack
+from simlab._balance.ladder_check import CHECK, check_key, check_of, ladder_key, ladder_lack
 from simlab._balance.ladder_tables import middle_of, parse_rungs
-from simlab._document.model import Block, Finding, Findings, Paragraph, Table
+from simlab._document.model import Block, Finding, Findings, Note, Paragraph, Table
 from simlab._errors import StudyError
 from simlab._output.numbers import format_rate, format_signed
 from simlab._output.prose import capital, listed
 from simlab._protocol.fields import Boolean, Dice, Number, Whole
 from simlab._report.editions import own_die as own_die
 from simlab._report.section import Advance, Anything, Content, Job, Kind, Request
+from simlab._report.words import distinct
 from simlab._study.rows import Rows
 from simlab._study.spec import Spec
 
@@ -33,28 +34,27 @@ def _read(request: Request) -> Job:
     if not isinstance(getattr(ladder_key(spec.ruleset), "field", None), Whole | Number) and "dice" in options:
         return _of_bare_dice(options, die, "These are for the bare die, since the game's check has no TN.")
     swept, notes = _swept(spec, options)
-    checks = [check_of(spec, **swept)]
+    check = check_of(spec, **swept)
     parse_rungs(options.get("ladder"))  # a slip shows before any section is worked out
-    dice = list(map(str, several(swept["die"], "die"))) if "die" in swept else []
+    dice = list(map(str, several(swept["die"], "die"))) if "die" in swept and die else []
     is_ported = options.get("ported") and dice
-    if dice and set(dice) != {die}:
-        notes.append(
-            f"Each die has its own numbers, ported from {die}."
-            if is_ported
-            else f"Only the die changes: the other numbers are those written for {die}."
-        )
 
     def build(_: Advance) -> Content:
-        ported = (check_of(request.editions.on(spec, each), **swept | {"die": [each]}) for each in dice)
-        found = [
-            fixed_table(check, options.get("ladder"), characters=options.get("characters", False))
-            for check in (ported if is_ported else checks)
-        ]
+        checks, caution = [check], ""
+        numbers = f"Only the die changes: the other numbers are those written for {die}."
+        if is_ported:
+            editions, caution = request.editions.on_each(spec, dice)
+            checks = [check_of(own, **swept | {"die": [name]}) for name, own in editions.items()]
+            numbers = f"Each die has its own numbers, ported from {die}."
+        characters = options.get("characters", False)
+        found = [fixed_table(each, options.get("ladder"), characters=characters) for each in checks]
         frame = pd.concat([each.results.frame() for each in found]).drop_duplicates()
-        shared = {note for each in found for note in each.warnings}
-        told = dict.fromkeys(note for each in found for note in each.results.notes if note not in shared)
-        how = str(book_table(spec).get("check", "")) or _how(found[0])
-        return (_of_tns if found[0].has_tns else _of_levels)(frame, die, how, [*notes, *told])
+        told = [numbers] if dice and set(frame["die"]) != {die} else []
+        told += [note for each in found for note in each.results.notes if note not in each.warnings]
+        how = str(book_table(spec).get("check", "")) or found[0].way
+        content = (_of_tns if found[0].has_tns else _of_levels)(frame, die, how, distinct([*notes, *told]))
+        content.blocks += [Note(caution, warning=True)] if caution else []
+        return content
 
     return Job(build, 1 + (20 * len(dice) if is_ported else 0))
 
@@ -73,11 +73,6 @@ def _swept(spec: Spec, options: Mapping[str, Any]) -> tuple[dict[str, Any], list
     return swept, notes
 
 
-def _how(ladder: Ladder) -> str:
-    """Which way the TN runs. Whose check it is, the table says."""
-    return ladder.about.rpartition(". ")[2] if ladder.has_tns else ""
-
-
 def _of_bare_dice(options: Mapping[str, Any], die: str | None, note: str) -> Job:
     found = ladder_results(
         options.get("dice", die), options.get("bonus", 0), options.get("ladder"), fixed=True
@@ -88,7 +83,9 @@ def _of_bare_dice(options: Mapping[str, Any], die: str | None, note: str) -> Job
 
 def _of_levels(frame: pd.DataFrame, die: str | None, how: str, notes: list[str]) -> Content:
     rows, whom = _middle(frame, die)
-    chances = [f"{format_rate(row.chance)} at {row.difficulty}" for row in rows.itertuples()]
+    chances = [
+        f"{format_rate(chance)} at {name}" for name, chance in rows[["difficulty", "chance"]].to_numpy()
+    ]
     text = f"The check has levels of difficulty, and no TN. The chances of {whom} are {listed(chances, 12)}."
     table = _chances(frame, f"The chance of success at each difficulty. {how}".strip())
     return Content([Paragraph(" ".join([text, *notes])), table], [Finding("Difficulties.", text)])
