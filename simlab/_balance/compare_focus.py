@@ -10,6 +10,7 @@ from simlab._analysis.cases import prepare
 from simlab._analysis.results import kinds_in
 from simlab._analysis.spacing import spread
 from simlab._balance.compare_changes import exact_changes
+from simlab._balance.costs import COSTS
 from simlab._balance.scenes import Scene, at_distances, choices_of, figures_in, other_choices, role_key
 from simlab._errors import located
 from simlab._protocol.fields import Entry
@@ -30,16 +31,20 @@ class Focus(NamedTuple):
 
 
 def changed_keys(old: Spec, new: Spec) -> dict[Key, Any]:
-    """The new value of each rule, and of each cell of a table, that both sides have and that differs."""
+    """The new value of each rule, and of each cell of a table, that differs and could change a figure."""
     before, after = (Rows(spec.with_axes([])) for spec in (old, new))
-    found = {}
+    found, read = {}, {name for each in new.ruleset.analyses.values() for name in each.reads or ()}
     for name in (name for name in old.schema.settings if name.startswith("rules.")):
         if name in new.schema.settings and not old.schema.settings[name].follows:
             was, now = (rows.value_of(old.schema.key(name)).flat[0] for rows in (before, after))
             found |= {old.schema.key(name): now} if was != now else {}
     for table in (table for table in old.catalogs if table in new.catalogs):
         one, other = old.catalogs[table], new.catalogs[table]
-        columns, names = [it for it in one.table.fields if it in other.table.fields], set(other.names)
+        unplayed = {column for column in (*COSTS, "class") if f"{table}.{column}" not in read}
+        columns, names = (
+            [it for it in one.table.fields if it in other.table.fields.keys() - unplayed],
+            set(other.names),
+        )
         for name in (name for name in one.names if name in names):
             differing = (column for column in columns if one[name][column] != other[name][column])
             found |= {old.schema.key(f"{table}.{name}.{column}"): other[name][column] for column in differing}

@@ -11,6 +11,7 @@ from simlab._balance.tuning.rules_file import is_ours
 from simlab._errors import StudyError, located
 from simlab._output.files import user_path
 from simlab._protocol.ruleset import Ruleset
+from simlab._rulesets.registry import BUILT_IN
 from simlab._study.games import named_ruleset, playing
 from simlab._study.loading import Source, from_document, load
 from simlab._study.schema import Key, leaves
@@ -35,7 +36,8 @@ def load_sides(old: Source, new: Source, new_game: Ruleset | None) -> tuple[Spec
         return before, _laid_over(under, rules, path), True
     after = load(new)
     asked = [f"{spec.ruleset.name} {spec.schema.analysis}" for spec in (before, after)]
-    are_versions = all(spec.analysis.reads is not None for spec in (before, after))
+    are_files = all(spec.analysis.reads is not None for spec in (before, after))
+    are_versions = are_files and not {before.ruleset.name, after.ruleset.name} <= set(BUILT_IN)
     if before.schema.analysis != after.schema.analysis or (asked[0] != asked[1] and not are_versions):
         raise StudyError(
             f"{before.path or 'the old study'} asks for {asked[0]}, but {after.path or 'the new one'} for "

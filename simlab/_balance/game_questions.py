@@ -70,8 +70,8 @@ def _with_each_entry(specs: Sequence[Spec], leaving: Collection[str]) -> list[Sp
     """A row for the defaults, and one for each profile and weapon that all the games have."""
     first, steps = specs[0], list[dict[Key, str]]()
     names = [f"attacker.{PROFILE}", first.ruleset.roles.get("weapon", "")]
-    # A duel is the same from either side.
-    names += [f"defender.{PROFILE}"] * (first.schema.analysis in ("exchange", "ttk"))
+    if first.schema.analysis in ("exchange", "ttk"):  # a duel is the same from either side
+        names.append(f"defender.{PROFILE}")
     for name in names:
         settings = [spec.schema.settings.get(name) for spec in specs]
         tables = {setting.table if isinstance(setting, Entry) else "" for setting in settings}

@@ -103,6 +103,7 @@ def test_chances_are_read_from_distributions(engine):
     expected = [chance for pair in zip(wanted.values(), never, strict=True) for chance in pair]
     assert found["value"].tolist() == pytest.approx(expected, abs=1e-9 if engine == "exact" else 0.012)
     assert found["metric"][0] == "chance of turns > 2"
+    assert simlab.readable(found)["most"].iloc[0] == "100%"
 
 
 def test_the_chance_that_anyone_dies_in_centennial():

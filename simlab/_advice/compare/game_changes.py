@@ -28,7 +28,8 @@ def change_notes(old: Ruleset, new: Ruleset) -> list[str]:
         [name for name in side["actions"] if name in other["actions"]]
         for side, other in ((before, after), (after, before))
     ]
-    changes += [f"the actions are tried in the order {', '.join(orders[1])}"] * (orders[0] != orders[1])
+    if orders[0] != orders[1]:
+        changes.append(f"the actions are tried in the order {', '.join(orders[1])}")
     if not changes:
         return ["The two game files have the same rules and figures."]
     more = [f"and {len(changes) - _NAMED:,} more"] if len(changes) > _NAMED else []

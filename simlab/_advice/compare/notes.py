@@ -9,7 +9,6 @@ from simlab._analysis.results import reading_notes
 from simlab._balance.compare_focus import changed_keys
 from simlab._balance.compare_result import Compared
 from simlab._balance.compare_sides import swept_over
-from simlab._balance.costs import COSTS
 from simlab._balance.game_questions import MOST_ENTRIES
 from simlab._balance.used_entries import used_entries
 from simlab._engine.evaluation import Method
@@ -34,19 +33,11 @@ def notes_on(found: Compared) -> list[str]:
     if found.of_games:
         notes += question_notes(new, of_changes=True)
     elif found.is_focused and (new.axes or found.still):
-        rows = (
-            ", and a row in which each change shows"
-            if new.schema.analysis == ATTACK
-            else " and each changed entry"
-        )
-        notes.append(
-            f"With no analysis or sweep, this is the {new.schema.analysis} on the defaults"
-            f"{rows if new.axes else ''}. A study can set other scenes."
-        )
+        notes.append(_focus_note(new))
     elif not found.is_focused:
         notes += _unused_notes(found)
-    unseen = [key.written for key in found.unseen if key.written.rpartition(".")[2] not in (*COSTS, "class")]
-    if unseen and found.changes.changed.any():
+    if found.unseen and found.changes.changed.any():
+        unseen = (key.written for key in found.unseen)
         notes.append(
             f"No exchange that was tried shows the change to {listed(unseen)}; a study of fights may."
         )
@@ -56,6 +47,13 @@ def notes_on(found: Compared) -> list[str]:
     if found.still:
         notes.append(f"No change was found in the {listed(found.still)}.")
     return notes
+
+
+def _focus_note(spec: Spec) -> str:
+    analysis, rows = spec.schema.analysis, ""
+    if spec.axes:
+        rows = ", with a row where each change shows" if analysis == ATTACK else " and each changed entry"
+    return f"With no analysis or sweep, this is the {analysis} on the defaults{rows}. A study can set other scenes."
 
 
 def _unused_notes(found: Compared) -> Iterator[str]:

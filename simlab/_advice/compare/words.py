@@ -53,9 +53,9 @@ def summary(comparison: Compared) -> str:
     if changed:
         moved = int(changes.changed.any(axis=1).sum())
         change = verb(changed, "changes", "change")
-        where = f", on {moved:,} of {rows:,} rows" * (rows > 1)
+        where = f", on {moved:,} of {rows:,} rows" if rows > 1 else ""
         return f"{changed:,} of {counted(changes.changed.size, 'figure')} {change}{beyond}{where}."
-    text = f"No figure changes{beyond}{f', on {rows:,} rows' * (rows > 1)}."
+    text = f"No figure changes{beyond}{f', on {rows:,} rows' if rows > 1 else ''}."
     rates = changes.difference[1:, :, np.array([kind == "rate" for kind in changes.kinds.values()])]
     if sampled and (hidden := np.nanmax(abs(rates), initial=0)):
         text += f" The intervals leave room for a rate to move by {points(hidden)}."

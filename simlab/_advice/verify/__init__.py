@@ -39,7 +39,11 @@ def verify(
     with scheduled(jobs, scheduler, resume):
         found = verification_of(spec)
     frame = pd.DataFrame(columns(found))
-    frame.attrs = {"met": not found.count(MISSED), "notes": [*sentences(found), *notes(found)]}
+    frame.attrs = {
+        "met": not found.count(MISSED),
+        "rates": [metric for metric, kind in found.checks.kinds.items() if kind == "rate"],
+        "notes": [*sentences(found), *notes(found)],
+    }
     return frame
 
 

@@ -133,10 +133,11 @@ def _by_probing(
 def die_key_of(spec: Spec) -> Key:
     ruleset = spec.ruleset
     if "die" not in ruleset.roles:
-        fix = "use tune for its other numbers"
-        if spec.analysis.reads is not None:
+        if ruleset.name in BUILT_IN:
+            fix = "use tune for its other numbers"
+        elif spec.analysis.reads is not None:
             fix = 'put die = "d20" under [scenario] and roll die in its rules, or step its dice with tune'
-        elif ruleset.name not in BUILT_IN:
+        else:
             fix = 'name its key in the Ruleset, as in roles={"die": "die"}'
         raise StudyError(f"ruleset {ruleset.name!r} has no die to change; {fix}")
     written = ruleset.roles["die"]

@@ -80,13 +80,13 @@ def _read_rulings(request: Request) -> Job:
         about = lowered(key.field.about.rstrip("."))
         asks = about.startswith(_QUESTIONS) and key.written not in words.labels
         if not asks and not is_built_in(spec.ruleset):  # a designer's name for a rule need not be a noun
-            return f"The rules leave open “{words.setting(key)}”{f': {about}' * bool(about)}."
+            return f"The rules leave open “{words.setting(key)}”{about and f': {about}'}."
         return f"The rules leave open {about if asks else f'the {words.setting(key)}'}."
 
     def explained(flip: Flip) -> Finding:
         key = flip.choice.key
         about = key.field.about.rstrip(".")
-        return Finding(f"{capital(words.setting(key))}.", f"{about}{'.' * bool(about)} {told(flip)}".strip())
+        return Finding(f"{capital(words.setting(key))}.", f"{about}. {told(flip)}" if about else told(flip))
 
     def build(_: Advance) -> Content:
         found = rulings_of(spec, metrics)
