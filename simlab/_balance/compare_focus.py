@@ -33,7 +33,8 @@ class Focus(NamedTuple):
 def changed_keys(old: Spec, new: Spec) -> dict[Key, Any]:
     """The new value of each rule, and of each cell of a table, that differs and could change a figure."""
     before, after = (Rows(spec.with_axes([])) for spec in (old, new))
-    found, read = {}, {name for each in new.ruleset.analyses.values() for name in each.reads or ()}
+    found: dict[Key, Any] = {}
+    read = {name for each in new.ruleset.analyses.values() for name in each.reads or ()}
     for name in (name for name in old.schema.settings if name.startswith("rules.")):
         if name in new.schema.settings and not old.schema.settings[name].follows:
             was, now = (rows.value_of(old.schema.key(name)).flat[0] for rows in (before, after))
@@ -111,7 +112,7 @@ def _searches(spec: Spec, changes: Mapping[Key, Any]) -> Iterator[Callable[[Key]
     """Each gives scenes in which a change might show. The plainest come first."""
     weapon = role_key(spec, "weapon")
     table = weapon.field.table if weapon and isinstance(weapon.field, Entry) else None
-    held = Rows(spec).value_of(weapon).flat[0] if weapon and table else None
+    held: Any = Rows(spec).value_of(weapon).flat[0] if weapon and table else None
 
     def distances(change: Key) -> list[Scene]:
         entry = spec.catalogs[change.setting][change.part[0]] if change.setting == table else held or {}

@@ -57,7 +57,8 @@ def other_choices(spec: Spec) -> list[Scene]:
     for key in map(spec.schema.key, spec.analysis.scenario):
         is_varied = key in (role_key(spec, "weapon"), role_key(spec, "range"))
         if is_read(spec.schema, key) and key.setting not in spec.values and not is_varied:
-            own, values = rows.shown(key).flat[0], spread(choices_of(spec, key), _MOST_CHOICES)
+            own: Any = rows.shown(key).flat[0]
+            values = spread(choices_of(spec, key), _MOST_CHOICES)
             if isinstance(key.field, Whole):
                 values = _allowed(key, _COVERS if key == cover else [(own or 0) + 1])
             found += [{key: value} for value in values if value != own]

@@ -53,7 +53,7 @@ def _focus_note(spec: Spec) -> str:
     analysis, rows = spec.schema.analysis, ""
     if spec.axes:
         rows = ", with a row where each change shows" if analysis == ATTACK else " and each changed entry"
-    return f"With no analysis or sweep, this is the {analysis} on the defaults{rows}. A study can set other scenes."
+    return f"With no analysis or sweep named, this is the {analysis} on the defaults{rows}."
 
 
 def _unused_notes(found: Compared) -> Iterator[str]:
