@@ -72,11 +72,10 @@ def changes(before: Spec, now: Spec) -> list[str]:
         words = name.partition(".")[2] if name.partition(".")[0] in ("rules", *now.catalogs) else name
         words = " ".join("TN" if label(word) == "TN" else word for word in words.replace("_", ".").split("."))
         with suppress(StudyError):
-            was_text, text = (as_text(shown(own, own.spec.schema.key(name))) or "unset" for own in rows)
-            if name in now.schema.squads:
-                found.append(f"the {words} squad")
-            elif was_text != text:
-                found.append(f"{words} {was_text} → {text}")
+            old_value, value = (shown(own, own.spec.schema.key(name)) for own in rows)
+            if old_value != value:
+                moved = f"{words} {as_text(old_value) or 'unset'} → {as_text(value) or 'unset'}"
+                found.append(f"the {words} squad" if name in now.schema.squads else moved)
     return found
 
 

@@ -5,11 +5,10 @@ from typing import Any
 from simlab._balance.ladder_check import CHECK
 from simlab._errors import StudyError
 from simlab._lab import baseline, editor, views
-from simlab._lab.forms import Form, described
+from simlab._lab.forms import Form, described, typed_form
 from simlab._lab.project import ORIGIN, Project
-from simlab._lab.situation import armoury_of, weapon_key, weapons_in
-from simlab._lab.tools import TOOLS
-from simlab._lab.values import as_text
+from simlab._lab.situation import Situation, armoury_of, weapon_key, weapons_in
+from simlab._lab.tools import PARTY, SKIRMISH, TOOLS, Tool
 from simlab._output.numbers import label
 from simlab._output.prose import listed
 from simlab._study.spec import Spec
@@ -37,18 +36,13 @@ def _game(project: Project) -> Json:
     situation = project.situation()
     spec = situation.spec()
     ruleset, tabs = spec.ruleset, views.offered(spec)
-    groups, weapons, ladder = Form(project, situation, spec).groups(), None, []
+    groups, weapons = Form(project, situation, spec).groups(), None
     if key := weapon_key(spec):
         table = armoury_of(spec) or ""
         weapons = described(spec, key.written, key.field) | {"label": label(table), "value": weapons_in(spec)}
-    if views.LADDER in tabs and situation.analysis != CHECK:
-        check = situation.spec(CHECK)
-        form, on_show = (
-            Form(project, situation, check),
-            {own["key"] for each in groups for own in each["fields"]},
-        )
-        names = [name for name in views.ladder_keys(check) if name not in on_show]
-        ladder = [form.field(check.schema.key(name)) | {"analysis": CHECK} for name in names]
+    on_show = {field["key"] for group in groups for field in group["fields"]}
+    ladder = [name for name in views.ladder_keys(ruleset) if name not in on_show]
+    party = _fields_under(project, situation, SKIRMISH, [PARTY])
     return {
         "name": ruleset.name,
         "about": ruleset.about,
@@ -59,19 +53,35 @@ def _game(project: Project) -> Json:
         "weapons": weapons,
         "groups": groups,
         "tabs": tabs,
-        "tabFields": {views.LADDER: ladder},
+        "tabFields": {views.LADDER: _fields_under(project, situation, CHECK, ladder)},
         "tables": {table: label(table) for table in spec.catalogs},
         "baseline": _since_the_pin(project, spec),
         "tools": {
-            name: {"title": tool.title, "about": tool.about, "options": _options(spec, name)}
+            name: _tool(spec, tool) | {"fields": party if name == "encounters" else []}
             for name, tool in TOOLS.items()
         },
     }
 
 
-def _options(spec: Spec, tool: str) -> list[Json]:
-    options = TOOLS[tool].options(spec).items()
-    return [described(spec, name, setting) | {"value": as_text(setting.default)} for name, setting in options]
+def _tool(spec: Spec, tool: Tool) -> Json:
+    options = [
+        described(spec, name, setting) | {"value": typed_form(setting, setting.default)}
+        for name, setting in tool.options(spec).items()
+    ]
+    return {"title": tool.title, "about": tool.about, "options": options}
+
+
+def _fields_under(project: Project, situation: Situation, analysis: str, names: list[str]) -> list[Json]:
+    """Controls of another analysis than the one on show."""
+    if not names or analysis not in situation.study.ruleset.analyses:
+        return []
+    spec = situation.spec(analysis)
+    form = Form(project, situation, spec)
+    return [
+        form.field(spec.schema.key(name)) | {"analysis": analysis}
+        for name in names
+        if name in spec.schema.settings
+    ]
 
 
 def _since_the_pin(project: Project, spec: Spec) -> str | None:

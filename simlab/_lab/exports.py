@@ -11,6 +11,7 @@ from simlab._lab.layers import includes_of
 from simlab._lab.project import Project
 from simlab._lab.situation import QUESTION_KEYS, Situation
 from simlab._protocol.fields import Text
+from simlab._study.spec import Spec
 from simlab._study.writing import to_document, toml_text
 
 
@@ -73,9 +74,8 @@ def whole_project(project: Project) -> bytes:
     return packed.getvalue()
 
 
-def house_rules(project: Project, folder: Path) -> Path:
+def house_rules(study: Spec, folder: Path) -> Path:
     """All that the open study lays over its game, as one file in `folder` to include."""
-    study = project.study()
     own = (*study.catalogs, "rules", "headers")
     document = {key: value for key, value in study.document.items() if key in own}
     document["include"] = [str(study.folder / name) for name in includes_of(study.document)]

@@ -70,10 +70,10 @@ def _members(spec: Spec, name: str, squad: Squad) -> list[Json]:
     return [each for each in members if each.get("options") != []]
 
 
-def _typed(setting: Field, value: Any) -> Any:
+def typed_form(setting: Field, value: Any) -> Any:
     """A written value as its input holds it."""
     if isinstance(setting, Squad):
-        return [{key: _typed(setting.member_fields[key], v) for key, v in each.items()} for each in value]
+        return [{key: typed_form(setting.member_fields[key], v) for key, v in each.items()} for each in value]
     if isinstance(setting, fields.SomeOf):
         return list(value or ())
     return bool(value) if isinstance(setting, fields.Boolean) else as_text(value)
@@ -93,7 +93,7 @@ class Form:
     def _holding(self, key: Key, value: Any) -> Json:
         earlier = self._project.earlier.get(key.written)
         is_changed = earlier[1] != value if earlier else key.written in self._overrides
-        return {"key": key.written, "value": _typed(key.field, value), "isChanged": is_changed}
+        return {"key": key.written, "value": typed_form(key.field, value), "isChanged": is_changed}
 
     def groups(self) -> list[Json]:
         """The first has no title, and is always open. Only what the analysis reads is offered."""

@@ -1,25 +1,24 @@
-"""The tools that run from the page. Each gives blocks to read, and perhaps files or changes to apply."""
+"""The tools that run from the page. Each gives things to read, and perhaps files or changes to apply."""
 
-import json
-import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import simlab
-from simlab._lab import baseline
 from simlab._lab.exports import house_rules
 from simlab._lab.project import Project
-from simlab._lab.store import PRIVATE
-from simlab._output.files import digest_of, write_file
-from simlab._output.prose import listed
-from simlab._protocol.fields import Field, OneOf
+from simlab._lab.situation import Situation
+from simlab._lab.tables import plain_table
+from simlab._protocol.fields import Boolean, Field, OneOf, Text
 from simlab._study.spec import Spec
-from simlab._study.writing import to_document
 
 Json = dict[str, Any]
+
+SKIRMISH, PARTY = "skirmish", "red"
+_ON_SHOW = "the figures on show"
 
 
 @dataclass(frozen=True)
@@ -27,89 +26,123 @@ class Tool:
     title: str
     about: str
     run: Callable[..., Json]
-    """Takes the project, and the options as keywords."""
+    """Takes the project, its `study`, and the options as keywords."""
     options: Callable[[Spec], Mapping[str, Field]] = lambda _: {}
+    study: Callable[..., Spec] = lambda situation, **_: situation.for_tools()
+    """From the situation, and the options as keywords."""
 
 
-@dataclass(frozen=True)
-class Job:
-    """One run of a tool. Its result is kept in the project."""
+def _audit(_: Project, study: Spec) -> Json:
+    from simlab._balance.audit import audit_of
 
-    tool: str
-    options: Mapping[str, Any] = field(default_factory=dict)
-
-    def __call__(self, project: Project) -> Json:
-        subject = subject_of(project)
-        with warnings.catch_warnings(record=True) as cautions:
-            result = TOOLS[self.tool].run(project, **self.options)
-        told = [str(each.message) for each in cautions if each.category is UserWarning]
-        notes = [project.plainly(note) for note in dict.fromkeys([*result.get("notes", ()), *told])]
-        result |= {"notes": notes, "subject": subject}
-        write_file(project.store.path(result_file(self.tool)), json.dumps(result).encode())
-        return {}
-
-
-def result_file(tool: str) -> str:
-    return f"{PRIVATE}/{tool}.json"
-
-
-def subject_of(project: Project) -> str:
-    """It changes when anything does that a tool reads, and not for a comment."""
-    games = [layer.document for layer in project.layers() if layer.is_game]
-    return digest_of(ascii([games, to_document(project.situation().for_tools())]).encode())
-
-
-def _studied(project: Project) -> tuple[Spec, str]:
-    """The study that a tool runs on, and which that is in words."""
-    situation = project.situation()
-    spec = situation.for_tools()
-    told = baseline.changes(situation.study.with_axes([]), spec.with_axes([]))
-    return spec, f"On {project.study_name}" + (
-        f", with what is set under Figures: {listed(told)}." if told else "."
-    )
-
-
-def _audit(project: Project) -> Json:
-    spec, words = _studied(project)
-    frame = simlab.audit(spec.with_axes([]))
+    found = audit_of(study.with_axes([]))
     findings = [
-        {"lead": row["lead"], "text": row["text"], "fix": row["fix"], "changes": row.get("changes")}
-        for row in frame.to_dict("records")
+        {"lead": each.lead, "text": each.text, "fix": each.fix, "changes": dict(each.changes) or None}
+        for each in found.findings
     ]
-    return {"findings": findings, "notes": frame.attrs["notes"], "situation": words}
+    return {
+        "findings": findings,
+        "said": [] if findings else [found.without_findings],
+        "notes": found.remarks,
+    }
+
+
+def _prices(_: Project, study: Spec, table: str, anchor: str | None) -> Json:
+    from simlab._advice import price
+
+    found = price.prices_of(study, anchor, table)
+    changes = {f"{table}.{each.name}.cost": round(each.fair_cost) for each in found.entries if each.outlier}
+    blocks = [plain_table(price.readable_table(found))]
+    return {
+        "blocks": blocks,
+        "said": price.sentences(found),
+        "notes": price.notes_on(found),
+        "changes": changes or None,
+    }
+
+
+def _encounters(_: Project, study: Spec) -> Json:
+    from simlab._advice import encounters
+
+    found = encounters.encounters_of(study)
+    blocks = [plain_table(encounters.readable_table(found))]
+    return {"blocks": blocks, "said": encounters.sentences(found), "notes": encounters.notes_on(found)}
+
+
+def _with_its_party(situation: Situation) -> Spec:
+    if SKIRMISH not in situation.study.ruleset.analyses:
+        return situation.for_tools()  # which is refused, with what the game lacks
+    spec = situation.spec(SKIRMISH).with_axes([])
+    spec = replace(spec, tool_tables=situation.study.tool_tables)
+    party = spec.values.get(PARTY)
+    return spec if party else spec.with_values({PARTY: spec.schema.settings[PARTY].default})
+
+
+def _report(project: Project, study: Spec, subject: str, **options: Any) -> Json:
+    options |= {"out": project.store.path("report"), "extras": False}
+    if subject == _ON_SHOW:
+        return _published(project, simlab.report(replace(study, audit={}), **options))
+    with TemporaryDirectory(prefix="simlab-") as folder:
+        options |= {"ruleset": study.ruleset, "include": house_rules(study, Path(folder))}
+        return _published(project, simlab.report(trials=study.method.trials, **options))
+
+
+def _book(project: Project, study: Spec, dice: str | None, greyscale: bool, **options: Any) -> Json:
+    options |= {"die": dice and [die.strip() for die in dice.split(";")], "greyscale": greyscale or None}
+    return _published(project, simlab.book(study, project.store.path("book"), **options))
 
 
 def _published(project: Project, paths: list[Path]) -> Json:
     return {"files": [project.store.name_of(path) for path in paths]}
 
 
-def _report(project: Project, subject: str, format: str, paper: str) -> Json:
-    options: Json = {"out": project.store.path("report"), "format": format, "paper": paper, "extras": False}
-    if subject == "the figures on show":
-        return _published(project, simlab.report(replace(project.situation().spec(), audit={}), **options))
-    with TemporaryDirectory(prefix="simlab-") as folder:
-        study = project.study()
-        game: Any = study.ruleset
-        options |= {"ruleset": game, "include": house_rules(project, Path(folder))}
-        return _published(project, simlab.report(trials=study.method.trials, **options))
-
-
-def _one_of(*options: str, about: str = "") -> OneOf:
+def _one_of(*options: str, about: str) -> OneOf:
     return OneOf(options[0], options, about=about)
 
 
-_PAPER = _one_of("a4", "letter", "a5", about="The size of a PDF's pages")
+def _formats(*options: str) -> OneOf:
+    if find_spec("typst"):
+        return _one_of(*options, about="The kind of file")
+    return _one_of(*(name for name in options if name != "pdf"), about="A PDF needs simlab's pdf extra")
+
 
 TOOLS = {
     "audit": Tool("Audit", "Finds what is out of balance, the most severe first.", _audit),
+    "price": Tool(
+        "Prices",
+        "Prices each weapon or profile, so that equal points make an even fight.",
+        _prices,
+        lambda _: {
+            "table": _one_of("weapons", "profiles", about="What to price"),
+            "anchor": Text(about="One entry's price, which sets the scale, as in sword=10"),
+        },
+    ),
+    "encounters": Tool(
+        "Encounters",
+        "Finds how many of each profile make an easy, moderate, hard or deadly fight for the red squad.",
+        _encounters,
+        study=_with_its_party,
+    ),
     "report": Tool(
         "Report",
-        "Writes a balance report in the project's folder.",
+        "Writes a balance report. That of the whole game tries your rules in situations of its own.",
         _report,
         lambda _: {
-            "subject": _one_of("the whole game", "the figures on show"),
-            "format": _one_of("html", "pdf", "xlsx"),
-            "paper": _PAPER,
+            "subject": _one_of("the whole game", _ON_SHOW, about="What to report on"),
+            "format": _formats("html", "pdf", "xlsx"),
+            "paper": _one_of("a4", "letter", "a5", about="The size of a PDF's pages"),
+        },
+        lambda situation, subject, **_: situation.spec() if subject == _ON_SHOW else situation.study,
+    ),
+    "book": Tool(
+        "Book",
+        "Writes pages for the rulebook: target numbers, weapons, a game master's sheet and cards.",
+        _book,
+        lambda _: {
+            "format": _formats("pdf", "md"),
+            "paper": Text(about="Such as a4, letter, 6x9 or 170x240mm"),
+            "dice": Text(about="The dice to give numbers for, as in d6; d10; d20"),
+            "greyscale": Boolean(False, about="Use no colour"),
         },
     ),
 }

@@ -23,6 +23,7 @@ from simlab._output.distances import format_distance
 from simlab._output.numbers import label
 from simlab._output.prose import capital, listed
 from simlab._protocol.fields import Number, Whole
+from simlab._protocol.ruleset import Ruleset
 from simlab._report.standings import assumed_entries, has_base
 from simlab._study.rows import Rows
 from simlab._study.spec import Spec
@@ -98,9 +99,9 @@ def figures(sides: Sides) -> list[Json]:
     return [table | {"title": title, "situation": situation_words(spec)}]
 
 
-def ladder_keys(check: Spec) -> list[str]:
+def ladder_keys(ruleset: Ruleset) -> list[str]:
     """The check's keys that move its ladder, so that they can be set beside it."""
-    keys = (check_key(check.ruleset, name) for name in ("bonus", "die"))
+    keys = (check_key(ruleset, name) for name in ("bonus", "die"))
     return [key.setting for key in keys if key]
 
 

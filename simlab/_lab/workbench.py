@@ -9,17 +9,14 @@ from typing import Any
 
 from simlab._analysis.replay import replay
 from simlab._errors import StudyError, quoted
-from simlab._lab import commands, editor, exports, shelf
+from simlab._lab import commands, editor, exports, jobs, shelf
 from simlab._lab.answers import Question
 from simlab._lab.description import description_of
 from simlab._lab.forms import Form
 from simlab._lab.opening import Opening
 from simlab._lab.project import Project
 from simlab._lab.sheets import for_the_page
-from simlab._lab.tools import TOOLS, Job, result_file, subject_of
-from simlab._lab.values import as_written
 from simlab._lab.workers import Worker, outcome_of
-from simlab._protocol.fields import default_of, parse_settings
 
 Json = dict[str, Any]
 
@@ -141,14 +138,9 @@ class Workbench:
             worker.cancel()
 
     def _run(self, project: Project, tool: str, options: Json) -> Json:
-        settings = TOOLS[tool].options(project.situation().spec())
-        written = {name: as_written(setting, options.get(name, "")) for name, setting in settings.items()}
-        given = parse_settings(
-            {name: value for name, value in written.items() if value is not None}, settings
-        )
+        job = jobs.Job.checked(project, tool, options)
         self._cancel(project, tool)
-        chosen = {name: given.get(name, default_of(setting)) for name, setting in settings.items()}
-        self._jobs[project.folder, tool] = Worker(project, Job(tool, chosen))
+        self._jobs[project.folder, tool] = Worker(project, job)
         return self._job(project, tool)
 
     def _cancel(self, project: Project, tool: str) -> Json:
@@ -159,13 +151,7 @@ class Workbench:
     def _job(self, project: Project, tool: str) -> Json:
         """How its run is going, and its last result."""
         job = self._jobs.get((project.folder, tool))
-        status = dict(job.status) if job else {}
-        result = project.store.record(result_file(tool)) if tool in TOOLS else {}
-        try:
-            is_stale = bool(result) and result.get("subject") != subject_of(project)
-        except StudyError:
-            is_stale = True
-        return status | {"result": result or None, "isStale": is_stale}
+        return (job.status if job else {}) | jobs.last_result(project, tool)
 
 
 def _grid(project: Project, table: str, search: str = "") -> Json:
@@ -182,12 +168,11 @@ def _replay(project: Project, seed: int) -> str:
 
 def _download(project: Project, what: str) -> Json:
     """The "study", the "project", or a file that a tool wrote."""
-    written = [name for tool in TOOLS for name in project.store.record(result_file(tool)).get("files", ())]
     if what == "study":
         name, content = "study.toml", exports.whole_study(project).encode()
     elif what == "project":
         name, content = f"{project.folder.name}.zip", exports.whole_project(project)
-    elif what in written and (path := project.store.path(what)).is_file():
+    elif what in jobs.files_written(project) and (path := project.store.path(what)).is_file():
         name, content = what.replace("/index.", ".").rpartition("/")[2], path.read_bytes()
     else:
         raise StudyError(f"{what} is no longer there; make it again")

@@ -1,6 +1,6 @@
 // One of the slow tools: its options, its progress, and what it found or wrote.
 import { html, useEffect, useState } from "./vendor/libraries.js";
-import { Labelled } from "./fields.js";
+import { Fields, Labelled } from "./fields.js";
 import { Blocks, View } from "./figures.js";
 import { Dated, Notes, Problem } from "./parts.js";
 import { useSession } from "./session.js";
@@ -34,7 +34,7 @@ export function Tool({ name }) {
   return html`<section class="sl-tool">
     <h2>${tool.title}</h2>
     <p>${tool.about}</p>
-    <div class="sl-columns">${tool.options.map(option)}</div>
+    <div class="sl-columns">${tool.options.map(option)}<${Fields} fields=${tool.fields} /></div>
     <div class="sl-line">
       <button class="sl-primary" onClick=${runOrCancel}>${job.isRunning ? "Cancel" : "Run"}</button>
       ${job.isRunning && html`<progress key=${job.percent === undefined} aria-label="Progress" max="100"
@@ -61,6 +61,7 @@ function Outcome({ result }) {
   return html`<div class="sl-outcome">
     ${result.situation && html`<p class="sl-situation">${result.situation}</p>`}
     ${result.findings && html`<ol>${result.findings.map(finding)}</ol>`}
+    ${result.said?.map((sentence) => html`<p class="sl-situation">${sentence}</p>`)}
     ${result.blocks && html`<${Blocks} blocks=${result.blocks} />`}
     ${proposal(result.changes, "whole")}
     ${result.files && html`<div class="sl-line">${result.files.map(file)}</div>
