@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from typing import Any
 
 from simlab._analysis.cases import prepare
-from simlab._errors import StudyError, located
+from simlab._errors import StudyError
 from simlab._lab.layers import Layer, home_of
 from simlab._lab.project import Project
 from simlab._lab.situation import MOST_WEAPONS, armoury_of, changed, weapon_key, weapons_in
-from simlab._lab.toml_edits import Keys, edited, find, renamed, value_at
+from simlab._lab.toml_edits import Keys, find, renamed
 from simlab._lab.values import as_written, given, shown
-from simlab._protocol.fields import Squad, Text
+from simlab._lab.writing import edit, whole_entry, write_value
+from simlab._protocol.fields import Text
 from simlab._protocol.names import folded
 from simlab._study.loading import load
 from simlab._study.rows import Rows
@@ -45,7 +46,7 @@ def set_values(project: Project, typed: Mapping[str, Any], analysis: str | None 
         written = None if value is None else written_value(key.field, value)
         if is_in_files(spec, key):
             project.earlier.setdefault(key.written, (given(spec, key), shown(before_rows, key)))
-            _write(project, spec, key, written)
+            write_value(project, spec, key, written)
             if key in situation.study.swept_keys:  # or the sweep's first value would hide it
                 situation = situation.overriding(analysis, {key.written: written})
             continue
@@ -88,8 +89,11 @@ def add_entry(project: Project, table: str, name: str, source: str | None) -> No
     """With the figures that `source` has now, or with the defaults."""
     spec = project.situation().spec()
     name = _new_name(spec, table, name)
-    _edit(
-        project, home_of(_own_layers(project)), (table, name), _whole(spec, table, source) if source else {}
+    edit(
+        project,
+        home_of(project.own_layers()),
+        (table, name),
+        whole_entry(spec, table, source) if source else {},
     )
     project.check()
     if table == armoury_of(spec):
@@ -110,7 +114,7 @@ def rename_entry(project: Project, table: str, name: str, to: str) -> None:
 def delete_entry(project: Project, table: str, name: str) -> None:
     with _harming_no_study(project):
         for layer, keys in _places(project, project.situation().spec(), table, name):
-            _edit(project, layer, keys, None)
+            edit(project, layer, keys, None)
 
 
 def fixed_entries(project: Project, spec: Spec, table: str) -> dict[str, str]:
@@ -150,51 +154,6 @@ def weapons_concerned(spec: Spec, changes: Mapping[Key, Any]) -> list[str]:
     return [spec.catalogs[table].name_of(key.part[0]) for key in changes if key.setting == table]
 
 
-def _own_layers(project: Project) -> list[Layer]:
-    return [layer for layer in project.layers() if project.own_name(layer)]
-
-
-def _write(project: Project, spec: Spec, key: Key, value: Any) -> None:
-    """Into the topmost file that speaks of the key, or the nearest above it that is the project's own."""
-    table = key.setting if key.part else ""
-    name = spec.catalogs[table].name_of(key.part[0]) if table else ""
-    subject, layers = (table, name) if table else tuple(key.setting.split(".")), project.layers()
-    speaking = (
-        at
-        for at, layer in reversed(list(enumerate(layers)))
-        if find(layer.document, subject) or (table and folded(name) in layer.sheet_rows(spec, table))
-    )
-    top = next(speaking, None)
-    own = [layer for layer in layers[top:] if project.own_name(layer)]
-    layer = own[0] if top is not None and own[0] is layers[top] else home_of(own)
-    keys = find(layer.document, subject)
-    if not table:
-        if keys and layer.is_game and value is None:
-            raise StudyError("the game needs a value here; type one")
-        is_described = keys and layer.is_game and isinstance(value_at(layer.document, keys), Mapping)
-        _edit(project, layer, (*(keys or subject), "default") if is_described else keys or subject, value)
-        return
-    column = key.part[1]
-    if layer.is_game and not keys:  # its entry will replace the whole of the one that it extends
-        _edit(project, layer, subject, _whole(spec, table, name))
-    cell = find(layer.document, (*subject, column)) or (*(keys or subject), column)
-    _edit(project, layer, cell, value)
-    if value is None and not layer.is_game and given(project.study(), key) is not None:
-        _edit(project, layer, cell, "")  # which takes away what a lower file gives
-
-
-def _edit(project: Project, layer: Layer, keys: Keys, value: Any) -> None:
-    file = project.own_name(layer) or ""
-    with located(file):
-        project.store.write_text(file, edited(project.store.text(file), keys, value))
-
-
-def _whole(spec: Spec, table: str, name: str) -> dict[str, Any]:
-    catalog = spec.catalogs[table]
-    fields = {key: own for key, own in catalog.table.fields.items() if not isinstance(own, Squad)}
-    return {key: written_value(fields[key], value) for key, value in catalog.given(name).items()}
-
-
 def _new_name(spec: Spec, table: str, typed: str, instead_of: str = "") -> str:
     catalog, name = spec.catalogs[table], Text().parse(typed)
     taken = {*map(folded, [*catalog.names, *catalog.table.synonyms])} - {folded(instead_of)}
@@ -206,7 +165,7 @@ def _new_name(spec: Spec, table: str, typed: str, instead_of: str = "") -> str:
 def _places(project: Project, spec: Spec, table: str, name: str) -> list[tuple[Layer, Keys]]:
     if reason := fixed_entries(project, spec, table).get(folded(name)):
         raise StudyError(f"{name} cannot be renamed or deleted here, as {reason}")
-    return [(layer, keys) for layer in _own_layers(project) if (keys := find(layer.document, (table, name)))]
+    return [(layer, keys) for layer in project.own_layers() if (keys := find(layer.document, (table, name)))]
 
 
 @contextmanager

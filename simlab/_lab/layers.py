@@ -1,14 +1,16 @@
 """The files that a study is made of, and which of them a change belongs in."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from simlab import _limits as limits
 from simlab._errors import StudyError
+from simlab._output.files import digest_of
 from simlab._protocol.names import folded
 from simlab._study.catalog import Draft
 from simlab._study.games import GAME_FILE
@@ -58,10 +60,25 @@ def without_title(sheet: Path) -> Path:
 
 
 def layer_at(path: Path, *, is_game: bool = False) -> Layer:
+    return Layer(path, _document(path, stamp_of([path])), is_game)
+
+
+@lru_cache(maxsize=256)
+def _document(path: Path, stamp: str) -> Mapping[str, Any]:
     try:
-        return Layer(path, read_toml(path)[0], is_game)
+        return read_toml(path)[0]
     except StudyError:
-        return Layer(path, {}, is_game)
+        return {}
+
+
+def stamp_of(paths: Iterable[Path]) -> str:
+    """It changes whenever one of the files does, whichever program changed it."""
+    marks = []
+    for path in paths:
+        with suppress(OSError, ValueError):
+            status = os.stat(path)
+            marks.append((str(path), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return digest_of(ascii(marks).encode())[:16]
 
 
 def layers_of(study: Path) -> list[Layer]:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from simlab._errors import StudyError, located
 from simlab._lab import shelf
-from simlab._lab.layers import layer_at, layers_of
-from simlab._lab.project import Project, stamp_of
+from simlab._lab.layers import layer_at, layers_of, stamp_of
+from simlab._lab.project import Project
 from simlab._lab.situation import Situation
 from simlab._output.files import user_path
 from simlab._rulesets.registry import ruleset_names

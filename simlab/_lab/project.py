@@ -1,16 +1,15 @@
 """A project folder: the study that is open, and what has been set on the page. All of it is on disk."""
 
 import os
-from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from simlab._lab.layers import Layer, layer_at, layers_of
+from simlab._lab.layers import Layer, layer_at, layers_of, stamp_of
 from simlab._lab.situation import Situation
 from simlab._lab.store import HISTORY, PRIVATE, Store
-from simlab._output.files import digest_of
 from simlab._protocol.ruleset import Ruleset
 from simlab._study.games import is_game, playing
 from simlab._study.loading import load
@@ -36,6 +35,7 @@ class Project:
         self.folder = self.store.folder
         self.earlier: dict[str, tuple[Any, Any]] = {}
         """For each rule or cell changed in this sitting: what it was given, and what it came to, before."""
+        self._compiled: dict[str, Ruleset] = {}
 
     def active(self) -> AbstractContextManager[None]:
         """Studies are to be read inside."""
@@ -61,14 +61,30 @@ class Project:
     def layers(self) -> list[Layer]:
         return layers_of(self.folder / self.study_name)
 
+    def own_layers(self) -> list[Layer]:
+        return [layer for layer in self.layers() if self.own_name(layer)]
+
     def own_name(self, layer: Layer) -> str | None:
         """None if the workbench may not change the file."""
         name = self.store.name_of(layer.path)
         return None if name is None or name.startswith(PRIVATE) else name
 
     def study(self) -> Spec:
-        spec = load(self.folder / self.study_name).with_notes(self.store.record(ORIGIN).get("notes", ()))
+        stamp = self._game_stamp()
+        with playing(self.held.ruleset or self._compiled.get(stamp)):
+            spec = load(self.folder / self.study_name)
+        self._compiled = {stamp: spec.ruleset} if stamp else {}
+        spec = spec.with_notes(self.store.record(ORIGIN).get("notes", ()))
         return spec.with_changes({spec.schema.key(name): value for name, value in self.held.values.items()})
+
+    def take_as_compiled(self, ruleset: Ruleset) -> None:
+        """Spare compiling a game file whose numbers alone have just been changed."""
+        self._compiled = {self._game_stamp(): ruleset}
+
+    def _game_stamp(self) -> str:
+        *_, study = layers = self.layers()
+        games = [layer.path for layer in layers if layer.is_game]
+        return stamp_of(games) if games and "ruleset" not in study.document else ""
 
     def situation(self) -> Situation:
         return Situation(
@@ -85,19 +101,9 @@ class Project:
         self.store.write_record(STATE, state | {"situations": situations})
 
     def stamp(self) -> str:
-        """It changes whenever one of the project's files does, whichever program changed it."""
         paths = [*self.toml_files(), *(self.folder / name for name in (STATE, BASELINE, HISTORY))]
         return stamp_of([*paths, *(path for layer in self.layers() for path in layer.files)])
 
     def plainly(self, message: str) -> str:
         """With files named as from the project's folder."""
         return message.replace(f"{self.folder}{os.sep}", "")
-
-
-def stamp_of(paths: Iterable[Path]) -> str:
-    marks = []
-    for path in paths:
-        with suppress(OSError, ValueError):
-            status = os.stat(path)
-            marks.append((str(path), status.st_ino, status.st_size, status.st_mtime_ns))
-    return digest_of(ascii(marks).encode())[:16]

@@ -13,6 +13,7 @@ from simlab._output.prose import listed
 from simlab._protocol.fields import Entry, Squad
 from simlab._protocol.ruleset import Ruleset
 from simlab._study.axes import Axis
+from simlab._study.games import playing
 from simlab._study.loading import from_document
 from simlab._study.rows import Rows
 from simlab._study.schema import Key, parse_value
@@ -154,7 +155,8 @@ class Situation:
         if analysis == study.schema.analysis:
             return own, written
         document = {key: value for key, value in study.document.items() if key not in QUESTION_KEYS}
-        spec = from_document(document | {ANALYSIS: analysis}, study.folder)
+        with playing(study.ruleset):
+            spec = from_document(document | {ANALYSIS: analysis}, study.folder)
         spec = replace(spec, catalogs=own.catalogs, audit=own.audit).with_notes(own.notes)
         for name, value in own.values.items():
             is_shared = name.startswith("rules.") or self.scope(analysis, name) == EVERY

@@ -11,6 +11,7 @@ from tomlkit.items import InlineTable
 
 from simlab._errors import StudyError
 from simlab._protocol.names import folded
+from simlab._study.key_order import key_offsets
 from simlab._study.text_files import parse_toml
 
 Keys = tuple[str, ...]
@@ -38,13 +39,10 @@ def edited(text: str, keys: Keys, value: Any) -> str:
     """`text` with a key set, or with None removed."""
     wanted = parse_toml(text)
     _assign(wanted, keys, value)
-    with suppress(TOMLKitError, ValueError, KeyError, TypeError):
-        document = tomlkit.parse(text)
-        _assign(document, keys, value)
-        result = tomlkit.dumps(document)
-        result = _with_comments_of(text, result) if value is None else result
-        if _filled(parse_toml(result)) == _filled(wanted):
-            return result
+    for edit in (_edited_line, _edited_whole):
+        with suppress(TOMLKitError, ValueError, LookupError, TypeError):
+            if _filled(parse_toml(result := edit(text, keys, value))) == _filled(wanted):
+                return result
     raise StudyError(
         f"{'.'.join(keys)} is written in a way that only the editor can change; do it under Rules"
     )
@@ -61,6 +59,23 @@ def renamed(text: str, keys: Keys, name: str) -> str:
                 if parse_toml(result := text[:at] + quoted + text[at + len(old) :]) == wanted:
                     return result
     return edited(edited(text, (*keys[:-1], name), value_at(table, keys)), keys, None)
+
+
+def _edited_whole(text: str, keys: Keys, value: Any) -> str:
+    document = tomlkit.parse(text)
+    _assign(document, keys, value)
+    return _with_comments_of(text, tomlkit.dumps(document)) if value is None else tomlkit.dumps(document)
+
+
+def _edited_line(text: str, keys: Keys, value: Any) -> str:
+    """Most changes lie within one line, and TOML Kit is slow over a whole game."""
+    offsets = key_offsets(text)
+    at = offsets[keys] if keys in offsets else offsets[keys[:-1]]
+    start, stop = text.rfind("\n", 0, at) + 1, text.index("\n", at) + 1
+    if text[start:stop].lstrip().startswith("["):
+        raise LookupError("a table's heading")
+    (first,) = parse_toml(text[start:stop])
+    return text[:start] + _edited_whole(text[start:stop], keys[keys.index(first) :], value) + text[stop:]
 
 
 def _assign(table: Any, keys: Keys, value: Any) -> None:

@@ -43,6 +43,9 @@ def test_an_edit_changes_one_value_of_the_game_file_and_the_command_line_sees_it
     lines = changed_lines(before["game.toml"].decode(), after["game.toml"].decode())
     assert [line.split()[0] for line in lines] == ["critical_on", "sword", "ogre"]
     assert lines[0].startswith("critical_on = { default = 19, from = 15")
+    for analysis in ("exchange", "duel"):  # the first bench has not compiled the new file
+        bench.do("ask", analysis=analysis)
+        assert bench.table() == Bench(d20).table()
     rows = simlab.run(d20 / "study.toml").set_index(["attacker.weapon", "defender.armour"])
     assert rows.loc["sword", 11]["hit_rate"] == pytest.approx(0.8)
 
