@@ -39,7 +39,11 @@ def _game(project: Project) -> Json:
     groups, weapons = Form(project, situation, spec).groups(), None
     if key := weapon_key(spec):
         table = armoury_of(spec) or ""
-        weapons = described(spec, key.written, key.field) | {"label": label(table), "value": weapons_in(spec)}
+        weapons = described(spec, key.written, key.field) | {
+            "label": label(table),
+            "about": f"The {table} to compare, each in a row of its own",
+            "value": weapons_in(spec),
+        }
     on_show = {field["key"] for group in groups for field in group["fields"]}
     ladder = [name for name in views.ladder_keys(ruleset) if name not in on_show]
     party = _fields_under(project, situation, SKIRMISH, [PARTY])

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
+from simlab import _limits as limits
 from simlab._lab.editing import fixed_entries
 from simlab._lab.project import Project
 from simlab._lab.sheets import sheets_of
@@ -48,6 +49,7 @@ def described(spec: Spec, name: str, setting: Field) -> Json:
         found["kind"] = "number"
     elif isinstance(setting, Entry):
         found |= {"kind": "menu", "options": spec.entry_names(setting.table)}
+        found["about"] = setting.about or f"One of the {setting.table} under Tables"
     elif isinstance(setting, OneOf) and not isinstance(setting, fields.Distance):
         found |= {
             "kind": "some" if isinstance(setting, fields.SomeOf) else "menu",
@@ -145,6 +147,7 @@ class Form:
             "rows": rows,
             "count": len(given),
             "canAdd": not any(setting.required for setting in catalog.table.fields.values()),
+            "mostBytes": limits.SHEET_BYTES.most,
             "isArmoury": table == armoury_of(spec),
             "sheets": sheets_of(self._project, spec, table),
         }

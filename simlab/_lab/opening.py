@@ -7,12 +7,12 @@ from pathlib import Path
 
 from simlab._errors import StudyError, located
 from simlab._lab import shelf
-from simlab._lab.layers import layer_at, layers_of, stamp_of
-from simlab._lab.project import Project
+from simlab._lab.layers import layers_of, stamp_of
+from simlab._lab.project import HOUSE, Project
 from simlab._lab.situation import Situation
 from simlab._output.files import user_path
 from simlab._rulesets.registry import ruleset_names
-from simlab._study.games import GAME_FILE, STARTERS, is_game, load_game, playing
+from simlab._study.games import STARTERS, load_game, playing
 from simlab._study.loading import Source, load
 from simlab._study.rows import Rows
 from simlab._study.spec import Spec
@@ -52,7 +52,14 @@ class Opening:
     @property
     def empty_folder(self) -> Path | None:
         """The folder given, while it waits for a game."""
-        return self._folder if self._folder and not any(self._folder.glob("[!.]*.toml")) else None
+        if not self._folder:
+            return None
+        project = Project(self._folder)
+        return (
+            None
+            if project.studies() or project.game_file() or (self._folder / HOUSE).exists()
+            else self._folder
+        )
 
     def project(self) -> Project | None:
         if not self._project and not self.empty_folder and (self._source is not None or self._game_file):
@@ -78,13 +85,8 @@ class Opening:
     def _opened(self) -> Project:
         if self._folder:
             project = Project(self._folder)
-            games = [
-                path
-                for path in project.toml_files()
-                if path.name == GAME_FILE or is_game(layer_at(path).document)
-            ]
             if not project.studies():
-                shelf.give_a_study(project, min(games, key=lambda path: path.name != GAME_FILE, default=None))
+                shelf.give_a_study(project)
             return project
         if self._source is None and self._game_file and self._game_file.parent.parent == STARTERS:
             kind, name = "starter", self._game_file.parent.name

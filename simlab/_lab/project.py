@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from simlab._lab.layers import Layer, layer_at, layers_of, stamp_of
-from simlab._lab.situation import Situation
+from simlab._lab.situation import QUESTION_KEYS, Situation
 from simlab._lab.store import HISTORY, PRIVATE, Store
 from simlab._protocol.ruleset import Ruleset
-from simlab._study.games import is_game, playing
+from simlab._study.games import GAME_FILE, is_game, playing
 from simlab._study.loading import load
 from simlab._study.rows import Rows
 from simlab._study.spec import Spec
 
 STUDY, HOUSE = "study.toml", "house.toml"
 STATE, BASELINE, ORIGIN = (f"{PRIVATE}/{name}.json" for name in ("workbench", "baseline", "origin"))
-_ONLY_IN_STUDIES = {"analysis", "sweep", "goals", "game", "ruleset"}
+_ONLY_IN_STUDIES = {*QUESTION_KEYS, "run", "game", "ruleset"}
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,13 @@ class Project:
 
     def toml_files(self) -> list[Path]:
         return sorted(path for path in self.folder.glob("[!.]*.toml") if path.is_file())
+
+    def game_file(self) -> Path | None:
+        """game.toml, or else the first file that states a game."""
+        games = [
+            path for path in self.toml_files() if path.name == GAME_FILE or is_game(layer_at(path).document)
+        ]
+        return min(games, key=lambda path: path.name != GAME_FILE, default=None)
 
     def studies(self) -> list[str]:
         layers = [layer_at(path) for path in self.toml_files()]

@@ -73,7 +73,8 @@ def furnish(folder: Path, kind: str, name: str) -> None:
         create_file(folder / STUDY, _study({"ruleset": name, "include": [HOUSE]}))
 
 
-def give_a_study(project: Project, game: Path | None) -> None:
+def give_a_study(project: Project) -> None:
+    game = project.game_file()
     house = {"include": [HOUSE]} if (project.folder / HOUSE).is_file() else {}
     create_file(project.folder / STUDY, _study(({"game": game.name} if game else {}) | house))
 

@@ -10,6 +10,7 @@ import simlab
 from simlab._lab.toml_edits import edited, renamed
 from simlab._output.numbers import format_rate
 from simlab.plugin import game
+from simlab.tactics import EdgePolicy
 from tests.lab.helpers import GAMES, ODD_NAMES, RIFLE, SHEET, Bench, Refusal, hit_rate
 
 HOUSE = '# Mine.\r\nweapons_file = "arms.csv"  # the sheet\r\n\r\n[rules]\r\n# wound_levels = 12\r\n'
@@ -43,6 +44,7 @@ def test_an_edit_changes_one_value_of_the_game_file_and_the_command_line_sees_it
     lines = changed_lines(before["game.toml"].decode(), after["game.toml"].decode())
     assert [line.split()[0] for line in lines] == ["critical_on", "sword", "ogre"]
     assert lines[0].startswith("critical_on = { default = 19, from = 15")
+    bench.set({"defender.profile": "ogre"})
     for analysis in ("exchange", "duel"):  # the first bench has not compiled the new file
         bench.do("ask", analysis=analysis)
         assert bench.table() == Bench(d20).table()
@@ -255,6 +257,20 @@ def test_the_figures_are_saved_as_a_study_and_each_study_keeps_its_own_situation
     assert bench.fields["blue"]["value"] == [{"name": "goblins", "profile": "goblin", "count": "3"}]
     bench.do("openStudy", name="study.toml")
     assert bench.fields["defender.armour"]["value"] == "20"
+
+
+def test_a_notebook_s_python_tactic_is_kept_through_changes_and_a_pin():
+    policy = EdgePolicy(boost_attack=lambda situation: situation.edge > 0)
+    study = {
+        "analysis": "duel",
+        "scenario": {"attacker": {"edge": 1, "edge_policy": policy, "weapon": "smg"}},
+    }
+    bench = Bench(study)
+    bench.do("pin")
+    bench.set({"die": "d6"})
+    d6, d10 = map(format_rate, simlab.run(study | {"sweep": {"die": ["d6", "d10"]}})["attacker_wins"])
+    now, *_, was = bench.table()["smg"]["Attacker wins"].split()
+    assert (now, was) == (d6, d10)
 
 
 def test_a_notebook_s_python_ruleset_needs_no_file():

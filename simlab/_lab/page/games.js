@@ -7,7 +7,7 @@ export function Games({ done }) {
   const session = useSession();
   const { home, page } = session;
   useEffect(() => void session.loadHome(true), []);
-  const open = (id) => session.open(id).then(done);
+  const open = (id) => session.open(id).then(() => session.project === id && done());
   async function start({ kind, name }) {
     const { result, problem } = await session.ask("start", { kind, name });
     session.tell(problem, true);
@@ -24,7 +24,7 @@ export function Games({ done }) {
   return html`<section class="sl-games">
     ${page && html`<h2>This project</h2>
       <p>It is saved as you go, in <code>${page.folder}</code>.
-        ${page.source && html` It follows <code>${page.source}</code>, which is never changed.`}</p>
+        ${page.source && html` It was started from <code>${page.source}</code>, which is never changed.`}</p>
       ${others.length > 0 && html`<div class="sl-line">
         <span>The open study is ${page.study}.</span>
         <${Picker} label="Another study" verb="Open" options=${others}

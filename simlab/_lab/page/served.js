@@ -1,7 +1,7 @@
 // The way in for `simlab lab`: messages go to its server.
 import { mount } from "./app.js";
 
-const KEEPALIVE_BYTES = 60000;
+const KEEPALIVE_BYTES = 30000;
 
 async function send(message) {
   const body = new Blob([JSON.stringify(message)], { type: "application/json" });

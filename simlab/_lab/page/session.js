@@ -66,6 +66,8 @@ export class Session {
 
   async open(project) {
     await this.settled();
+    const unsaved = [...this.files.values()].find((file) => file.isEdited);
+    if (unsaved) return this.tell(`${unsaved.name} is not saved yet. Settle that under Rules first.`, true);
     const { result, problem } = project ? await this.ask("look", { project }) : {};
     if (result) {
       Object.assign(this, { project, game: null, drafts: new Map(), files: new Map(), toolOptions: {} });

@@ -28,10 +28,14 @@ export function Sheets({ table, grid }) {
   async function chosen({ target }) {
     const [file] = target.files;
     const { title = "", headers = {} } = grid.sheets.find((sheet) => sheet.name === file.name) ?? {};
-    await base64(file).then(
-      (content) => load({ name: file.name, content, title, headers }),
-      () => session.tell(`${file.name} cannot be read; close any program that has it open, and try again.`, true),
-    );
+    const refuse = (words) => session.tell(`${file.name} ${words}.`, true);
+    if (file.size > grid.mostBytes) refuse(`is over ${grid.mostBytes / 1e6} MB; save the one table on its own`);
+    else {
+      await base64(file).then(
+        (content) => load({ name: file.name, content, title, headers }),
+        () => refuse("cannot be read; close any program that has it open, and try again"),
+      );
+    }
     target.value = ""; // or the same file could not be chosen again
   }
   const listed = (sheet) => html`<span class="sl-sheet">
