@@ -14,7 +14,7 @@ from simlab._dice.notation import parse_die
 from simlab._document.model import Choice, Lookup, Note
 from simlab._errors import StudyError, located
 from simlab._output.cells import cell_text, is_number
-from simlab._output.prose import capital, figure, listed
+from simlab._output.prose import figure, listed
 from simlab._report.editions import own_die
 from simlab._report.section import Advance, Content, Job, Kind, Names, Request
 from simlab._report.shows import changed_settings
@@ -128,10 +128,7 @@ def _choice(view: View, key: str, spec: Spec) -> Choice:
     """It opens at the game's own value, if that is among them."""
     words, levels = view.words, view.levels(key)
     is_range = key == words.roles.get("range")
-    options = [
-        words.value(key, each) if is_range and is_number(each) else capital(cell_text(each))
-        for each in levels
-    ]
+    options = [words.value(key, each) if is_range and is_number(each) else cell_text(each) for each in levels]
     usual = Rows(spec.with_axes([])).shown(spec.schema.key(key)).item(0)
     return Choice(words.label(key, view.keys), options, levels.index(usual) if usual in levels else 0)
 
