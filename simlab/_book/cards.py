@@ -146,7 +146,7 @@ class Armoury:
         return Table("", [Column("Die", [label for label, _ in lines], numeric=False), *columns], leads=leads)
 
     def _lethality(self, weapon: str, case: Any, where: str) -> Iterator[Table]:
-        """The chance of at least so much damage, up to the most that one attack in twenty deals."""
+        """The chance of at least so many wounds, up to the most that one attack in twenty deals."""
         if "expected_wounds" not in self._metrics or not has_wounds(self.survey):
             return
         given = {self._key: weapon} | ({self._cases[0]: case} if self._cases[0] else {})
@@ -158,11 +158,11 @@ class Armoury:
         # Only a certainty may read 100%.
         shares = [float(chances[wounds >= n].sum()) if wounds.min() < n else 1.0 for n in steps]
         columns = [
-            Column("Damage", [f"{n} or more" for n in steps], numeric=False),
+            Column("Wounds", [f"{n} or more" for n in steps], numeric=False),
             Column("Chance", [format_rate(share, decimals=0) for share in shares]),
         ]
         if steps:
-            yield Table("Damage dealt" + (f": {where.lower()}" if where else ""), columns, bars=shares)
+            yield Table("Wounds dealt" + (f": {where.lower()}" if where else ""), columns, bars=shares)
 
     def chart(self, edition: Edition) -> Iterator[Table]:
         """How much harm each weapon does, the worst first."""

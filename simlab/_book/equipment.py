@@ -64,7 +64,10 @@ class Equipment:
             return list(
                 dict.fromkeys(name for name in (*self.plan.columns[self.table], _COST) if name in used)
             )
-        used = [name for name in used if not isinstance(self.fields[name], Boolean | SomeOf)]
+        marks = [
+            name for name, own in self.fields.items() if isinstance(own, Boolean | SomeOf) and not own.default
+        ]
+        used = [name for name in used if name not in marks]
         return [name for name in used if len(used) <= _FEW_COLUMNS or self._share(name) >= _USUAL_SHARE]
 
     def _share(self, column: str) -> float:

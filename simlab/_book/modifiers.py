@@ -12,7 +12,7 @@ from simlab._book.words import BLANK, Words, filled, sentence
 from simlab._errors import StudyError, located
 from simlab._output.cells import is_number
 from simlab._output.numbers import format_signed
-from simlab._output.prose import capital, listed
+from simlab._output.prose import capital, listed, lowered
 from simlab._protocol.fields import Wholes
 from simlab._report.section import Prose
 from simlab._study.schema import Key, Schema, as_table
@@ -68,7 +68,7 @@ def modifiers_of(plan: BookPlan, editions: Sequence[Edition]) -> list[Modifiers]
         for key in _rule_keys(schema, plan)
         if key not in shown and len({each.value(key, or_worked_out=False) for each in editions} - {None}) > 1
     ]
-    more = {_label(schema, key, plan.words): key for key in missed}
+    more = {_label(key, plan.words): key for key in missed}
     return [each for each in (*found, Modifiers("Other numbers for each die", more)) if each.rows]
 
 
@@ -99,7 +99,7 @@ def _from_rules(schema: Schema, plan: BookPlan) -> Iterator[Modifiers]:
         setting = schema.settings[key.setting]
         if setting.standing != "assumed" and setting.default is not None:
             group, _, last = key.written.removeprefix("rules.").rpartition(".")
-            label = plan.words.heading(last) if group else _label(schema, key, plan.words)
+            label = plan.words.heading(last) if group else _label(key, plan.words)
             groups.setdefault(group, {})[label] = key
     rest = groups.pop("", {})
     for group, rows in groups.items():
@@ -109,10 +109,9 @@ def _from_rules(schema: Schema, plan: BookPlan) -> Iterator[Modifiers]:
     yield Modifiers("Rules at a glance", rest)
 
 
-def _label(schema: Schema, key: Key, words: Words) -> str:
+def _label(key: Key, words: Words) -> str:
     name = words.heading(key.setting.removeprefix("rules.").replace(".", " "))
     if key.part:
         return f"{name} {key.part[0]}"
-    abouts = [setting.about for setting in schema.ruleset.rules.values()]
     about = key.field.about.rstrip(".")
-    return about if about and abouts.count(key.field.about) == 1 else name
+    return f"{name}: {lowered(about)}" if about else name

@@ -35,7 +35,11 @@ def odds_cells(results: Results, metric: str) -> list[str]:
     ends = [
         columns.get(name, columns[metric]).tolist() for name in (metric, f"{metric}_low", f"{metric}_high")
     ]
-    worded, decimals = (format_rate, 0) if metric in results.rates else (format_mean, 1)
+    worded, decimals = (
+        (format_rate, 0)
+        if metric in results.rates
+        else (format_mean, 1 if (columns[metric] >= 2).any() else 2)
+    )
     usable = columns.get("usable", np.ones(len(ends[0]), bool))
     return [
         worded(*figures, decimals=decimals) if is_usable and not np.isnan(figures[0]) else NOTHING

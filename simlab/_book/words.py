@@ -20,7 +20,7 @@ _NOT_ABBREVIATIONS = frozenset({"cm", "ft", "kg", "km", "lb", "lbs", "mk", "mm",
 _USUAL = {
     "hit_rate": "Chance to hit",
     "kill_rate": "Chance to kill",
-    "expected_wounds": "Average damage",
+    "expected_wounds": "Average wounds",
     "success_rate": "Chance of success",
     "default fighter": "ordinary fighter",
 }

@@ -12,7 +12,7 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "
 
 from importlib.metadata import version  # noqa: E402
 
-from tests.benchmarks import exact, exchanges, fights, game_files, scaling, workbench  # noqa: E402
+from tests.benchmarks import exact, exchanges, fights, game_files, report, scaling, workbench  # noqa: E402
 
 GROUPS = {
     "exchanges": exchanges.sampled,
@@ -24,6 +24,7 @@ GROUPS = {
     "game file fights": game_files.fights,
     "game file attacks": game_files.exchanges,
     "workbench": workbench.responses,
+    "report": report.default_report,
     "workers": scaling.workers,
     "start-up": scaling.start_up,
     "growth": scaling.growth,

@@ -88,7 +88,7 @@ def test_it_speaks_as_a_book_does(ruins):
 
 def test_a_starter_s_sheet_and_cards_agree_with_its_rules(tmp_path):
     tables = tables_in(text_of(tmp_path, {"game": "pool", "rules": {"success_on": 4}}))
-    headings, *rows = tables["Game master’s sheet: d6", "Average damage against each foe"]
+    headings, *rows = tables["Game master’s sheet: d6", "Average wounds against each foe"]
     sweep = {"attacker.weapon": [row[0] for row in rows], "defender.profile": headings[2:]}
     study = {"game": "pool", "rules": {"success_on": 4}}
     found = simlab.run({**study, "scenario": {"range": 1}, "sweep": sweep})
@@ -100,14 +100,14 @@ def test_a_starter_s_sheet_and_cards_agree_with_its_rules(tmp_path):
     assert all(map(agrees, [near[1], far[1]], found["hit_rate"]))
 
 
-def test_a_card_s_bars_are_the_chance_of_at_least_so_much_damage(tmp_path):
+def test_a_card_s_bars_are_the_chance_of_at_least_so_many_wounds(tmp_path):
     game = {
         "fighter": {"weapon": {"default": "axe", "table": "weapons"}},
         "columns": {"weapons": {"damage": "d4"}},
         "weapons": {"axe": {}},
         "actions": {"attack": {"rule": "wounds = actor.weapon.damage"}},
     }
-    rows = tables_in(text_of(tmp_path, game))["Weapon cards", "Damage dealt"]
+    rows = tables_in(text_of(tmp_path, game))["Weapon cards", "Wounds dealt"]
     assert [row[1] for row in rows[1:]] == ["100%", "75%", "50%", "25%"]
 
 

@@ -63,7 +63,8 @@
   table(
     columns: (0pt, ..tracks(if even.map(size => size.full).sum() <= room { even } else { sizes }, room)),
     inset: (x: side, y: pad),
-    stroke: none,
+    // A list that is set in several blocks has a gutter between them.
+    stroke: (x, y) => if x > 1 and columns.at(x - 1).heading == columns.first().heading { (left: 0.4em + shade(white)) },
     table.header(
       table.cell(rowspan: 1 + int(spans != ()), inset: 0pt)[],
       ..spans,
