@@ -1,5 +1,6 @@
 """One TN for each difficulty, as a rulebook prints it, and the chance that each character has against it."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -30,7 +31,7 @@ class FixedLadder:
     """That of the character whom the TNs were chosen for."""
     characters: Sequence[Character]
     chances: Sequence[Sequence[float]]
-    """By character, then by difficulty."""
+    """By character, then by difficulty. NaN is a roll that the rules refuse."""
 
     def column(self, name: str) -> list[Any]:
         """The ladder's difficulty, wanted or tn. A check with levels has only the first."""
@@ -46,7 +47,7 @@ def fixed_ladder(
     assert key
     ladder = check_ladder(check.with_changes(characters[middle].values), rungs)
     steps = ladder.results.columns["tn" if ladder.has_tns else "difficulty"].tolist()
-    chances = [_chances(check.with_changes(each.values), Axis.of(key, steps)) for each in characters]
+    chances = [_chances_or_nan(check.with_changes(each.values), key, steps) for each in characters]
     return FixedLadder(ladder, characters, chances)
 
 
@@ -70,6 +71,16 @@ def usual_characters(check: Spec) -> list[Character]:
 def _chances(check: Spec, axis: Axis) -> list[float]:
     results = results_of(check.with_axes([axis]))
     return list(results.columns[success_rate(results)].tolist())
+
+
+def _chances_or_nan(check: Spec, key: Key, steps: Sequence[Any]) -> list[float]:
+    """The rules may refuse a TN to one character, as beyond their reach."""
+    try:
+        return _chances(check, Axis.of(key, steps))
+    except StudyError:
+        if len(steps) == 1:
+            return [math.nan]
+        return [_chances_or_nan(check, key, [step])[0] for step in steps]
 
 
 def _stats(check: Spec) -> Iterator[Key]:

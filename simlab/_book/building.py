@@ -19,7 +19,7 @@ from simlab._book.targets import how_to_roll, ladder_of, ladder_table
 from simlab._errors import StudyError, located
 from simlab._output.progress import progress
 from simlab._output.prose import listed
-from simlab._protocol.fields import Entry
+from simlab._protocol.fields import Dice, Entry
 from simlab._report.derived.survey import Survey
 from simlab._report.editions import own_die, rules_only
 from simlab._report.standings import assumed_entries
@@ -161,6 +161,8 @@ class Builder:
         weapons = self.armoury.weapons if self.armoury else None
         if not weapons or "damage" not in weapons.columns or len(weapons.entries) > _MOST_LISTED:
             return
+        if any(isinstance(own, Dice) and name != "damage" for name, own in weapons.fields.items()):
+            return  # its damage is only a part of what is rolled
         words, at = self.plan.words, self.editions.index(edition)
         rows = [(words.title(name), weapons.cells(name, "damage")[at]) for name in weapons.entries]
         if len(rows) <= _MOST_IN_A_ROW:

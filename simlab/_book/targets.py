@@ -1,12 +1,13 @@
 """The table of target numbers, with the chance that each character has against them."""
 
+import math
 from collections.abc import Sequence
 
 from simlab._advice.ladder.characters import described, game_ladder
 from simlab._balance.ladder_check import CHECK, ladder_key
 from simlab._balance.ladder_fixed import FixedLadder
 from simlab._book.dice import Edition
-from simlab._book.model import Column, Table
+from simlab._book.model import NOTHING, Column, Table
 from simlab._book.plan import BookPlan
 from simlab._book.words import Words, sentence
 from simlab._output.numbers import format_rate
@@ -28,7 +29,9 @@ def ladder_table(ladders: Sequence[tuple[str, FixedLadder]], words: Words) -> Ta
             rows.append([on_die, *tns] if tns else [die, *("" for _ in found.chances[0])])
         for character, chances in zip(found.characters, found.chances, strict=True):
             who = described(character, found.characters, words.term) or "Chance"
-            rows.append([who, *(format_rate(chance, decimals=0) for chance in chances)])
+            rows.append(
+                [who, *(NOTHING if math.isnan(each) else format_rate(each, decimals=0) for each in chances)]
+            )
     first = ladders[0][1]
     names, *cells = zip(*rows, strict=True)
     columns = [
