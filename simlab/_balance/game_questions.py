@@ -14,6 +14,7 @@ from simlab._errors import StudyError, located
 from simlab._output.files import user_path
 from simlab._protocol.fields import Entry
 from simlab._protocol.ruleset import Ruleset
+from simlab._rulesets.registry import BUILT_IN, find_ruleset
 from simlab._study.axes import Axis
 from simlab._study.games import GAME_FILE, is_game, load_game, playing, starter_names
 from simlab._study.loading import load
@@ -36,9 +37,10 @@ def game_in(source: Any) -> Ruleset | None:
         return None
     path = user_path(Path(source))
     if not os.path.isfile(path) and (
-        os.fspath(source) in starter_names() or os.path.isfile(path / GAME_FILE)
+        os.fspath(source) in (*starter_names(), *BUILT_IN) or os.path.isfile(path / GAME_FILE)
     ):
-        return load_game(os.fspath(source))
+        name = os.fspath(source)
+        return find_ruleset(name) if name in BUILT_IN else load_game(name)
     if os.path.exists(path) and not os.path.isfile(path):  # a pipe can be read only once
         return None
     with located(path):

@@ -7,8 +7,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from simlab._balance.audit import CHECKS, FINDINGS, TABLES, Audit, audit_of, checks_for, table_of
-from simlab._balance.audit.plan_text import default_plan_text
+from simlab._advice.audit import CHECKS, FINDINGS, TABLES, Audit, audit_of, checks_for, table_of
+from simlab._advice.audit.plan_text import default_plan_text
+from simlab._advice.audit.since import tally
 from simlab._balance.game_questions import study_of
 from simlab._cli.messages import tell_notes
 from simlab._cli.options import Output, Plugins, RulesetName, Sampling, Workers, study_document
@@ -41,6 +42,10 @@ def audit(
     studies: Annotated[
         Path | None, Option(metavar="DIR", help="Write the study that reproduces each finding here.")
     ] = None,
+    since: Annotated[
+        Path | None,
+        Option(metavar="OLD", help="An earlier study or game: say what is fixed and new, with patch notes."),
+    ] = None,
     show_mix: Annotated[
         bool, Option("--show-mix", help="Print the ruleset's [audit] table, to copy into a study and edit.")
     ] = False,
@@ -58,8 +63,8 @@ def audit(
         elif not create_file(output.out, default_plan_text(spec).encode()):
             raise StudyError(f"{output.out}: this file exists; name a new one")
         return
-    table, checks = checks_for(table, ",".join(only).split(",") if only else None)
-    found = audit_of(spec, checks)
+    table, checks = checks_for(table, ",".join(only).split(",") if only else None, since)
+    found = audit_of(spec, checks, sampling.applied(study_of(since)) if since else None)
     if table == FINDINGS:
         _show_findings(found, output)
     else:
@@ -71,8 +76,8 @@ def audit(
 
 def _study_files(found: Audit) -> dict[str, bytes]:
     return {
-        f"{rank:02}-{finding.check}{'-second' * number}.toml": text.encode()
-        for rank, finding in enumerate(found.findings, 1)
+        f"{finding.rank:02}-{finding.check}{'-second' if number else ''}.toml": text.encode()
+        for finding in found.findings
         for number, text in enumerate(finding.study_texts())
     }
 
@@ -100,6 +105,7 @@ def _show_findings(found: Audit, output: Output) -> None:
         texts = ["; ".join(f"{name} = {value!r}" for name, value in own) for own in pairs]
         frame["figures"] = pairs if format == "json" else texts
         output.table(frame)
+        tell_notes(found.patch_notes or (), "patch note")
     elif output.out:
         write_file(output.out, _prose(found, format, _WIDEST).encode())
     else:
@@ -109,16 +115,25 @@ def _show_findings(found: Audit, output: Output) -> None:
 
 def _prose(found: Audit, format: str, width: int) -> str:
     """Findings are paragraphs, which a table's cells would hold badly."""
-    blocks = []
-    for rank, finding in enumerate(found.findings, 1):
+    blocks, width = [], max(width, 20)
+
+    def wrapped(mark: str, text: str) -> str:
+        return textwrap.fill(printable(text), width, initial_indent=mark, subsequent_indent=" " * len(mark))
+
+    for finding in found.findings:
         lead, *rest = filter(None, [finding.lead, finding.text, finding.fix and f"Fix: {finding.fix}"])
+        rest = [] if finding.status == "fixed" else rest
+        lead = f"{finding.status.capitalize()}. {lead}" if finding.status else lead
         if format == "md":
-            lines = [f"{rank}. **{markdown_inline(lead)}** " + " ".join(map(markdown_inline, rest))]
+            lines = [f"{finding.rank}. **{markdown_inline(lead)}** " + " ".join(map(markdown_inline, rest))]
         else:
-            marked = [(f"{rank:2}. ", f"{lead} [{finding.check}]"), *(("    ", text) for text in rest)]
-            lines = [
-                textwrap.fill(printable(text), max(width, 20), initial_indent=mark, subsequent_indent="    ")
-                for mark, text in marked
-            ]
+            lines = [wrapped(f"{finding.rank:2}. ", f"{lead} [{finding.check}]")]
+            lines += [wrapped("    ", text) for text in rest]
         blocks.append("\n".join(lines) + "\n")
-    return "\n".join(blocks) or f"{found.without_findings}\n"
+    blocks = blocks or [f"{found.without_findings}\n"]
+    if found.patch_notes is not None:
+        notes = found.patch_notes or ["No weapon, profile or rule's number has changed."]
+        lines = [f"- {markdown_inline(note)}" if format == "md" else wrapped("- ", note) for note in notes]
+        blocks += [f"{tally(found)}\n", "## Patch notes\n" if format == "md" else "Patch notes\n"]
+        blocks.append("\n".join(lines) + "\n")
+    return "\n".join(blocks)

@@ -33,7 +33,7 @@ class Tool:
 
 
 def _audit(_: Project, study: Spec) -> Json:
-    from simlab._balance.audit import audit_of
+    from simlab._advice.audit import audit_of
 
     found = audit_of(study.with_axes([]))
     findings = [

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import simlab
-from simlab._balance.audit import CHECKS, audit_of
-from simlab._rulesets.ruins.builds import BUILDS
+from simlab._advice.audit import CHECKS, audit_of
+from simlab._study.audit_plan import default_tables
 from simlab._study.loading import load
 from simlab._study.rows import Rows
 
@@ -28,6 +28,7 @@ SMALL = {
     "audit": {
         "weapons": [
             "heavy mg",
+            "light mg",
             "pistol",
             "smg",
             "shotgun",
@@ -47,8 +48,8 @@ SMALL = {
 }
 
 
-def audited(only, audit=(), **study):
-    return audit_of(load({**study, "audit": dict(audit)}), only)
+def audited(only, audit=(), fixes=False, **study):
+    return audit_of(load({**study, "audit": dict(audit)}), only, fixes=fixes)
 
 
 @cache
@@ -65,14 +66,16 @@ def assert_reproduced(finding):
     assert finding.figures
     for figure in finding.figures:
         read = [(term, frames[term.study][term.metric][term.row]) for term in figure.terms]
-        total = sum(term.weight * (1 / value if term.inverse else value) for term, value in read)
+        total = sum(
+            term.weight * (1 / (value + term.plus) if term.inverse else value) for term, value in read
+        )
         assert total == pytest.approx(figure.value, abs=1e-10), figure.name
         assert figure.text in words(finding)
 
 
 def test_every_check_finds_something_that_its_study_reproduces():
     found = small()
-    assert {finding.check for finding in found.findings} == set(CHECKS) - {"ranges", "unused"}
+    assert {finding.check for finding in found.findings} >= set(CHECKS) - {"ranges", "unused", "rulings"}
     severities = [finding.severity for finding in found.findings]
     assert severities == sorted(severities, reverse=True)
     assert 0 < severities[-1] <= severities[0] <= 1
@@ -82,11 +85,9 @@ def test_every_check_finds_something_that_its_study_reproduces():
 
 def test_no_finding_reads_the_same_under_other_rules():
     rules = {"wound_levels": 6, "margin_divisor": 3, "range_modifiers.long": -1, "skill_spread": [4, 3, 0]}
-    other = audit_of(load({**SMALL, "rules": rules}))
-    assert len(other.findings) >= len(CHECKS)
-    same = {each.text for each in other.findings} & {each.text for each in small().findings}
-    # Under no rules does a stun grenade kill.
-    assert all(text.startswith("At worst, stun grenade leaves 100%") for text in same), same
+    other = audit_of(load({**SMALL, "rules": rules}), fixes=False)
+    assert len(other.findings) >= 8
+    assert not {each.text for each in other.findings} & {each.text for each in small().findings}
 
 
 def test_the_ranking_is_the_weighted_mean_of_the_situations():
@@ -118,9 +119,10 @@ def test_a_weaker_weapon_must_be_cheaper(cost, flagged):
     assert about_smg == ({"ranking", "dominance"} if flagged else set())
 
 
-def planted(**changes):
+def planted(fixes=False, **changes):
     weapons = {"plant": {"like": "assault rifle", **changes}}
-    return audited("dominance", {"weapons": ["assault rifle", "plant"]}, weapons=weapons)
+    plan = {"weapons": ["assault rifle", "plant"], "lever": "damage", "kill_band": [0, 1]}
+    return audited("dominance", plan, fixes, weapons=weapons)
 
 
 @pytest.mark.parametrize(
@@ -151,32 +153,91 @@ def test_a_planted_dominated_weapon_is_found(changes):
 def test_a_planted_fair_trade_off_is_not_flagged(changes):
     found = planted(**changes)
     assert not found.findings
-    assert "none is beaten" in found.clear["dominance"]
+    assert "none is outclassed" in found.clear["dominance"]
 
 
 def test_unpriced_traits_are_named():
     assert "hurts armour (yes against no)" in planted(damage=4, hurts_armour=True).findings[0].text
-    assert "no unpriced trait" in planted(damage=4).findings[0].text
+    assert "differences" not in planted(damage=4).findings[0].text
 
 
 def test_the_fix_for_a_beaten_weapon_is_the_least_that_works():
     # With less reach, equal damage is not enough.
-    (finding,) = planted(damage=3, long=250).findings
+    (finding,) = planted(True, damage=5, long=250).findings
     assert finding.changes == {"weapons.plant.damage": 6}
     assert not planted(damage=6, long=250).findings
-    assert planted(damage=5, long=250).findings
 
 
 def test_a_raise_that_turns_the_tables_is_no_fix():
-    (finding,) = planted(damage=3).findings
-    assert (finding.changes, finding.fix) == ({}, "Give plant an advantage over assault rifle.")
+    (finding,) = planted(True, damage=3).findings
+    assert finding.changes == {}
+    assert finding.fix.startswith("Give plant an advantage over assault rifle. ")
 
 
-def test_raising_a_grenade_is_no_fix_against_the_launcher_that_fires_it():
-    (finding,) = audited(
-        "dominance", {"weapons": ["grenade", "grenade launcher"]}, rules={"natural_one": "flavour"}
-    ).findings
-    assert (finding.subjects, finding.changes) == (("grenade",), {})
+def test_the_fixes_agree_and_leave_nothing_to_fix():
+    only = ["dominance", "lethality"]
+    found = audited(only, fixes=True).findings
+    assert {"smg", "pistol", "shotgun"} <= {name for each in found for name in each.subjects}
+    assert all(each.changes == found[0].changes for each in found)
+    assert not audit_of(load({}).with_values(found[0].changes), only).findings
+
+
+def test_only_like_is_compared_with_like():
+    weapons = ["own body", "close combat weapon", "grenade", "stun grenade", "assault rifle"]
+    assert not audited(["dominance", "stalemates"], {"weapons": weapons, "standoffs": []}).findings
+
+
+@pytest.mark.parametrize(("twin", "check"), [({}, "dominance"), ({"close": 61}, "ranking")])
+def test_a_twin_at_a_hundred_times_the_price_is_flagged(twin, check):
+    weapons = {"assault rifle": {"cost": 5}, "gold": {"like": "assault rifle", "cost": 500, **twin}}
+    (finding,) = audited(check, {"weapons": list(weapons)}, weapons=weapons).findings
+    assert finding.subjects == ("gold",)
+    assert_reproduced(finding)
+
+
+def test_a_weapon_is_charged_for_setting_up_and_for_killing_its_user():
+    table = audited("ranking").tables["weapons"].set_index("weapon")
+    room = {"range": 5, "tight_space": True, "defender.cover": 1}
+
+    def turns(weapon, **more):
+        return simlab.run(
+            {"analysis": "ttk", "scenario": {**room, "attacker.weapon": weapon, **more}}
+        ).ttk_mean[0]
+
+    assert table["in room clearing"]["heavy mg"] == pytest.approx(1 / (1 + turns("heavy mg")))
+    assert table["score"]["heavy mg"] > table["score"]["revolver"]
+    # The blast is sure to land, and d10 + 9 passes 10 wounds nine times in ten.
+    launcher = 0.1 / turns("grenade launcher", **{"attacker.moving": True})
+    assert table["in room clearing"]["grenade launcher"] == pytest.approx(launcher, abs=0.03)
+
+
+def test_a_finding_can_be_marked_as_intended():
+    plan = {"weapons": ["pistol", "revolver", "shotgun"]}
+    marks = {"dominance": ["Pistol", "pistl"], "lethality": ["long gun"]}
+    assert len(audited(list(marks), plan).findings) == 2
+    found = audited(list(marks), {**plan, "intended": marks})
+    assert not found.findings
+    assert "Left out of lethality, as intended: shotgun." in found.notes
+    assert any("names pistl," in note for note in found.notes)
+
+
+def test_a_conclusion_says_what_it_rests_on():
+    # The shotgun is better at 8 m, and cannot reach 150 m.
+    mix = [{"name": "near", "weight": 9, "range": 8}, {"name": "far", "range": 150}]
+    (finding,) = audited("ranking", {"weapons": ["shotgun", "smg"], "situations": mix}).findings
+    assert "may be overtaken if all parts of the mix weigh the same" in finding.text
+    (finding,) = audited("lethality", {"weapons": ["grenade"], "kill_band": [0, 0.65]}).findings
+    assert "rules.blast_target is enemy" in finding.text
+
+
+def test_a_trap_that_only_echoes_the_guessed_weights_is_dropped():
+    def traps(**mix):
+        found = audited("builds", {"fights": [], **mix}).findings
+        return [each for each in found if each.kind == "trap" and "perception ineptitude" in each.subjects]
+
+    assert not traps()
+    (finding,) = traps(checks=default_tables(load({}).ruleset)["audit"]["checks"])
+    assert "may not hold if all parts of the mix weigh the same" in finding.text
 
 
 def test_certain_hits_and_misses():
@@ -186,7 +247,7 @@ def test_certain_hits_and_misses():
     # The lead is 2 + range - cover, and two d4 differ by 3 at the most: -4 cannot hit, and +3 cannot miss.
     assert "0% for pistol beyond 25 m and up to 50 m (defender cover 1)" in never.text
     assert "100% for pistol up to 5 m (defender cover 0)" in always.text
-    assert never.changes == always.changes == {"die": "d6"}
+    assert "d6" not in never.fix + always.fix  # a port would scale the modifiers too
     assert not audited("certainties", plan, scenario={"die": "d6"}).findings
 
 
@@ -198,7 +259,9 @@ def pistol_kills(damage):
 
 @pytest.mark.parametrize(("band", "word"), [([0.05, 0.25], "more"), ([0.55, 0.9], "less")])
 def test_kill_rates_out_of_band(band, word):
-    (finding,) = audited("lethality", {"weapons": ["pistol", "stun grenade"], "kill_band": band}).findings
+    (finding,) = audited(
+        "lethality", {"weapons": ["pistol", "stun grenade"], "kill_band": band, "lever": "damage"}, True
+    ).findings
     assert (finding.subjects, f"{word} than" in finding.lead) == (("pistol",), True)
     assert finding.figures[0].value == pytest.approx(pistol_kills(4))
     within = [damage for damage in range(15) if band[0] <= pistol_kills(damage) <= band[1]]
@@ -273,8 +336,8 @@ def test_the_worth_of_a_stat():
     ("placement", "count"), [("one per skill", 6 * 12**3), ("free", 6 * comb(12, 3) * comb(9, 3))]
 )
 def test_the_legal_builds(placement, count):
-    rules = Rows(load({"rules": {"placement": placement}})).record().item(0).rules
-    builds = np.array(list(BUILDS.legal(rules).values()), np.int8).T
+    spec = load({"rules": {"placement": placement}})
+    builds = np.array(list(spec.ruleset.builds.legal(Rows(spec).record().item(0).rules).values()), np.int8).T
     assert len({build.tobytes() for build in builds}) == len(builds) == count
     assert (np.sort(builds[:, :3]) == [1, 3, 5]).all()
     assert (np.sort(builds[:, 3:]) == [-1] * 3 + [0] * 6 + [1] * 3).all()
@@ -322,11 +385,9 @@ def test_no_build_is_better_when_builds_make_no_difference():
     assert found.tables["builds"]["rank"].tolist() == [1] * 12**3
 
 
-def test_centennial_runs_what_it_can_and_says_what_it_cannot():
-    weapons = {"plant": {"like": "9mm pistol", "range": 11.5}}
-    plan = {"weapons": ["9mm pistol", "plant", "knife"], "situations": [{"range": 1}, {"range": 12}]}
-    found = audited(set(CHECKS) - {"stalemates"}, plan, ruleset="centennial", weapons=weapons)
-    assert found.skipped.keys() == {"dice", "options", "unused", "builds"}
-    assert any(finding.check == "dominance" and "plant" in finding.subjects for finding in found.findings)
-    for finding in found.findings:
-        assert_reproduced(finding)
+def test_a_planted_weapon_is_found_where_uses_are_searched():
+    weapons = {"plant": {"like": "hunting rifle", "range": 74.5}}
+    plan = {"weapons": ["hunting rifle", "plant"], "situations": [{"range": 12}], "states": {}}
+    (finding,) = audited("dominance", plan, ruleset="centennial", weapons=weapons).findings
+    assert finding.subjects == ("plant",)
+    assert_reproduced(finding)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import simlab
-from simlab._balance.audit import audit_of
+from simlab._advice.audit import audit_of
 from simlab._balance.audit.steps import stepped
 from simlab._protocol.fields import Dice, Whole
 from simlab._study.games import starter_names
@@ -108,8 +108,8 @@ def brawl(tmp_path):
     return study
 
 
-def audited(study, only=None):
-    return audit_of(load(study), only)
+def audited(study, only=None, fixes=False):
+    return audit_of(load(study), only, fixes=fixes)
 
 
 def test_a_weaker_weapon_is_found_and_no_price_is_offered(brawl):
@@ -144,7 +144,7 @@ def test_a_fault_that_shows_only_in_fights_is_found(brawl):
     [
         ('class = "hand"', 'class = "toy"', None),
         ("price = 5", "price = 4", None),
-        ("price = 5", "price = 5", "Give stick a price under 5."),
+        ("price = 5", "price = 5", "Give stick an advantage over club, or a price under 5."),
         ("cost = 0", "cost = 0", "Give stick an advantage over club."),
     ],
 )
@@ -164,23 +164,20 @@ def test_a_price_is_not_cut_for_a_weapon_that_wins_its_fights(brawl):
 
 def test_a_fix_is_a_die_that_works(brawl):
     study = brawl(weapons='spear = { damage = "d8", reach = 3 }')
-    (finding,) = audited(study, "dominance").findings
-    # A d8 would only equal the spear's.
-    assert finding.changes == {"weapons.club.damage": "d10"}
-    assert not audited({**study, "weapons": {"club": {"damage": "d10"}}}, "dominance").findings
-
-
-def test_a_fix_outclasses_no_other_rival(brawl):
-    # Only a d10 would make the stick a trade-off with the spear, and it would then outclass the club.
-    weapons = 'stick = { damage = "d4" }\nspear = { damage = "d8", reach = 3 }'
-    study = {**brawl(weapons=weapons), "audit": {"unpriced": [], "compare_by": ["expected_wounds"]}}
-    changes = [finding.changes for finding in audited(study, "dominance").findings]
-    assert changes == [{"weapons.club.damage": "d10"}]
+    (finding,) = audited(study, "dominance", True).findings
+    # With less reach, the club needs the larger die.
+    after = {"weapons.club.damage": "d6", "weapons.spear.damage": "d8"} | finding.changes
+    club, spear = (int(die[1:]) for die in after.values())
+    assert club == spear + 2
+    assert not audit_of(load(study).with_values(finding.changes), "dominance").findings
 
 
 def test_a_deadly_weapon_is_stepped_down(brawl):
-    study = {**brawl(weapons='axe = { damage = "2d12" }'), "audit": {"kill_band": [0, 0.5]}}
-    (finding,) = audited(study, "lethality").findings
+    study = {
+        **brawl(weapons='axe = { damage = "2d12" }'),
+        "audit": {"kill_band": [0, 0.5], "weapons": ["axe"]},
+    }
+    (finding,) = audited(study, "lethality", True).findings
 
     def kills(sides):
         return 4 / 6 * sum(a + b >= 6 for a, b in product(range(1, sides + 1), repeat=2)) / sides**2

@@ -75,6 +75,11 @@ RULESET = plugin.Ruleset(
         ({"lever": "blast"}, "not a column of whole numbers"),
         ({"options": [{"use": {"tn": 1}, "acros": {}}]}, "did you mean 'across'"),
         ({"weapons": ["smg"] * 201}, "over the limit"),
+        ({"intended": {"dominace": []}}, "did you mean 'dominance'"),
+        ({"intended": {"dominance": "smg"}}, "is not a list"),
+        ({"best_use": ["attacker.violence"]}, "no short list of values"),
+        ({"ways": [{"turns_first": 1}]}, "one way without turns_first"),
+        ({"kill_band": {"heavy": [2, 3]}}, "heavy: 2 is out of range"),
         (5, "audit must be a table"),
     ],
 )
@@ -120,7 +125,7 @@ def test_the_frame():
 
 
 def test_the_command_in_each_format(tmp_path):
-    command = ("audit", PRICED, "--only", "ranking,lethality")
+    command = ("audit", PRICED, "--only", "ranking,certainties")
     leads = [row["lead"] for row in cli.rows(*command)]
     assert any("priced weapons" in lead for lead in leads)
     assert leads[0] in " ".join(cli.simlab(*command).out.split())
@@ -157,7 +162,7 @@ def test_a_plugin_with_no_audit_file(tmp_path):
     assert found.keys() == {"ranking", "dominance", "certainties", "stats", "unused"}
     assert found["unused"]["subjects"] == ["weapons.loud"]
     # Half of the faces hit, and +1 is a sixth more of the bow's 2 wounds.
-    assert dict(found["ranking"]["figures"]) == pytest.approx({"axe": 2, "bow": 1, "sling": 0.5})
+    assert dict(found["ranking"]["figures"]) == pytest.approx({"axe": 2, "bow": 1})
     assert dict(found["stats"]["figures"]) == pytest.approx({"aim": 2 / 6})
     assert found["dominance"]["subjects"] == ["sling"]
     assert "distances tried" in found["dominance"]["lead"]
@@ -176,4 +181,34 @@ def test_a_plugin_with_no_roles_skips_the_weapon_checks(tmp_path):
     path.write_text(PLUGIN.replace("NAME", "roleless").replace("roles=ROLES", "roles={}"), encoding="utf-8")
     outcome = cli.simlab("audit", "--plugin", path)
     assert (outcome.status, "+1 aim" in outcome.out) == (0, True)
-    assert "dominance: roleless has no exchange analysis with a weapon role; name its key" in outcome.err
+    assert (
+        "dominance and dice: roleless has no exchange analysis with a weapon role; name its key"
+        in outcome.err
+    )
+
+
+def test_an_audit_since_an_earlier_version(tmp_path):
+    plan = '[audit]\nweapons = ["pistol", "revolver", "smg", "shotgun", "assault rifle"]\n'
+    old, new = tmp_path / "old.toml", tmp_path / "new.toml"
+    old.write_text(f"{plan}[weapons]\nshotgun.damage = 4", encoding="utf-8")
+    new.write_text(f"{plan}[rules]\nwalking_speed = 3\n[weapons]\nshotgun.damage = 8", encoding="utf-8")
+    frame = simlab.audit(new, since=old, only=["dominance", "lethality"])
+    assert {(row.status, row.check, row.subjects) for row in frame.itertuples()} == {
+        ("new", "lethality", ("shotgun",)),
+        ("remaining", "dominance", ("pistol",)),
+        ("remaining", "dominance", ("smg",)),
+        ("fixed", "dominance", ("shotgun",)),
+    }
+    shotgun, rule = frame.attrs["patch_notes"]
+    assert shotgun.startswith("Shotgun: damage 4 to 8; now the best long gun hand to hand, indoors")
+    assert rule == "Walking speed: 2 to 3."
+    printed = cli.simlab("audit", new, "--since", old, "--only", "lethality").out
+    assert "0 fixed, 1 new and 0 remaining" in printed and "- Shotgun: damage 4 to 8" in printed
+    assert "leave one of them out" in cli.refusal("audit", new, "--since", old, "--table", "weapons")
+
+
+def test_a_finding_that_was_only_marked_is_not_called_fixed():
+    plan = {"weapons": ["pistol", "revolver"]}
+    marked = {"audit": {**plan, "intended": {"dominance": True}}}
+    frame = simlab.audit(marked, since={"audit": plan}, only="dominance")
+    assert (len(frame), frame.attrs["patch_notes"]) == (0, [])

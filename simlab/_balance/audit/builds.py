@@ -1,60 +1,123 @@
 """The ranking of every legal build, and the choices that decide it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from simlab._balance.audit import contests
-from simlab._balance.audit.context import Context, Outcome, Unsupported, table, with_interval
-from simlab._balance.audit.findings import Finding
-from simlab._balance.audit.grids import ROUNDING, Evidence, Quantity
-from simlab._balance.audit.ranking import ranks
-from simlab._output.numbers import format_rate
-from simlab._output.prose import capital, counted, listed, verb
+from simlab._balance.audit.context import WINS, Context, Unsupported
+from simlab._balance.audit.doubts import Claim, Doubt, doubts, reweightings
+from simlab._balance.audit.grids import ROUNDING, Floats, Marks, Quantity, ranks, widened
 from simlab._protocol.builds import Builds
+from simlab._study.audit_plan import CHECK, FIGHT
+from simlab._study.axes import Axis
 from simlab._study.rows import Rows
+from simlab._study.schema import Key, assignments
 
+SUCCESS = "success_rate"
+DOMINANT, TRAP = "dominant", "trap"
 _BEST_SHARE = 0.02
 """The best builds are this share of all, less any that tie with one left out."""
 _NEARLY_ALL = 0.9
-_MOST_NAMED = 6
+Characters = Mapping[str, NDArray[Any]]
 
 
-@dataclass(frozen=True)
-class _Choice:
+class Contest:
+    """Many characters in the plan's fights, or its checks. Those that come to one row are solved once."""
+
+    def __init__(self, context: Context, analysis: str, builds: Builds, choices: Characters) -> None:
+        spec, self._metric = context.asking(analysis), WINS if analysis == FIGHT else SUCCESS
+        self.mix = context.plan.fights if analysis == FIGHT else context.plan.checks
+        context.need(analysis, self._metric)
+        steps: dict[frozenset[tuple[Key, Any]], tuple[int, dict[Key, Any]]] = {}
+        self._rows = []
+        for part in self.mix:
+            case = context.case(analysis, part.changes)
+            reading = builds.fight(case) if analysis == FIGHT else builds.check(part.uses, case.rules)
+            first, kind_of = _kinds(choices, reading.choices)
+            rows = []
+            for character in first:
+                written = reading.keys({name: int(choices[name][character]) for name in reading.choices})
+                step = {**part.changes, **assignments(spec.schema, written, spec.folder)}
+                rows.append(steps.setdefault(frozenset(step.items()), (len(steps), step))[0])
+            self._rows.append(np.array(rows)[kind_of])
+        self._grid = context.grid(spec, [Axis.linked([step for _, step in steps.values()])])
+        weights = np.array([part.weight for part in self.mix])
+        self.weight = weights.sum()
+        self.by_part, margins = (each[np.array(self._rows)] for each in self._grid.estimates(self._metric))
+        self.value, self.margin = (weights / self.weight @ each for each in (self.by_part, margins))
+
+    def of(self, character: int) -> Quantity:
+        return Quantity.over(
+            self.mix, (self._grid.at([rows[character]], self._metric) for rows in self._rows)
+        )
+
+
+def _kinds(choices: Characters, names: Sequence[str]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The first character of each kind, and each one's kind. Those of a kind agree on these choices."""
+    kind = np.zeros(len(next(iter(choices.values()))), np.intp)
+    for name in names:
+        values, own = np.unique(choices[name], return_inverse=True)
+        kind = np.unique(kind * len(values) + own, return_inverse=True)[1]
+    return np.unique(kind, return_index=True)[1], kind
+
+
+@dataclass(eq=False)
+class Choice:
     words: str
-    takers: NDArray[np.bool_]
+    takers: Marks
     best_with: int
     best_without: int
+    verdict: str = ""
+    doubts: list[Doubt] = field(default_factory=list)
+    """The changes under which the verdict fails."""
 
 
-class _Ranking:
-    def __init__(self, context: Context, builds: Builds) -> None:
-        self.context, plan = context, context.plan
+def _best_of(value: Floats) -> Marks:
+    cut = len(value) - int(_BEST_SHARE * len(value)) - 1
+    return np.asarray((value > np.partition(value, cut)[cut] + ROUNDING) | (value >= value.max() - ROUNDING))
+
+
+class BuildRanking:
+    def __init__(self, context: Context) -> None:
+        builds, plan = context.ruleset.builds, context.plan
+        if not builds:
+            raise Unsupported(
+                f"{context.ruleset.name} does not say how characters are built; "
+                "that takes a plug-in with Builds"
+            )
+        if not plan.fights and not plan.checks:
+            raise Unsupported("no fights and no checks are listed; add some under a study's [audit]")
         columns = builds.legal(Rows(context.spec).record().item(0).rules)
         if not len(next(iter(columns.values()), ())):
             raise Unsupported("no build is legal under these rules")
-        kinds = {"in_fights": (plan.fights, contests.fights), "in_checks": (plan.checks, contests.checks)}
-        self.contests = {name: solve(context, builds, columns) for name, (mix, solve) in kinds.items() if mix}
+        kinds = {"in_fights": (plan.fights, FIGHT), "in_checks": (plan.checks, CHECK)}
+        self.contests = {
+            name: Contest(context, own, builds, columns) for name, (mix, own) in kinds.items() if mix
+        }
         weights = np.array([contest.weight for contest in self.contests.values()])
-        self.shares = weights / weights.sum()
-        self.value = self.shares @ [contest.value for contest in self.contests.values()]
-        self.margin = self.shares @ [contest.margin for contest in self.contests.values()]
-        self.ranks = ranks(self.value)
+        self._shares = weights / weights.sum()
+        self.value = self._shares @ [contest.value for contest in self.contests.values()]
+        self.margin = self._shares @ [contest.margin for contest in self.contests.values()]
+        self.ranks, self.best = ranks(self.value), _best_of(self.value)
         self.order = np.argsort(self.ranks, kind="stable")
-        no_worse = len(self.value) + 1 - ranks(-self.value)
-        self.best = (no_worse <= _BEST_SHARE * len(self.value)) | (self.ranks == 1)
         self.choices = []
         for name, column in columns.items():
             for value in np.unique(column)[::-1].tolist():
                 takers = column == value
                 if (words := builds.words(name, value)) and not takers.all():
-                    first = (self.order[own[self.order].argmax()] for own in (takers, ~takers))
-                    self.choices.append(_Choice(words, takers, *map(int, first)))
+                    first = (int(self.order[own[self.order].argmax()]) for own in (takers, ~takers))
+                    self.choices.append(Choice(words, takers, next(first), next(first)))
+        self._judge(context)
 
     def of(self, build: int) -> Quantity:
-        return Quantity.weighted([contest.of(build) for contest in self.contests.values()], self.shares)
+        pairs = zip(self.contests.values(), self._shares, strict=True)
+        return sum((contest.of(build) * share for contest, share in pairs), Quantity())
+
+    def name(self, build: int) -> str:
+        return ", ".join(choice.words for choice in self.choices if choice.takers[build])
 
     def names(self) -> NDArray[np.object_]:
         names = np.full(len(self.value), "", object)
@@ -62,136 +125,38 @@ class _Ranking:
             names[choice.takers] += f", {choice.words}"
         return np.array([name[2:] for name in names], object)
 
-    def share_of_best(self, choice: _Choice) -> float:
-        return float(choice.takers[self.best].mean())
-
-    def edge(self, choice: _Choice) -> Quantity:
+    def edge(self, choice: Choice) -> float:
         """How far the best build with a choice is ahead of the best without."""
-        return self.of(choice.best_with) - self.of(choice.best_without)
+        return float(self.value[choice.best_with] - self.value[choice.best_without])
 
-    def verdicts(self) -> dict[str, list[_Choice]]:
-        clear = [choice for choice in self.choices if self.edge(choice).is_clear(len(self.choices))]
-        clear.sort(key=lambda choice: -abs(self.edge(choice).value))
-        dominant = [c for c in clear if self.share_of_best(c) >= _NEARLY_ALL and self.edge(c).value > 0]
+    @staticmethod
+    def _verdict(choice: Choice, value: Floats, best: Marks) -> str:
+        share, edge = choice.takers[best].mean(), value[choice.takers].max() - value[~choice.takers].max()
+        if share >= _NEARLY_ALL and edge > ROUNDING:
+            return DOMINANT
+        return TRAP if share <= (1 - _NEARLY_ALL) * choice.takers.mean() and edge < -ROUNDING else ""
+
+    def _judge(self, context: Context) -> None:
+        for choice in self.choices:
+            luck = self.margin[[choice.best_with, choice.best_without]].sum() * widened(len(self.choices))
+            if abs(self.edge(choice)) > luck:
+                choice.verdict = self._verdict(choice, self.value, self.best)
         # What a dominant choice rules out says nothing new.
-        traps = [
-            choice
-            for choice in clear
-            if self.share_of_best(choice) <= (1 - _NEARLY_ALL) * choice.takers.mean()
-            and self.edge(choice).value < 0
-            and all((choice.takers & each.takers).any() for each in dominant)
-        ]
-        return {"dominant": dominant, "trap": traps}
-
-
-def builds(context: Context) -> Outcome:
-    plan = context.plan
-    if not context.ruleset.builds:
-        raise Unsupported(
-            f"{context.ruleset.name} does not say how characters are built; that takes a plug-in with Builds"
-        )
-    if not plan.fights and not plan.checks:
-        raise Unsupported("no fights and no checks are listed; add some under a study's [audit]")
-    ranking = _Ranking(context, context.ruleset.builds)
-    names, verdicts, value = ranking.names(), ranking.verdicts(), ranking.value
-    mixes = {"fight": plan.fights, "check": plan.checks}
-    over = listed(counted(len(mix), noun) for noun, mix in mixes.items() if mix)
-    columns = {
-        "rank": ranking.ranks,
-        "build": names,
-        **with_interval("score", value, ranking.margin),
-        **{name: contest.value for name, contest in ranking.contests.items()},
-    }
-    choices = sorted(ranking.choices, key=lambda choice: -value[choice.takers].mean())
-    verdict_of = {choice.words: verdict for verdict, own in verdicts.items() for choice in own}
-    figures = {
-        "share_of_best": [ranking.share_of_best(choice) for choice in choices],
-        "share_of_all": [choice.takers.mean() for choice in choices],
-        "best_score": [value[choice.best_with] for choice in choices],
-        "mean_score": [value[choice.takers].mean() for choice in choices],
-    }
-    labels = {"choice": [c.words for c in choices], "verdict": [verdict_of.get(c.words, "") for c in choices]}
-    tables = {
-        "builds": table(
-            {name: column[ranking.order] for name, column in columns.items()},
-            f"Every legal build's chance of success{context.on_die}, over {over}",
-            ["score", *ranking.contests],
-        ),
-        "choices": table(
-            labels | figures,
-            f"Each choice among the {counted(int(ranking.best.sum()), 'best build')}",
-            list(figures),
-        ),
-    }
-    found = [
-        _spread(ranking, names, over),
-        _dominant(ranking, verdicts["dominant"]),
-        _traps(ranking, verdicts["trap"]),
-    ]
-    clear = f"None of the {counted(len(value), 'legal build')} is clearly ahead of another."
-    return Outcome([each for each in found if each], clear, tables)
-
-
-def _spread(ranking: _Ranking, names: NDArray[np.object_], over: str) -> Finding | None:
-    best, middle, worst = (int(ranking.order[at]) for at in (0, len(ranking.order) // 2, -1))
-    gap, evidence = ranking.of(best) - ranking.of(worst), Evidence()
-    if not gap.is_clear(len(names)):
-        return None
-    lead = (
-        f"The best of the {counted(len(names), 'legal build')} succeeds "
-        f"{evidence.cite('best', ranking.of(best))} of the time{ranking.context.on_die}, "
-        f"and the worst {evidence.cite('worst', ranking.of(worst))}."
-    )
-    tied = int((ranking.value >= ranking.value[best] - ROUNDING).sum())
-    text = [
-        f"That is over {over}; the middle build scores {evidence.cite('middle', ranking.of(middle))}.",
-        f"Best{f' (one of {tied:,} that tie)' * (tied > 1)}: {names[best]}.",
-        f"Worst: {names[worst]}.",
-    ]
-    return evidence.finding("builds", 0.25 + 0.6 * gap.value, [names[best], names[worst]], lead, text)
-
-
-def _dominant(ranking: _Ranking, choices: list[_Choice]) -> Finding | None:
-    if not choices:
-        return None
-    evidence, best = Evidence(), counted(int(ranking.best.sum()), "best build")
-    everyone = all(ranking.share_of_best(choice) == 1 for choice in choices)
-    lead = (
-        f"{'Every one' if everyone else 'Nearly every one'} of the {best} has "
-        f"{listed(choice.words for choice in choices)}."
-    )
-    top = evidence.cite("best", ranking.of(choices[0].best_with))
-    without = [
-        f"{evidence.cite(f'best without {choice.words}', ranking.of(choice.best_without))} "
-        f"without {choice.words}"
-        for choice in choices[:_MOST_NAMED]
-    ]
-    text = [
-        f"{verb(len(choices), 'That choice is', 'Those choices are')} dominant.",
-        f"The best build succeeds {top} of the time. No build does better than {listed(without)}.",
-    ]
-    if not everyone:
-        least = format_rate(min(map(ranking.share_of_best, choices)), decimals=0)
-        which = verb(len(choices), "It", "The least common of the choices")
-        text.append(f"{which} is in {least} of the best builds.")
-    severity = 0.55 + min(4 * ranking.edge(choices[0]).value, 0.4)
-    return evidence.finding("builds", severity, [choice.words for choice in choices], lead, text)
-
-
-def _traps(ranking: _Ranking, choices: list[_Choice]) -> Finding | None:
-    if not choices:
-        return None
-    evidence, best = Evidence(), counted(int(ranking.best.sum()), "best build")
-    takers = int(np.any([choice.takers for choice in choices], axis=0)[ranking.best].sum())
-    lead = (
-        f"{capital(listed(choice.words for choice in choices))} "
-        f"{verb(len(choices), 'is a trap', 'are traps')}, taken by {takers or 'none'} of the {best}."
-    )
-    text = [f"The best build scores {evidence.cite('best', ranking.of(choices[0].best_without))}."] + [
-        f"The best with {choice.words} scores "
-        f"{evidence.cite(f'best with {choice.words}', ranking.of(choice.best_with))} and ranks "
-        f"{ranking.ranks[choice.best_with]:,}."
-        for choice in choices[:_MOST_NAMED]
-    ]
-    severity = 0.45 + min(-4 * ranking.edge(choices[0]).value, 0.4)
-    return evidence.finding("builds", severity, [choice.words for choice in choices], lead, text)
+        dominant = [choice.takers for choice in self.choices if choice.verdict == DOMINANT]
+        for choice in self.choices:
+            if choice.verdict == TRAP and not all((choice.takers & each).any() for each in dominant):
+                choice.verdict = ""
+        judged = [choice for choice in self.choices if choice.verdict]
+        mix = [part for contest in self.contests.values() for part in contest.mix]
+        by_part = np.concatenate([contest.by_part for contest in self.contests.values()])
+        for change in reweightings(mix):
+            weights = np.array([part.weight * change.times(part) for part in mix])
+            value = weights / weights.sum() @ by_part
+            best = _best_of(value)
+            for choice in judged:
+                if self._verdict(choice, value, best) != choice.verdict:
+                    choice.doubts.append(change)
+        firm = [choice for choice in judged if not choice.doubts]
+        edges = [(self.of(c.best_with) - self.of(c.best_without)) * np.sign(self.edge(c)) for c in firm]
+        for choice, found in zip(firm, doubts(context, list(map(Claim, edges))), strict=True):
+            choice.doubts += found

@@ -1,26 +1,24 @@
 """What the checks share: the game's weapons, profiles and dice, as the plan chooses them."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
-import pandas as pd
 
 from simlab import _limits as limits
-from simlab._balance.audit.findings import Finding
 from simlab._balance.audit.grids import Floats
 from simlab._balance.audit.questions import Questions
 from simlab._balance.audit.questions import Unsupported as Unsupported
-from simlab._balance.audit.steps import stepped
 from simlab._dice.die import Die
 from simlab._errors import located, unknown
 from simlab._protocol.fields import Dice, Entry, Whole
 from simlab._protocol.names import folded
 from simlab._protocol.record import Record
-from simlab._study.audit_plan import ATTACK, FIGHT, Situation
+from simlab._study.audit_plan import ATTACK, FIGHT, AuditPlan, Band, Situation
 from simlab._study.axes import Axis
+from simlab._study.catalog import Catalog
+from simlab._study.parts import EVERY
 from simlab._study.rows import Rows
 from simlab._study.schema import Key
 from simlab._study.spec import Spec
@@ -32,39 +30,25 @@ PRICES = ("cost", "price")
 T = TypeVar("T")
 
 
-@dataclass
-class Outcome:
-    """What one check gives. `clear` is said if it has no findings."""
-
-    findings: list[Finding] = field(default_factory=list)
-    clear: str = ""
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
-
-
-def table(columns: Mapping[str, Any], about: str, rates: Sequence[str] = ()) -> pd.DataFrame:
-    frame = pd.DataFrame(columns)
-    frame.attrs = {"about": about, "rates": list(rates)}
-    return frame
-
-
-def with_interval(name: str, value: Any, margin: Any) -> dict[str, Floats]:
-    value = np.asarray(value, float)
-    return {name: value, f"{name}_low": value - margin, f"{name}_high": value + margin}
-
-
 def axis_of(mix: Sequence[Situation]) -> Axis:
     return Axis.linked([part.changes for part in mix])
 
 
-def shares(mix: Sequence[Situation]) -> Floats:
-    weights = np.array([part.weight for part in mix], float)
-    return np.asarray(weights / weights.sum())
-
-
 class Context(Questions):
-    def __init__(self, spec: Spec) -> None:
-        super().__init__(spec)
+    """Weapons are given by their places in `weapons`."""
+
+    def __init__(self, spec: Spec, plan: AuditPlan | None = None) -> None:
+        super().__init__(spec, plan)
         self._shared: dict[Any, Any] = {}
+        self.omissions: dict[str, Any] = {}
+        """What was left untried, by kind, for the notes."""
+        self.spared: dict[tuple[str, str], None] = {}
+        """Each check and subject that was passed over as intended."""
+        self.self_harms: dict[Any, tuple[float, float]] = {}
+        """The duels that `Scores` has fought, which audits of the same rules share."""
+        self.marks_used: dict[str, set[str]] = {}
+        self.written = frozenset(spec.audit)
+        """The keys of the plan that are the designer's own."""
 
     def shared(self, make: Callable[["Context"], T]) -> T:
         """Something that several checks use, made once."""
@@ -98,25 +82,37 @@ class Context(Questions):
         key = self.role("weapon")
         return bool(key and isinstance(key.field, Entry))
 
+    def need_weapons(self) -> None:
+        if not self.is_armed:
+            raise Unsupported(self.lacking_role("weapon"))
+
     @cached_property
     def weapon_key(self) -> Key:
+        self.need_weapons()
         key = self.role("weapon")
-        if not key or not self.is_armed:
-            raise Unsupported(self.lacking_role("weapon"))
+        assert key
         return key
 
     @property
     def weapon_table(self) -> str:
         return str(getattr(self.weapon_key.field, "table", ""))
 
+    @property
+    def armoury(self) -> Catalog:
+        return self.spec.catalogs[self.weapon_table]
+
+    def cell_key(self, weapon: str, column: str) -> Key:
+        written = f"{self.weapon_table}.{weapon}.{column}"
+        return Key(self.weapon_table, (folded(weapon), column), self.armoury.table.fields[column], written)
+
     @cached_property
     def weapons(self) -> list[Record]:
         """In a game without weapons, the attack stands for the only one."""
         if not self.is_armed:
             return [Record({"name": "the attack"})]
-        catalog = self.spec.catalogs[self.weapon_table]
-        limits.AUDIT_WEAPONS.check(len(self.plan.weapons or catalog.names))
-        return [catalog[name] for name in self.plan.weapons or catalog.names]
+        if not self.plan.weapons:
+            limits.AUDIT_WEAPONS.check(len(self.armoury.names))
+        return [self.armoury[name] for name in self.plan.weapons or self.armoury.names]
 
     @cached_property
     def names(self) -> list[str]:
@@ -125,9 +121,9 @@ class Context(Questions):
     def holding(self, weapon: int) -> dict[Key, Any]:
         return {self.weapon_key: self.names[weapon]} if self.is_armed else {}
 
-    @property
-    def weapon_axis(self) -> Axis:
-        return Axis.linked([self.holding(weapon) for weapon in range(len(self.weapons))])
+    def weapon_axis(self, weapons: Sequence[int] | None = None) -> Axis:
+        chosen = range(len(self.weapons)) if weapons is None else weapons
+        return Axis.linked([self.holding(weapon) for weapon in chosen])
 
     def _column(self, *names: str) -> str | None:
         columns = {folded(column): column for column in self.ruleset.tables[self.weapon_table].fields}
@@ -150,15 +146,28 @@ class Context(Questions):
     @cached_property
     def classes(self) -> list[str]:
         """Only weapons of one class are rivals. It is "" for those that have none."""
-        column = self._column("class")
+        column = self._column("class") if self.is_armed else None
         return [str(weapon.get(column or "") or "").casefold() for weapon in self.weapons]
 
-    def are_rivals(self, one: int, other: int) -> bool:
-        return one != other and self.classes[one] == self.classes[other]
+    @cached_property
+    def by_class(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for weapon, name in enumerate(self.classes):
+            found.setdefault(name, []).append(weapon)
+        return found
 
-    @property
-    def within_class(self) -> str:
-        return " of the same class" * (len(set(self.classes)) > 1)
+    def band(self, weapon: int) -> Band:
+        return self.plan.kill_band.get(self.classes[weapon], self.plan.kill_band[EVERY])
+
+    def is_intended(self, check: str, subject: int | str) -> bool:
+        """Whether the plan accepts this fault. A weapon may be marked by its class."""
+        names = [subject] if isinstance(subject, str) else [self.names[subject], self.classes[subject]]
+        marks = self.plan.intended.get(check, ())
+        is_marked = EVERY in marks or not {*map(folded, names)}.isdisjoint(map(folded, marks))
+        if is_marked:
+            self.spared[check, names[0]] = None
+            self.marks_used.setdefault(check, set()).update(names)
+        return is_marked
 
     @cached_property
     def lever(self) -> str | None:
@@ -167,19 +176,6 @@ class Context(Questions):
             return None
         column, fields = self._column("damage"), self.ruleset.tables[self.weapon_table].fields
         return self.plan.lever or (column if isinstance(fields.get(column or ""), Whole | Dice) else None)
-
-    def levered(self, weapon: Record, amount: int) -> list[tuple[Any, dict[Key, Any]]]:
-        """If the lever can move by so many steps: its new value as a study writes it, and the change."""
-        if not self.lever:
-            return []
-        key, own = self.spec.schema.key(self.lever_key(weapon)), weapon[self.lever]
-        value = stepped(key.field, own, amount) if isinstance(own, int | Die) else None
-        if value is None or (isinstance(value, int) and value < min(0, own)):
-            return []
-        return [(key.field.plain(value), {self.weapon_key: weapon.name, key: value})]
-
-    def lever_key(self, weapon: Record) -> str:
-        return f"{self.weapon_table}.{weapon.name}.{self.lever}"
 
     def dice(self, analysis: str = ATTACK) -> tuple[Axis, list[str], int]:
         """The dice to try, smallest first; their names; and the place of the study's own."""
@@ -192,14 +188,9 @@ class Context(Questions):
         return Axis.of(key, [by_name[name] for name in names]), names, names.index(own.name)
 
     @cached_property
-    def on_die(self) -> str:
-        _, names, own = self.dice()
-        return f" on {names[own]}" if names[own] else ""
-
-    @cached_property
     def measure(self) -> tuple[str, str]:
         """The analysis and the metric that weapons are ranked by."""
-        axes = [axis_of(self.plan.situations), axis_of(self.plan.ways)]
+        axes = [axis_of(self.plan.situations), axis_of(self.plan.ways), *self.plan.best_use]
         analyses = (ATTACK, "ttk", FIGHT)
         for metric in [self.plan.measure] if self.plan.measure else _MEASURES:
             if analysis := self.analysis_with(metric, analyses, axes):

@@ -5,19 +5,21 @@ from dataclasses import replace
 from typing import Any
 
 from simlab._analysis.spacing import spread
-from simlab._balance.audit.context import Context, Unsupported
+from simlab._balance.audit.context import Context, Unsupported, axis_of
 from simlab._balance.audit.distances import distances_of
-from simlab._balance.audit.words import setting
+from simlab._output.cells import cell_text
+from simlab._output.distances import format_distance
 from simlab._protocol.fields import Boolean, OneOf, Whole
 from simlab._study.audit_plan import ATTACK, FIGHT, Changes, Situation
 from simlab._study.axes import Axis
-from simlab._study.schema import Key
+from simlab._study.parts import EVERY
 from simlab._study.spec import Spec
 
 _PAIRINGS, _FEWEST_TARGETS = 600, 4
 """Weapons times targets stay under the first, unless that leaves fewer targets than the second."""
 _RANKED_TARGETS, _RANKED_DISTANCES, _FOUGHT, _STANDOFFS, _COVERS = 5, 3, 2, 24, 3
-_ANY_KILL_RATE_UP_TO_HALF = (0, 0.5)
+_ANY_KILL_RATE_UP_TO_HALF = {EVERY: (0, 0.5)}
+_MOST_CHOICES = 2
 
 
 def context_of(spec: Spec) -> Context:
@@ -42,18 +44,14 @@ def context_of(spec: Spec) -> Context:
         try:
             derive(situations=_situations(context))
         except Unsupported as why:
-            context.notes[f"The study's scenario is the only situation, as {why}."] = None
+            context.omissions["situations"] = why
     if FIGHT in context.ruleset.analyses and (names := context.profiles("defender")):
         own, foe = (context.profile_key(side) for side in ("attacker", "defender"))
         against = [Situation(f"against {name}", 1, {foe: name}) for name in spread(names, _STANDOFFS)]
         mirrors = [Situation(f"{n} against {n}", 1, {own: n, foe: n}) for n in spread(names, _STANDOFFS)]
         named = [replace(part, name=f"{context.fighter('attacker')} {part.name}") for part in against]
         derive(fights=(Situation(), *spread(against, _FOUGHT)), standoffs=(Situation(), *named, *mirrors))
-    if "situations" not in context.plan.given and len(context.plan.situations) > 1:
-        context.notes[
-            "The situations were worked out from the game, and weigh the same. Rankings depend on them: "
-            "simlab audit --show-mix prints them, to edit."
-        ] = None
+        derive(squads=tuple(spread(named, _FOUGHT)))
     return context
 
 
@@ -66,12 +64,27 @@ def _states(context: Context) -> tuple[Axis, ...]:
     )
     tried = spread(names, max(_PAIRINGS // count, _FEWEST_TARGETS))
     if len(tried) < len(names):
-        context.notes[
-            f"Weapons were tried against {len(tried)} of the {len(names)} profiles; "
-            "to choose which, list them as states.defender.profile, under a study's [audit]."
-        ] = None
+        context.omissions["profiles"] = len(tried), len(names)
     targets: list[Changes] = [{context.profile_key("defender"): name} for name in tried]
-    return tuple(Axis.linked([{}, *steps]) for steps in (targets, _covers(context)) if steps)
+    return tuple(
+        Axis.linked([{}, *steps]) for steps in (targets, _covers(context), *_choices(context)) if steps
+    )
+
+
+def _choices(context: Context) -> list[list[Changes]]:
+    """The other values of the attacker's switches and options that the attack reads.
+
+    The rules do not say whether a fighter is free to pick these, so weapons are compared under each.
+    """
+    schema, found = context.asking(ATTACK).schema, list[list[Changes]]()
+    for key in map(schema.key, schema.settings if context.is_declared else ()):
+        kind, is_own = key.field, key.setting.startswith("attacker.") and context.reads(key.setting, ATTACK)
+        if is_own and type(kind) in (Boolean, OneOf) and key not in axis_of(context.plan.ways).keys:
+            own = context.value_of(key, ATTACK)
+            values = kind.options if isinstance(kind, OneOf) else [False, True]
+            found.append([{key: value} for value in spread(values, _COVERS + 1) if value != own])
+    searched = {axis.keys[0] for axis in context.plan.best_use}
+    return [steps for steps in found if steps and searched.isdisjoint(steps[0])][:_MOST_CHOICES]
 
 
 def _covers(context: Context) -> list[Changes]:
@@ -96,14 +109,22 @@ def _situations(context: Context) -> tuple[Situation, ...]:
         targets.setdefault(name, {context.profile_key("defender"): name})
     for cover in _covers(context)[-1:]:
         ((key, level),) = cover.items()
-        targets[f"{context.fighter('defender')} with {setting(key, level).removeprefix('defender ')}"] = cover
+        name = key.written.removeprefix("defender.").replace("_", " ")
+        label = (
+            {True: name, False: f"no {name}"}[level]
+            if isinstance(level, bool)
+            else f"{name} {cell_text(level)}"
+        )
+        targets[f"{context.fighter('defender')} with {label}"] = cover
     distances = distances_of(context)
-    places: dict[str, dict[Key, Any]] = {"": {}}
+    places: dict[str, Changes] = {"": {}}
     if distances.key and distances.key.setting not in context.spec.values and distances.typical:
         own = context.value_of(distances.key, ATTACK)
         others = [point for point in distances.typical if point != own]
         points = sorted([own, *spread(others[::-1], _RANKED_DISTANCES - 1)])
-        places = {f" {distances.at(point)}": distances.step(point) for point in points}
+        places = {
+            f" at {format_distance(point, context.ruleset.unit)}": distances.step(point) for point in points
+        }
     if len(targets) == len(places) == 1:
         return (Situation(),)
     return tuple(

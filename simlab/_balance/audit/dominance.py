@@ -1,185 +1,194 @@
-"""Weapons that another matches or beats at every distance, in every state and by every measure."""
+"""Weapons that are outclassed: a rival that costs no more is never behind, and is ahead or cheaper."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from simlab._balance.audit.comparison import Comparison
-from simlab._balance.audit.context import Context, Outcome
-from simlab._balance.audit.findings import Finding
-from simlab._balance.audit.grids import ROUNDING, Evidence
+from simlab._balance.audit.context import Context, Unsupported
+from simlab._balance.audit.doubts import Claim, Doubt, doubts
+from simlab._balance.audit.grids import ROUNDING, Floats, Marks, Quantity, is_time
+from simlab._balance.audit.lethality import harmless
+from simlab._balance.audit.rivalry import Standing, rivalry_of, standing
+from simlab._balance.audit.scores import scores_of
 from simlab._balance.audit.trials import Trials
-from simlab._balance.audit.variations import variations_of
-from simlab._balance.audit.words import settings, spaced
-from simlab._output.cells import cell_text
-from simlab._output.numbers import format_number
-from simlab._output.prose import capital, counted, listed, verb
-from simlab._study.axes import Axis
+from simlab._study.audit_plan import FIGHT, Changes
 
-_EXAMPLES, _MOST_NAMED = 6, 12
+MOST_EXAMPLES = 6
+"""For the weapons under one rival."""
 
 
-def dominance(context: Context) -> Outcome:
-    comparison = Comparison(context)
-    everyone = range(comparison.count)
-    pairs = [(at, weapon) for weapon in everyone for at in everyone if comparison.matches(at, weapon)]
-    trials = Trials(context, () if context.plan.compare_by else (at for pair in pairs for at in pair))
-    rivals, in_fights = defaultdict(list), {}
-    for at, weapon in pairs:
-        if not trials.is_never_behind(at, weapon):
-            continue
-        if comparison.leads(at, weapon, {})[1]:
-            rivals[weapon].append(at)
-        elif trials.clear_lead(at, weapon):
-            in_fights[weapon] = at
-    alike = {}
-    for weapon, better in rivals.items():
-        unlike = {rival: len(_unpriced(context, rival, weapon)) for rival in better}
-        fewest = min(unlike.values())
-        alike[weapon] = [rival for rival in better if unlike[rival] == fewest]
-    victories = Counter(rival for better in alike.values() for rival in better)
-    groups = defaultdict(list)
-    for weapon, better in alike.items():
-        # The most telling rival is the most alike; among those, the one that accounts for most weapons.
-        better.sort(key=lambda rival: -victories[rival])
-        groups[better[0]].append(weapon)
-    raises = comparison.raises(alike)
-    findings = [_finding(comparison, trials, rival, weapons, raises) for rival, weapons in groups.items()]
-    findings += [
-        _otherwise_equal(context, trials, at, weapon)
-        for weapon, at in in_fights.items()
-        if weapon not in rivals
-    ]
-    among = counted(comparison.count, "weapon")
-    no_dearer = " that costs no more" * bool(np.isfinite(context.costs).any())
-    where = comparison.distances.everywhere if context.has_own_plan else "in every case tried"
-    beaten_words = "seen to be beaten" if context.sampled else "beaten"
-    return Outcome(
-        findings, f"Of {among}, none is {beaten_words} by another{context.within_class}{no_dearer} {where}."
-    )
+@dataclass(frozen=True)
+class Example:
+    metric: str
+    where: Changes
+    own: Quantity
+    rivals: Quantity
 
 
-def _unpriced(context: Context, rival: int, weapon: int) -> list[str]:
-    """The traits in which two weapons differ, and whose worth the measures may miss."""
-    fields = context.ruleset.tables[context.weapon_table].fields
-    traits = (
-        [name for name in fields if name != context.price_column]
-        if context.plan.unpriced is None
-        else context.plan.unpriced
-    )
-    one_priced = np.isnan(context.costs[rival]) != np.isnan(context.costs[weapon])
-    own, other = context.weapons[weapon], context.weapons[rival]
-
-    def shown(trait: str, value: Any) -> str:
-        return "none" if value is None else cell_text(fields[trait].plain(value))
-
-    return [
-        f"{spaced(trait)} ({shown(trait, own[trait])} against {shown(trait, other[trait])})"
-        for trait in dict.fromkeys([*traits, *[context.price_column or ""] * bool(one_priced)])
-        if own[trait] != other[trait]
-    ]
+@dataclass(frozen=True)
+class Outclassed:
+    weapon: int
+    rival: int
+    """The most alike of those that outclass it."""
+    is_twin: bool
+    """Whether it is only dearer."""
+    in_fights_only: bool
+    example: Example | None = None
+    doubts: Sequence[Doubt] = ()
 
 
-def _otherwise_equal(context: Context, trials: Trials, rival: int, weapon: int) -> Finding:
-    """For a weapon whose fault, such as a reload, does not show in the study's own attacks."""
-    names, evidence, found = context.names, Evidence(), trials.clear_lead(rival, weapon)
-    assert found
-    analysis, metric, number = found
-    case = {key: value for key, value in trials.cases[number].items() if key != context.weapon_key}
-    steps = [variations_of(context).step(analysis, case | context.holding(at)) for at in (weapon, rival)]
-    grid = context.grid(analysis, [Axis.linked(steps)])
-    own, other = (
-        evidence.cite(names[at], grid.score_at([row], metric)) for row, at in enumerate((weapon, rival))
-    )
-    where = f" ({settings([case], context.ruleset.unit)})" * bool(case)
-    lead = f"{capital(names[rival])} matches or beats {names[weapon]} in every case tried{context.on_die}."
-    differences = _unpriced(context, rival, weapon)
-    text = [
-        f"{capital(context.measure_name(metric))}{where}: {own} for {names[weapon]}, against {other}.",
-        f"It was not seen to do better in {trials.tried}.",
-        f"What differs: {listed(differences)}." * bool(differences),
-    ]
-    return evidence.finding("dominance", 0.5, [names[weapon]], lead, text, _fix(context, rival, [weapon], {}))
+@dataclass(frozen=True)
+class Dominance:
+    outclassed: list[Outclassed]
+    trials: Trials
+    spared: set[tuple[int, int]] = field(default_factory=set)
+    """Each rival and weapon where the attack is never behind, but the weapon is no worse in the end."""
 
 
-def _finding(
-    comparison: Comparison, trials: Trials, rival: int, weapons: list[int], raises: Mapping[int, Any]
-) -> Finding:
-    context, distances, evidence = comparison.context, comparison.distances, Evidence()
-    names, group = context.names, [rival, *weapons[:_EXAMPLES]]
-    axes = [
-        Axis.of(context.weapon_key, [names[at] for at in group]),
-        distances.axis(group),
-        *context.plan.states,
-    ]
-    grids = {analysis: context.grid(analysis, axes) for analysis in dict(comparison.measures)}
-    examples: dict[str, list[str]] = {}
-    gaps = []
-    for number, weapon in enumerate(weapons[:_EXAMPLES], 1):
-        for analysis, metric in comparison.measures:
-            grid = grids[analysis]
-            scores = grid.scores(metric)[0]
-            gap = scores[0] - scores[number]
-            if gap.max() > ROUNDING:
-                break
-        # Where it trails: at a distance that it reaches if any, in the plainest state, by the widest gap.
-        far, *states = np.indices(gap.shape)
-        keys = (-far, -gap.round(9), sum(states, 0 * far), ~grid.usable[number], gap <= ROUNDING)
-        order = np.lexsort([each.ravel() for each in keys])
-        place = np.unravel_index(order[0], gap.shape)
-        steps = [
-            axis.steps[at] for n, (axis, at) in enumerate(zip(axes[1:], place, strict=True)) if at or not n
-        ]
-        own, other = (grid.score_at((at, *place), metric) for at in (number, 0))
-        where = f"{names[weapon]} {settings(steps, context.ruleset.unit)}".rstrip()
-        examples.setdefault(context.measure_name(metric), []).append(
-            f"{evidence.cite(names[weapon], own)} for {where}, "
-            f"against {evidence.cite(f'{names[rival]} against {names[weapon]}', other)}"
+def counts_situations(context: Context) -> bool:
+    """Whether a better score in one of the mix's situations keeps a weapon from being outclassed."""
+    try:
+        analysis, metric = context.measure
+    except Unsupported:
+        return False
+    is_compared = metric in (context.plan.compare_by or [metric])
+    # With no plan, whole fights are tried instead.
+    return is_compared and analysis != FIGHT and (context.has_own_plan or not is_time(metric))
+
+
+def _possible(
+    context: Context, rivals: Sequence[int], weapons: Sequence[int], scores: Floats | None
+) -> Marks:
+    """[rival, weapon]: the pairs worth the full test. `scores` are the rivals', then the weapons'."""
+    mine, theirs = np.array(rivals), np.array(weapons)
+    possible: Marks = ~(context.costs[mine, None] > context.costs[theirs]) & (mine[:, None] != theirs)
+    if scores is not None:
+        possible &= standing(scores[:, : len(mine)], scores[:, len(mine) :], 1).never_behind
+    if context.plan.best_use and possible.any():
+        possible &= rivalry_of(context).reaches([*rivals, *weapons])[: len(mine), len(mine) :]
+    return possible
+
+
+def covering(
+    context: Context, rivals: Sequence[int], weapons: Sequence[int], scores: Floats | None
+) -> Standing:
+    """[rival, weapon], where the rival costs no more."""
+    return _tested(context, rivals, weapons, _possible(context, rivals, weapons, scores))
+
+
+def _tested(context: Context, rivals: Sequence[int], weapons: Sequence[int], possible: Marks) -> Standing:
+    rows, columns = np.flatnonzero(possible.any(axis=1)), np.flatnonzero(possible.any(axis=0))
+    ahead = np.zeros_like(possible)
+    if len(rows):
+        found = rivalry_of(context).compare(
+            np.take(rivals, rows).tolist(), np.take(weapons, columns).tolist()
         )
-        gaps.append(1 - own.value / other.value if other.value > 0 else 0)
-    for grid in grids.values():
-        evidence.keep(grid, [])
-    unpriced = {weapon: traits for weapon in weapons if (traits := _unpriced(context, rival, weapon))}
-    differences = "; ".join(
-        f"{listed(traits)} for {names[at]}" for at, traits in list(unpriced.items())[:_MOST_NAMED]
-    )
-    heading = f"That {'leaves' if context.plan.unpriced is not None else 'may leave'} out other differences"
-    if trials.has_fights:
-        heading = "What differs"
-    measures = listed(context.measure_name(metric) for _, metric in comparison.measures)
-    beaten = listed(names[at] for at in weapons)
-    lead = f"{capital(names[rival])} matches or beats {beaten} {distances.everywhere}{context.on_die}."
-    text = [
-        f"That holds for {measures}, in {distances.states}.",
-        *(f"{capital(measure)}: {'; '.join(own)}." for measure, own in examples.items()),
-        f"Nor was {verb(len(weapons), 'it', 'any')} seen to do better in {trials.tried}." if trials else "",
-        f"{heading}: {differences}."
-        if unpriced
-        else f"{capital(beaten)} {verb(len(weapons), 'has', 'have')} no unpriced trait to make up for it.",
-    ]
-    changes = {context.lever_key(context.weapons[at]): raises[at] for at in weapons if at in raises}
-    severity = 0.45 + 0.35 * (1 - len(unpriced) / len(weapons)) + 0.15 * min(float(np.mean(gaps)), 1)
-    subjects = [names[at] for at in weapons]
-    return evidence.finding(
-        "dominance", severity, subjects, lead, text, _fix(context, rival, weapons, raises), changes
-    )
+        possible[np.ix_(rows, columns)] &= found.never_behind
+        ahead[np.ix_(rows, columns)] = found.ahead
+    return Standing(possible, ahead & possible)
 
 
-def _fix(context: Context, rival: int, weapons: list[int], raises: Mapping[int, Any]) -> str:
-    plain = context.ruleset.tables[context.weapon_table].fields[context.lever].plain if context.lever else str
-    raised = [
-        f"{context.names[at]} from {plain(context.weapons[at][context.lever])} to {raises[at]}"
-        for at in weapons
-        if at in raises and context.lever
+def differences(context: Context, rival: int, weapon: int) -> list[str]:
+    """The columns in which two weapons differ, and whose worth the measures may miss."""
+    price, unpriced = context.price_column, context.plan.unpriced
+    columns = (
+        [name for name in context.armoury.table.fields if name != price] if unpriced is None else unpriced
+    )
+    if price and np.isnan(context.costs[rival]) != np.isnan(context.costs[weapon]):
+        columns = [*columns, price]
+    own, other = context.weapons[weapon], context.weapons[rival]
+    return [name for name in dict.fromkeys(columns) if own[name] != other[name] and name != "class"]
+
+
+def outclassed(context: Context) -> Dominance:
+    context.need_weapons()
+    rivalry, unfit = rivalry_of(context), context.shared(harmless)
+    classes = [[weapon for weapon in own if weapon not in unfit] for own in context.by_class.values()]
+    classes = [own for own in classes if len(own) > 1]
+    ranked = scores_of(context) if classes and counts_situations(context) else None
+    scores = np.array([ranked.value[0], ranked.margin[0]]) if ranked else None
+    possible = [
+        _possible(context, own, own, None if scores is None else scores[:, own + own]) for own in classes
     ]
-    cost = context.costs[rival]
-    price = f"a {spaced(context.price_column or '')} under {format_number(cost)}" if cost > 0 else ""
-    if not raised:
-        edge = f"an advantage over {context.names[rival]}"
-        return f"Give {listed(context.names[at] for at in weapons)} {price or edge}."
-    return (
-        f"Raise the {spaced(context.lever or '')} of {listed(raised)}: "
-        f"{verb(len(raised), 'that', 'each, by itself,')} is the least that makes its attack a trade-off."
-    ) + f" Or give {verb(len(weapons), 'it', 'each beaten weapon')} {price}." * bool(price)
+    # Solved together, weapons of all classes share their cases.
+    suspects = [np.array(own)[(it | it.T).any(axis=0)] for own, it in zip(classes, possible, strict=True)]
+    rivalry.solve([weapon for own in suspects for weapon in own.tolist()])
+    pairs: dict[tuple[int, int], bool] = {}
+    for members, marks in zip(classes, possible, strict=True):
+        found = _tested(context, members, members, marks)
+        pairs |= {(members[a], members[b]): found.ahead[a, b] for a, b in np.argwhere(found.never_behind)}
+    unsure = (pair for pair in pairs if not context.has_own_plan or differences(context, *pair))
+    is_told_how = context.plan.compare_by and not context.has_own_plan
+    trials = Trials(context, [] if is_told_how else list(unsure))
+
+    beaten: dict[int, list[Outclassed]] = {}
+    for (rival, weapon), is_ahead in pairs.items():
+        in_fights = not is_ahead and trials.clear_lead(rival, weapon) is not None
+        is_worse = is_ahead or in_fights or context.costs[rival] < context.costs[weapon]
+        if is_worse and trials.is_never_behind(rival, weapon):
+            fault = Outclassed(weapon, rival, not (is_ahead or in_fights), in_fights)
+            beaten.setdefault(weapon, []).append(fault)
+    faults = {(each.rival, each.weapon) for own in beaten.values() for each in own}
+    # The most telling rival is the most alike; among those, the one that accounts for most weapons.
+    victories = Counter(rival for rival, _ in faults)
+    chosen = [
+        min(own, key=lambda it: (len(differences(context, it.rival, it.weapon)), -victories[it.rival]))
+        for weapon, own in sorted(beaten.items())
+        if not context.is_intended("dominance", weapon)
+    ]
+    return Dominance(chosen, trials, pairs.keys() - faults)
+
+
+def outclassed_of(context: Context) -> Dominance:
+    return context.shared(outclassed)
+
+
+def dominance(context: Context) -> Dominance:
+    """With an example for the first weapons under each rival, and what might undo each."""
+    found, counts = outclassed_of(context), Counter[int]()
+    shown = []
+    for each in found.outclassed:
+        counts[each.rival] += 1
+        if counts[each.rival] <= MOST_EXAMPLES:
+            shown.append(each)
+    examples = list(_examples(context, found.trials, shown))
+    tested = iter(doubts(context, [claim for _, claims in examples for claim in claims]))
+    told = {
+        each.weapon: replace(each, example=example, doubts=[doubt for _ in claims for doubt in next(tested)])
+        for each, (example, claims) in zip(shown, examples, strict=True)
+    }
+    return replace(found, outclassed=[told.get(each.weapon, each) for each in found.outclassed])
+
+
+def _examples(
+    context: Context, trials: Trials, faults: Sequence[Outclassed]
+) -> Iterator[tuple[Example, list[Claim]]]:
+    rivalry, states = rivalry_of(context), context.plan.states
+    compared = rivalry.side_by_side([(each.rival, each.weapon) for each in faults])
+    for fault, (measures, points, (theirs, own)) in zip(faults, compared, strict=False):
+        if fault.in_fights_only:
+            yield Example(*trials.example(context, fault.rival, fault.weapon)), []
+            continue
+        gaps = [best.value[theirs] - best.value[own] for best in measures]
+        first = int(np.argmax([gap.max() > ROUNDING for gap in gaps]))
+        best, gap = measures[first], gaps[first]
+        # Where it trails: at a distance that it reaches if any, in the plainest state, by the widest gap.
+        far, *levels = np.indices(gap.shape)
+        keys = (-far, -gap.round(9), sum(levels, 0 * far), best.value[own] <= 0, gap <= ROUNDING)
+        point, *state = map(int, np.unravel_index(np.lexsort([each.ravel() for each in keys])[0], gap.shape))
+        where: dict[Any, Any] = dict(rivalry.distances.step(points[point]))
+        for axis, at in zip(states, state, strict=True):
+            where |= axis.steps[at] if at else {}
+        example = Example(best.metric, where, best.at((own[point], *state)), best.at((theirs[point], *state)))
+        # It is nearest to being overturned where the weapon scores and the gap is least.
+        claims = [Claim(example.rivals - example.own, -ROUNDING)]
+        for best, gap in zip(measures, gaps, strict=True):
+            near = np.where((best.value[own] > 0) & (gap > ROUNDING), gap, np.inf)
+            point, *state = map(int, np.unravel_index(near.argmin(), gap.shape))
+            if np.isfinite(near.min()):
+                closest = best.at((theirs[point], *state)) - best.at((own[point], *state))
+                claims.append(Claim(closest, -ROUNDING))
+        yield example, claims

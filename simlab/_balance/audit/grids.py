@@ -1,7 +1,7 @@
 """Sweeps as arrays, and numbers that remember which rows they came from."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cache
 from statistics import NormalDist
 from typing import Any, NamedTuple
@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from simlab._analysis.results import Results
-from simlab._balance.audit.findings import Figure, Finding, Term
-from simlab._output import numbers
+from simlab._analysis.results import results_of
+from simlab._study.audit_plan import Changes, Situation
 from simlab._study.axes import Axis
 from simlab._study.spec import Spec
 
 Floats = NDArray[np.float64]
+Marks = NDArray[np.bool_]
 Place = tuple[int, ...]
 
 ROUNDING = 1e-9
@@ -33,20 +33,27 @@ def widened(comparisons: int) -> float:
     return NormalDist().inv_cdf(1 - 0.005 / max(comparisons, 1)) / NormalDist().inv_cdf(0.975)
 
 
+def ranks(values: Floats) -> NDArray[np.intp]:
+    """From 1 for the highest. Equal values share a rank."""
+    return np.asarray(len(values) + 1 - np.searchsorted(np.sort(values), values + ROUNDING, side="right"))
+
+
+def swept(spec: Spec, axes: Sequence[Axis]) -> Spec:
+    return spec.with_axes([axis for axis in axes if axis.keys or len(axis.steps) > 1])
+
+
+def merged(steps: Iterable[Changes]) -> Changes:
+    return {key: value for step in steps for key, value in step.items()}
+
+
 class Grid:
-    """The results of a sweep, with one dimension for each axis."""
+    """The results of a sweep, with one dimension for each axis unless another `shape` is given."""
 
-    def __init__(self, spec: Spec, axes: Sequence[Axis], solve: Callable[[Spec], Results]) -> None:
+    def __init__(self, spec: Spec, axes: Sequence[Axis], shape: Sequence[int] | None = None) -> None:
         self.spec, self.axes = spec, tuple(axes)
-        self.shape = tuple(len(axis.steps) for axis in axes)
-        self.results = solve(self.study([range(length) for length in self.shape]))
-        self._estimates: dict[tuple[str, bool], tuple[Floats, Floats]] = {}
-
-    def study(self, kept: Sequence[Sequence[int]]) -> Spec:
-        axes = [
-            Axis.linked([axis.steps[at] for at in own]) for axis, own in zip(self.axes, kept, strict=True)
-        ]
-        return self.spec.with_axes([axis for axis in axes if axis.keys or len(axis.steps) > 1])
+        self._lengths = tuple(len(axis.steps) for axis in axes)
+        self.shape = tuple(shape or self._lengths)
+        self.results = results_of(swept(spec, axes))
 
     def __contains__(self, metric: str) -> bool:
         return metric in self.results.kinds
@@ -55,42 +62,57 @@ class Grid:
         return self.results.columns[column].reshape(self.shape)
 
     @property
-    def usable(self) -> NDArray[np.bool_]:
+    def figures(self) -> list[str]:
+        return [metric for metric, kind in self.results.kinds.items() if kind != "flag"]
+
+    @property
+    def usable(self) -> Marks:
         return self["usable"] if "usable" in self else np.ones(self.shape, bool)
 
-    def estimates(self, metric: str, inverse: bool = False) -> tuple[Floats, Floats]:
-        """Each row's value, and the distance to the further end of its interval."""
-        if (metric, inverse) not in self._estimates:
-            names = (metric, f"{metric}_low", f"{metric}_high")
-            value, low, high = (self[name if name in self.results.columns else metric] for name in names)
-            with np.errstate(all="ignore"):
-                if inverse:  # a mean that sampling cut off is NaN, but has a lower bound
-                    value, low, high = (np.nan_to_num(1 / each, posinf=0) for each in (value, high, low))
-                margin = np.where(high > low, np.fmax(value - low, high - value), 0.0)
-            self._estimates[metric, inverse] = value, margin
-        return self._estimates[metric, inverse]
+    def row(self, place: Place) -> Changes:
+        steps = np.unravel_index(np.ravel_multi_index(place, self.shape), self._lengths)
+        return merged(axis.steps[at] for axis, at in zip(self.axes, steps, strict=True))
 
-    def scores(self, metric: str) -> tuple[Floats, Floats]:
+    def estimates(
+        self, metric: str, *, inverse: bool = False, plus: Any = 0, place: Any = ...
+    ) -> tuple[Floats, Floats]:
+        """Each row's value, or 1 / (it + `plus`), and the distance to the further end of its interval."""
+        names = (metric, f"{metric}_low", f"{metric}_high")
+        value, low, high = (self[name if name in self.results.columns else metric][place] for name in names)
+        with np.errstate(all="ignore"):
+            if inverse:  # a mean that sampling cut off is NaN, but has a lower bound
+                value, low, high = (np.nan_to_num(1 / (end + plus), posinf=0) for end in (value, high, low))
+            return value, np.where(high > low, np.fmax(value - low, high - value), 0.0)
+
+    def scores(self, metric: str, plus: Any = 0) -> tuple[Floats, Floats]:
         """As `estimates`, but more is always better."""
-        value, margin = self.estimates(metric, is_time(metric))
+        value, margin = self.estimates(metric, inverse=is_time(metric), plus=plus)
         return np.nan_to_num(value), margin
 
-    def at(self, place: Iterable[Any], metric: str, inverse: bool = False) -> "Quantity":
-        return Quantity((Cell(self, tuple(map(int, place)), metric, 1.0, inverse),))
+    def at(self, place: Iterable[Any], metric: str, *, inverse: bool = False, plus: int = 0) -> "Quantity":
+        own = tuple(map(int, place))
+        value, margin = map(float, self.estimates(metric, inverse=inverse, plus=plus, place=own))
+        is_rate = self.results.kinds[metric] == "rate"
+        return Quantity((Cell(self.spec, self.row(own), metric, is_rate, inverse, plus, value, margin),))
 
-    def score_at(self, place: Iterable[Any], metric: str) -> "Quantity":
-        return self.at(place, metric, is_time(metric))
+    def score_at(self, place: Iterable[Any], metric: str, plus: int = 0) -> "Quantity":
+        return self.at(place, metric, inverse=is_time(metric), plus=plus)
 
 
 class Cell(NamedTuple):
-    grid: Grid
-    place: Place
-    metric: str
-    weight: float
-    inverse: bool
+    """One metric on one row. If `inverse`, its value is 1 / (the metric + `plus`)."""
 
-    def estimate(self, part: int) -> float:
-        return float(self.grid.estimates(self.metric, self.inverse)[part][self.place])
+    spec: Spec
+    row: Changes
+    metric: str
+    is_rate: bool
+    inverse: bool
+    plus: int
+    value: float
+    margin: float
+    weight: float = 1
+    part: Situation | None = None
+    """The part of a mix that it stands for."""
 
 
 @dataclass(frozen=True)
@@ -100,21 +122,31 @@ class Quantity:
     cells: tuple[Cell, ...] = ()
 
     @classmethod
-    def weighted(cls, parts: Iterable["Quantity"], weights: Iterable[float]) -> "Quantity":
-        pairs = zip(parts, weights, strict=True)
-        return cls(tuple(c._replace(weight=c.weight * float(w)) for part, w in pairs for c in part.cells))
+    def over(cls, mix: Sequence[Situation], parts: Iterable["Quantity"]) -> "Quantity":
+        """The weighted mean of a figure for each part of a mix."""
+        total, pairs = sum(part.weight for part in mix), zip(mix, parts, strict=True)
+        cells = (
+            cell._replace(part=part) for part, own in pairs for cell in (own * (part.weight / total)).cells
+        )
+        return cls(tuple(cells))
+
+    def __mul__(self, factor: float) -> "Quantity":
+        return Quantity(tuple(cell._replace(weight=cell.weight * float(factor)) for cell in self.cells))
+
+    def __add__(self, other: "Quantity") -> "Quantity":
+        return Quantity(self.cells + other.cells)
 
     def __sub__(self, other: "Quantity") -> "Quantity":
-        return Quantity.weighted([self, other], [1, -1])
+        return self + other * -1
 
     @property
     def value(self) -> float:
-        total = sum(cell.weight * cell.estimate(0) for cell in self.cells)
+        total = sum(cell.weight * cell.value for cell in self.cells)
         return round(total, 13) if len(self.cells) > 1 else total  # so that a certainty stays one
 
     @property
     def margin(self) -> float:
-        return sum(abs(cell.weight) * cell.estimate(1) for cell in self.cells)
+        return sum(abs(cell.weight) * cell.margin for cell in self.cells)
 
     @property
     def ends(self) -> tuple[float, float, float]:
@@ -122,71 +154,8 @@ class Quantity:
 
     @property
     def is_rate(self) -> bool:
-        return all(cell.grid.results.kinds[cell.metric] == "rate" for cell in self.cells)
+        return all(cell.is_rate for cell in self.cells)
 
     def is_clear(self, comparisons: int = 1) -> bool:
         """Whether it differs from 0 by more than luck or rounding could explain."""
         return abs(self.value) > self.margin * widened(comparisons) + ROUNDING
-
-
-class Evidence:
-    """Collects the figures that a finding's sentences quote, and the rows that they rest on."""
-
-    def __init__(self) -> None:
-        self._cited: dict[str, tuple[Quantity, str]] = {}
-        self._kept: dict[Grid, list[set[int]]] = {}
-
-    def cite(self, name: str, quantity: Quantity, written: Callable[..., str] | None = None) -> str:
-        if written:
-            text = written(*quantity.ends)
-        elif quantity.is_rate:
-            text = numbers.format_rate(*quantity.ends, interval=True)
-        else:
-            decimals = 3 if quantity.cells[0].inverse else 2
-            text = numbers.format_mean(*quantity.ends, interval=True, decimals=decimals)
-        self._cited[name] = quantity, text
-        for cell in quantity.cells:
-            self.keep(cell.grid, [[at] for at in cell.place])
-        return text
-
-    def cite_change(self, name: str, quantity: Quantity) -> str:
-        return self.cite(
-            name,
-            quantity,
-            lambda *ends: numbers.format_difference(*ends, interval=True, rate=quantity.is_rate),
-        )
-
-    def keep(self, grid: Grid, steps: Sequence[Iterable[int] | None]) -> None:
-        """Put these steps of the first axes in the study. None, like an axis left out, is all of them."""
-        kept = self._kept.setdefault(grid, [set() for _ in grid.shape])
-        for axis, own in enumerate(kept):
-            chosen = steps[axis] if axis < len(steps) else None
-            own.update(range(grid.shape[axis]) if chosen is None else map(int, chosen))
-
-    def finding(
-        self,
-        check: str,
-        severity: float,
-        subjects: Iterable[str],
-        lead: str,
-        text: Iterable[str],
-        fix: str = "",
-        changes: Mapping[str, Any] | None = None,
-    ) -> Finding:
-        kept = {grid: [sorted(own) for own in steps] for grid, steps in self._kept.items()}
-
-        def term(cell: Cell) -> Term:
-            steps = kept[cell.grid]
-            place = [own.index(at) for own, at in zip(steps, cell.place, strict=True)]
-            row = int(np.ravel_multi_index(place, [len(own) for own in steps]))
-            return Term(list(kept).index(cell.grid), row, cell.metric, cell.weight, cell.inverse)
-
-        figures = tuple(
-            Figure(name, *quantity.ends, shown, tuple(map(term, quantity.cells)))
-            for name, (quantity, shown) in self._cited.items()
-        )
-        studies = tuple(replace(grid.study(steps), title=f"Audit: {check}") for grid, steps in kept.items())
-        body = " ".join(filter(None, text))
-        return Finding(
-            check, float(severity), lead, body, fix, tuple(subjects), figures, studies, changes or {}
-        )

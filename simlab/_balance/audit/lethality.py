@@ -1,114 +1,131 @@
-"""One-shot kill rates outside the band that the designer wants."""
+"""One-shot kill rates outside the band that the designer wants, as things stand and at best use."""
 
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from simlab._balance.audit.context import Context, Outcome, Unsupported
+from simlab._balance.audit.best_use import best_uses
+from simlab._balance.audit.context import Context, Unsupported
 from simlab._balance.audit.distances import distances_of
-from simlab._balance.audit.findings import Finding
-from simlab._balance.audit.grids import ROUNDING, Evidence, Grid, widened
-from simlab._balance.audit.words import spaced
-from simlab._output.numbers import format_number, format_rate
-from simlab._output.prose import capital, counted, listed, verb
-from simlab._study.audit_plan import ATTACK
+from simlab._balance.audit.doubts import Claim, Doubt, doubts
+from simlab._balance.audit.grids import ROUNDING, Marks, Quantity, merged, widened
+from simlab._study.audit_plan import ATTACK, Changes, Situation
 from simlab._study.axes import Axis
 
-_KILLS = "kill_rate"
-_LARGEST_CHANGE = 12
-_MOST_NAMED = 10
+KILLS = "kill_rate"
+MOST_TOLD = 10
 
 
-def lethality(context: Context) -> Outcome:
-    context.need(ATTACK, _KILLS)
-    grid = context.grid(ATTACK, [context.weapon_axis])
-    rate, margin = grid.estimates(_KILLS)
-    slack = margin * widened(rate.size) + ROUNDING
-    # A weapon that never wounds is not meant to kill.
-    judged = grid.usable & (grid["expected_wounds"] > 0 if "expected_wounds" in grid else True)
-    if not judged.any():
+class KillRates:
+    """In the study's scenario."""
+
+    def __init__(self, context: Context) -> None:
+        context.need(ATTACK, KILLS)
+        self.grid = grid = context.grid(ATTACK, [context.weapon_axis()])
+        self.value, margin = grid.estimates(KILLS)
+        slack = margin * widened(len(margin)) + ROUNDING
+        # A weapon that never wounds is not meant to kill.
+        self.judged: Marks = grid.usable & (
+            grid["expected_wounds"] > 0 if "expected_wounds" in grid else True
+        )
+        low, high = np.transpose([context.band(weapon) for weapon in range(len(margin))])
+        self.under: Marks = self.judged & (self.value < low - slack)
+        self.over: Marks = self.judged & (self.value > high + slack)
+
+
+def harmless(context: Context) -> set[int]:
+    """The weapons that wound at no distance, and so are not meant to kill; unless that is true of all."""
+    if "expected_wounds" not in context.metrics(ATTACK):
+        return set()
+    idle = np.flatnonzero(context.grid(ATTACK, [context.weapon_axis()])["expected_wounds"] == 0).tolist()
+    if not idle:
+        return set()
+    distances = distances_of(context)
+    shots, parts = distances.one_by_one(idle, distances.of(idle))
+    wounds = context.grid(ATTACK, [shots, *context.plan.states])["expected_wounds"]
+    found = {weapon for weapon, part in zip(idle, parts, strict=True) if not wounds[part].any()}
+    return found if len(found) < len(context.weapons) else set()
+
+
+class OutOfBand(NamedTuple):
+    weapon: int
+    rate: Quantity
+    doubts: Sequence[Doubt]
+
+
+class Loophole(NamedTuple):
+    """A use that takes a weapon from within its band to over it, even in the last of the states."""
+
+    weapon: int
+    way: Situation
+    use: Changes
+    rate: Quantity
+    plain_rate: Quantity
+    doubts: Sequence[Doubt]
+
+
+class Lethality(NamedTuple):
+    judged: int
+    over: list[OutOfBand]
+    under: list[OutOfBand]
+    """Each with the worst first."""
+    loopholes: list[Loophole]
+    """First comes the weapon that kills least often without it."""
+    hardest_state: Changes
+
+
+def lethality(context: Context) -> Lethality:
+    rates = context.shared(KillRates)
+    if not rates.judged.any():
         raise Unsupported(
             "no weapon can wound in the study's scenario; set a range or a target at which one can"
         )
-    low, high = context.plan.kill_band
-    sides = {1: judged & (rate < low - slack), -1: judged & (rate > high + slack)}
-    findings = [
-        _finding(context, grid, sorted(np.flatnonzero(out).tolist(), key=lambda at: way * rate[at]), way)
-        for way, out in sides.items()
-        if out.any()
-    ]
-    among = counted(int(judged.sum()), "weapon")
-    clear = f"Of {among}, none kills outright outside the band of {_band(context)}."
-    if context.is_declared and not context.has_own_plan:
-        start = capital(f"{_where(context)}, no".lstrip(" ,"))
-        clear = f"{start} attack that can wound kills outright outside the band of {_band(context)}."
-    return Outcome(findings, clear)
 
+    def outside(marks: Marks, sign: int) -> list[OutOfBand]:
+        weapons = [at for at in np.flatnonzero(marks).tolist() if not context.is_intended("lethality", at)]
+        weapons.sort(key=lambda at: -sign * rates.value[at])
+        figures = [rates.grid.at([at], KILLS) for at in weapons]
+        pairs = zip(weapons[:MOST_TOLD], figures, strict=False)
+        found = doubts(context, [Claim(rate * sign, sign * context.band(at)[sign > 0]) for at, rate in pairs])
+        return list(map(OutOfBand, weapons, figures, [*found, *[[]] * len(weapons)]))
 
-def _where(context: Context) -> str:
-    distances = distances_of(context)
-    given = distances.key and context.spec.values.get(distances.key.setting)
-    if distances.key and given is None and not context.has_own_plan:
-        given = context.value_of(distances.key, ATTACK)
-    at = (
-        ""
-        if not distances.key
-        else " at each one's default range"
-        if given is None
-        else f" {distances.at(given)}"
+    hardest = merged(axis.steps[-1] for axis in context.plan.states)
+    within = np.flatnonzero(rates.judged & ~rates.over).tolist()
+    loopholes = _loopholes(context, within, hardest) if context.plan.best_use and within else []
+    return Lethality(
+        int(rates.judged.sum()), outside(rates.over, 1), outside(rates.under, -1), loopholes, hardest
     )
-    return f" against {context.fighter('defender')}" * bool(context.profiles("defender")) + at
 
 
-def _percent(rate: float) -> str:
-    return f"{format_number(100 * rate)}%"
-
-
-def _band(context: Context) -> str:
-    return " to ".join(map(_percent, context.plan.kill_band))
-
-
-def _finding(context: Context, grid: Grid, weapons: list[int], way: int) -> Finding:
-    """`way` is 1 if these weapons should kill more often, and -1 if less."""
-    names, evidence, edge = context.names, Evidence(), context.plan.kill_band[way < 0]
-    rates = [f"{names[at]} {evidence.cite(names[at], grid.at([at], _KILLS))}" for at in weapons[:_MOST_NAMED]]
-    evidence.keep(grid, [weapons])
-    lead = (
-        f"{counted(len(weapons), 'weapon')} {verb(len(weapons), 'kills', 'kill')} with one attack "
-        f"{'less' if way > 0 else 'more'} than {_percent(edge)} of the time{context.on_die}: "
-        f"{listed((names[at] for at in weapons), 5)}."
+def _loopholes(context: Context, weapons: Sequence[int], state: Changes) -> list[Loophole]:
+    axes = [Axis.linked([{**state, **context.holding(weapon)} for weapon in weapons])]
+    # What counts here is one attack, however long it takes to make ready.
+    ways = [replace(way, turns_first=0, turns_each=0) for way in context.plan.ways]
+    (best,), plain = (
+        best_uses(context, context.asking(ATTACK), [KILLS], axes, ways),
+        context.grid(ATTACK, axes),
     )
-    if not context.is_armed:
-        how = "less" if way > 0 else "more"
-        lead = f"One attack kills {how} than {_percent(edge)} of the time{context.on_die}."
-    text = [
-        f"The chances{_where(context)}: {listed(rates, _MOST_NAMED)}.",
-        f"The audit looks for {_band(context)}.",
-    ]
-    fixes = _fixes(context, weapons, way)
-    moved = [f"{names[at]} to {value} ({rate})" for at, (value, rate) in fixes.items()]
-    move = "Raise" if way > 0 else "Lower"
-    fix = f"{move} the {spaced(context.lever or '')} of {listed(moved, _MOST_NAMED)}."
-    changes = {context.lever_key(context.weapons[at]): value for at, (value, _) in fixes.items()}
-    worst = abs(grid[_KILLS][weapons[0]] - edge)
-    severity = 0.35 + 0.2 * (way < 0) + 0.2 * len(weapons) / len(names) + min(worst, 0.25)
-    subjects = [names[at] for at in weapons]
-    return evidence.finding("lethality", severity, subjects, lead, text, fix if fixes else "", changes)
+    chosen, found = [axis.keys[0] for axis in context.plan.best_use], []
+    for at, weapon in enumerate(weapons):
+        rate, way = best.at((at,)), best.way((at,))
+        is_over = rate.value - rate.margin * widened(len(weapons)) > context.band(weapon)[1] + ROUNDING
+        if is_over and not context.is_intended("lethality", weapon):
+            use = {key: value for key, value in rate.cells[0].row.items() if key in chosen}
+            found.append(Loophole(weapon, way, use, rate, plain.at([at], KILLS), ()))
+    found.sort(key=lambda each: each.plain_rate.value)
+    if found:
+        found[0] = _simplest(context, found[0])
+    return found
 
 
-def _fixes(context: Context, weapons: list[int], way: int) -> dict[int, tuple[Any, str]]:
-    """Each weapon's nearest value of the lever that is in the band, and its rate then."""
-    low, high = context.plan.kill_band
-    found, left = {}, list(weapons)
-    for amount in range(1, _LARGEST_CHANGE + 1):
-        tried = [(at, *each) for at in left for each in context.levered(context.weapons[at], way * amount)]
-        if not tried:
-            break
-        grid = context.grid(ATTACK, [Axis.linked([step for *_, step in tried])], cited=False)
-        for number, (weapon, value, _) in enumerate(tried):
-            rate = grid.at([number], _KILLS)
-            if low - ROUNDING <= rate.value <= high + ROUNDING:
-                found[weapon] = value, format_rate(*rate.ends, interval=True)
-            if weapon in found or way * (rate.value - (low + high) / 2) > 0:
-                left.remove(weapon)
-    return {weapon: found[weapon] for weapon in weapons if weapon in found}
+def _simplest(context: Context, hole: Loophole) -> Loophole:
+    """With one choice alone, if that is enough; and with what it rests on."""
+    ceiling, row = context.band(hole.weapon)[1], hole.rate.cells[0].row
+    bare = {key: value for key, value in row.items() if key not in hole.use}
+    uses: list[Changes] = [{}, *({key: value} for key, value in hole.use.items())]
+    grid = context.grid(ATTACK, [Axis.linked([{**bare, **use} for use in uses])])
+    for at in np.flatnonzero(grid[KILLS] > ceiling)[:1]:
+        hole = hole._replace(use=uses[at], rate=grid.at([at], KILLS))
+    return hole._replace(doubts=doubts(context, [Claim(hole.rate, ceiling)])[0])

@@ -7,12 +7,12 @@ from typing import Any
 from simlab._analysis.additions import ADDITIONS
 from simlab._analysis.asking import has_written_rules
 from simlab._analysis.cases import prepare
-from simlab._analysis.results import Results, kinds_in, results_of
-from simlab._balance.audit.grids import Grid, is_time
+from simlab._analysis.results import kinds_in
+from simlab._balance.audit.grids import Grid
+from simlab._engine.evaluation import Method
 from simlab._errors import StudyError
-from simlab._output.numbers import label
 from simlab._protocol.record import Record
-from simlab._study.audit_plan import ATTACK, CHECK, FIGHT, Changes, default_file, plan_of
+from simlab._study.audit_plan import ATTACK, CHECK, FIGHT, AuditPlan, Changes, default_file, plan_of
 from simlab._study.axes import Axis
 from simlab._study.rows import Rows
 from simlab._study.schema import Key
@@ -26,20 +26,21 @@ class Unsupported(Exception):
 
 
 class Questions:
-    def __init__(self, spec: Spec) -> None:
-        self.plan = plan_of(spec)
-        self.spec, self.ruleset = replace(spec, axes=(), audit={}), spec.ruleset
+    def __init__(self, spec: Spec, plan: AuditPlan | None = None) -> None:
+        self.plan = plan or plan_of(spec)
+        self.spec, self.ruleset = replace(spec, axes=(), audit={}, tool_tables={}), spec.ruleset
         self.notes: dict[str, None] = {}
-        self.sampled = False
+        """Those of the results."""
         self.has_own_plan = default_file(self.ruleset) is not None
         self.is_declared = has_written_rules(self.ruleset)
         """Whether it is known which keys its rules read, as for a game file."""
-        self._solved: dict[Any, Results] = {}
         self._metrics = {spec.schema.analysis: kinds_in(prepare(self.spec))}
 
     def asking(self, analysis: str) -> Spec:
         spec = self.spec.asking(analysis)
-        if self.is_declared or (analysis == CHECK) == (self.spec.schema.analysis == CHECK):
+        if (self.is_declared and not self.has_own_plan) or (analysis == CHECK) == (
+            self.spec.schema.analysis == CHECK
+        ):
             return spec
         # A check and an attack may have keys of the same name, such as tn, that mean different things.
         die = self.ruleset.roles.get("die")
@@ -61,6 +62,12 @@ class Questions:
         return spec.with_options(
             engine="montecarlo", trials=None if method.precision else method.trials or trials
         )
+
+    def sampling(self, analysis: str, trials: int, max_turns: int | None = None) -> Spec:
+        """For a search: every row has the same luck."""
+        own = self.spec.method
+        method = Method("montecarlo", trials, own.seed, max_turns or own.max_turns, common=True)
+        return replace(self.asking(analysis), method=method)
 
     def need(self, analysis: str, *metrics: str) -> str:
         """The first of these that the analysis measures."""
@@ -90,46 +97,34 @@ class Questions:
             return key in asked.reads
         return key in asked.scenario or key.partition(".")[0] in ("rules", *self.ruleset.tables)
 
-    def grid(self, spec: Spec | str, axes: Sequence[Axis], *, cited: bool = True) -> Grid:
-        """One that is not `cited` only guides a search."""
+    def grid(self, spec: Spec | str, axes: Sequence[Axis], shape: Sequence[int] | None = None) -> Grid:
         spec = self.quick(spec) if isinstance(spec, str) else spec
         try:
-            grid = Grid(spec, axes, self._solve if cited else results_of)
+            grid = Grid(spec, axes, shape)
         except StudyError as error:
             is_own_choice = spec.method.common or (self.is_declared and not self.has_own_plan)
             if not is_own_choice or spec.method.engine == "exact":
                 raise
             raise Unsupported(f"a case that it tried was refused ({error})") from None
-        if cited:
-            self.notes |= dict.fromkeys(grid.results.notes)
-            self.sampled |= bool(grid["trials"].any())
+        self.notes |= dict.fromkeys(() if spec.method.common else grid.results.notes)
         return grid
 
-    def _solve(self, spec: Spec) -> Results:
-        """Checks that ask for the same sweep share its results."""
-        steps = tuple(tuple(frozenset(step.items()) for step in axis.steps) for axis in spec.axes)
-        key = (
-            spec.schema.analysis,
-            spec.method,
-            frozenset(spec.values.items()),
-            *spec.catalogs.values(),
-            steps,
-        )
-        if key not in self._solved:
-            self._solved[key] = results_of(spec)
-        return self._solved[key]
+    def accepts(self, analysis: str, changes: Changes) -> bool:
+        try:
+            prepare(self.asking(analysis).with_changes(changes))
+        except StudyError:
+            return False
+        return True
 
-    def measure_name(self, metric: str) -> str:
-        return (
-            f"kills per {self.plan.turn_name}"
-            if is_time(metric)
-            else label(metric, turn=self.plan.turn_name).lower()
-        )
+    def known_to(self, analysis: str, changes: Changes) -> dict[Key, Any]:
+        """Without the keys that this analysis lacks."""
+        settings, tables = self.asking(analysis).schema.settings, self.spec.catalogs
+        return {key: new for key, new in changes.items() if key.setting in settings or key.setting in tables}
 
     def fits(self, analysis: str, axes: Sequence[Axis]) -> bool:
         """Whether an analysis has every key of these axes."""
-        known = {*self.asking(analysis).schema.settings, *self.spec.catalogs}
-        return all(key.setting in known for axis in axes for key in axis.keys)
+        keys = {key: None for axis in axes for key in axis.keys}
+        return self.known_to(analysis, keys) == keys
 
     def case(self, analysis: str, changes: Changes) -> Record:
         """Every setting of one row."""

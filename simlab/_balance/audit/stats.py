@@ -1,16 +1,17 @@
 """The worth of +1 in each stat."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from simlab._balance.audit import contests
-from simlab._balance.audit.context import WINS, Context, Outcome, Unsupported, table, with_interval
-from simlab._balance.audit.grids import Evidence, Quantity
+from simlab._balance.audit.best_use import best_uses
+from simlab._balance.audit.builds import SUCCESS, Contest
+from simlab._balance.audit.context import WINS, Context, Unsupported
+from simlab._balance.audit.doubts import Claim, Doubt, doubts
+from simlab._balance.audit.grids import Quantity
 from simlab._balance.audit.steps import stepped
-from simlab._balance.audit.words import spaced
 from simlab._errors import StudyError
-from simlab._output.prose import capital, counted, listed
 from simlab._protocol.fields import Dice, Whole
 from simlab._study.audit_plan import ATTACK, CHECK, FIGHT, Changes, Situation
 from simlab._study.axes import Axis
@@ -20,82 +21,56 @@ from simlab._study.schema import Key
 _FIGHTER = "attacker."
 
 
-def stats(context: Context) -> Outcome:
+class Worth(NamedTuple):
+    key: Key
+    gain: Quantity
+    parts: dict[str, Quantity]
+    """In the fights and in the checks, if there are both."""
+
+
+class Stats(NamedTuple):
+    metric: str
+    mix: Sequence[Situation]
+    worths: list[Worth]
+    """The highest first."""
+    clear: list[Worth]
+    """Those that make a difference, the largest first."""
+    doubts: list[Doubt]
+    """That the first of those is the largest."""
+
+
+def stats(context: Context) -> Stats:
     plan, mix = context.plan, context.plan.fights
     fighting = bool(mix) and WINS in context.metrics(FIGHT)
     if fighting:
         analysis, metric = FIGHT, WINS
     elif context.is_declared and ATTACK in context.ruleset.lacks and CHECK in context.ruleset.analyses:
-        analysis, metric, mix = CHECK, contests.SUCCESS, (Situation(),)
+        analysis, metric, mix = CHECK, SUCCESS, (Situation(),)
     else:
         (analysis, metric), mix = context.measure, plan.situations
     keys = _stats(context, analysis, mix)
-    steps = [
-        {**part.changes, **change}
-        for part in mix
-        for change in _raised(context, analysis, part.changes, keys)
-    ]
-    grid = context.grid(analysis, [Axis.linked(steps)])
-    weights, width = [part.weight for part in mix], len(keys) + 1
-    scores = [
-        Quantity.weighted(
-            [grid.score_at([at * width + stat], metric) for at in range(len(mix))],
-            np.divide(weights, sum(weights)),
-        )
-        for stat in range(width)
-    ]
-    worth = [score - scores[0] for score in scores[1:]]
-    parts: dict[str, list[Quantity]] = {}
-    unit = "the chance of winning" if fighting else context.measure_name(metric)
-    over = counted(len(mix), "fight" if fighting else "situation")
+    rows = [{**p.changes, **change} for p in mix for change in _raised(context, analysis, p.changes, keys)]
+    if mix is plan.situations:
+        (best,) = best_uses(context, context.quick(analysis), [metric], [Axis.linked(rows)])
+        each = [best.at((row,)) for row in range(len(rows))]
+    else:
+        grid = context.grid(analysis, [Axis.linked(rows)])
+        each = [grid.score_at([row], metric) for row in range(len(rows))]
+    plain, *raised = (Quantity.over(mix, each[stat :: len(keys) + 1]) for stat in range(len(keys) + 1))
+    worths = [Worth(key, score - plain, {}) for key, score in zip(keys, raised, strict=True)]
     if fighting and plan.checks and (builds := context.ruleset.builds):
         characters = [builds.of(context.case(FIGHT, change)) for change in _raised(context, FIGHT, {}, keys)]
-        choices = {name: np.array([each[name] for each in characters]) for name in characters[0]}
-        checks = contests.checks(context, builds, choices)
-        parts = {"in_fights": worth, "in_checks": [checks.of(at) - checks.of(0) for at in range(1, width)]}
-        both = np.array([sum(weights), checks.weight]) / (sum(weights) + checks.weight)
-        worth = [Quantity.weighted(pair, both) for pair in zip(*parts.values(), strict=True)]
-        unit, over = "the chance of success", f"{over} and {counted(len(plan.checks), 'check')}"
-
-    order = sorted(range(len(keys)), key=lambda at: -worth[at].value)
-    names = [
-        spaced(key.written.removeprefix(_FIGHTER)) + " die size" * isinstance(key.field, Dice) for key in keys
-    ]
-    columns = {
-        "stat": [names[at] for at in order],
-        **with_interval("worth", [worth[at].value for at in order], [worth[at].margin for at in order]),
-        **{name: [own[at].value for at in order] for name, own in parts.items()},
-    }
-    about = f"What +1 adds to {unit}{context.on_die}, over {over}"
-    frame = table(columns, about, ["worth", *parts] if scores[0].is_rate else [])
-    outcome = Outcome([], f"No stat's +1 clearly changes {unit}, over {over}.", {"stats": frame})
-    clear = [at for at in order if worth[at].is_clear(len(keys))]
-    if not clear:
-        return outcome
-
-    evidence = Evidence()
-    each = {at: evidence.cite_change(names[at], worth[at]) for at in clear}
-    top = max(clear, key=lambda at: abs(worth[at].value))
-    others = [at for at in clear if at != top]
-    idle = [names[at] for at in order if at not in clear]
-    lead = f"+1 {names[top]} moves {unit} by {each[top]}{context.on_die}"
-    lead += f", against {listed(f'{each[at]} for {names[at]}' for at in others)}." if others else "."
-    whose = "attacker's" if all(key.written.startswith(_FIGHTER) for key in keys) else "fighters'"
-    text = [f"That is averaged over {over}, from the {whose} present stats."]
-    for name, own in parts.items():
-        cited = (
-            f"{names[at]} {evidence.cite_change(f'{names[at]} {spaced(name)}', own[at])}" for at in clear
-        )
-        text.append(f"{capital(spaced(name))} alone: {listed(cited)}.")
-    if idle:
-        shown = "no difference" + " that can be told from luck" * bool(grid["trials"].any())
-        each_idle = listed(idle, 20, last=" or ")
-        text.append(f"There, +1 {each_idle} makes {shown}; it may count elsewhere.")
-    evidence.keep(grid, [])
-    runner_up = max((abs(worth[at].value) for at in others), default=0)
-    severity = 0.25 + 0.4 * (1 - runner_up / abs(worth[top].value)) * (len(keys) > 1)
-    outcome.findings.append(evidence.finding("stats", severity, [names[at] for at in order], lead, text))
-    return outcome
+        choices = {name: np.array([own[name] for own in characters]) for name in characters[0]}
+        checks, in_fights = Contest(context, CHECK, builds, choices), sum(part.weight for part in mix)
+        share = in_fights / (in_fights + checks.weight)
+        for at, (key, gain, _) in enumerate(worths):
+            parts = {"in_fights": gain, "in_checks": checks.of(at + 1) - checks.of(0)}
+            worths[at] = Worth(key, gain * share + parts["in_checks"] * (1 - share), parts)
+    worths.sort(key=lambda worth: -worth.gain.value)
+    clear = sorted((w for w in worths if w.gain.is_clear(len(keys))), key=lambda w: -abs(w.gain.value))
+    sizes = [worth.gain * np.sign(worth.gain.value) for worth in clear[:2]]
+    found = doubts(context, [Claim(sizes[0] - sizes[1])])[0] if len(sizes) > 1 else []
+    return Stats(metric, mix, worths, clear, found)
 
 
 def _stats(context: Context, analysis: str, mix: Sequence[Situation]) -> list[Key]:
@@ -121,7 +96,7 @@ def _stats(context: Context, analysis: str, mix: Sequence[Situation]) -> list[Ke
             name for name in left_out if context.is_declared and schema.settings[name].default is not None
         ]
     if left_out:
-        context.notes[f"No +1 could be added to {listed(left_out)} in the analysis {analysis}."] = None
+        context.omissions["stats"] = left_out
     if not keys:
         fix = (
             "add one to [fighter], and use it in a rule"

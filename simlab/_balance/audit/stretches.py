@@ -6,7 +6,7 @@ import numpy as np
 
 from simlab._analysis.spacing import spread
 from simlab._balance.audit.context import Context
-from simlab._balance.audit.grids import ROUNDING, Floats
+from simlab._balance.audit.grids import ROUNDING, Floats, merged
 from simlab._protocol.fields import Whole
 from simlab._study.audit_plan import ATTACK
 from simlab._study.axes import Axis
@@ -36,14 +36,14 @@ def stretch_starts(context: Context, key: Key) -> tuple[list[list[int]], list[in
     None if the attack changes all along, or has to be sampled.
     """
     states = spread(list(product(*(axis.steps for axis in context.plan.states))), _STATES)
-    state_axis = Axis.linked([{key: v for step in steps for key, v in step.items()} for steps in states])
+    state_axis = Axis.linked(list(map(merged, states)))
     spec, points = context.asking(ATTACK).with_options(engine="auto"), first_points(context, key)
     known: list[dict[int, Floats]] = [{} for _ in context.weapons]
     wanted, reached = list(product(range(len(known)), points)), set()
     changes: list[list[tuple[int, int]]] = []
     while wanted:
         shots = Axis.linked([{**context.holding(weapon), key: point} for weapon, point in wanted])
-        grid = context.grid(spec, [shots, state_axis], cited=False)
+        grid = context.grid(spec, [shots, state_axis])
         if grid["trials"].any():
             return None
         figures = np.nan_to_num(np.hstack([grid[metric] for metric in grid.results.kinds]).astype(float))

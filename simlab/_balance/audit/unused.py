@@ -3,25 +3,22 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from simlab._analysis.asking import stats_in_dice
 from simlab._analysis.spacing import spread
-from simlab._balance.audit.context import PRICES, Context, Outcome, Unsupported
-from simlab._balance.audit.findings import Finding
-from simlab._balance.audit.grids import ROUNDING, Evidence
-from simlab._balance.audit.variations import Case, other_values, variations_of
-from simlab._output.cells import cell_text
-from simlab._output.prose import counted, listed, verb
+from simlab._balance.audit.context import PRICES, Context, Unsupported
+from simlab._balance.audit.grids import ROUNDING
+from simlab._balance.audit.variations import Case, other_values, row_of, variations_of
 from simlab._protocol.fields import Entry, Number, Text, Whole
 from simlab._protocol.names import folded
 from simlab._study.audit_plan import ATTACK, CHECK, FIGHT, SIDES
-from simlab._study.axes import Axis
 from simlab._study.schema import Key
+from simlab._study.spec import Spec
 
-_NOUNS = {CHECK: "checks", ATTACK: "attacks", FIGHT: "duels", "skirmish": "squad fights", "scenes": "scenes"}
+_QUICKEST_FIRST = (CHECK, ATTACK, FIGHT, "skirmish", "scenes")
 _ROUNDS = ((1, 2), (6, 2), (24, 6))
 """The cases, and the other values, of ever wider searches. Most keys show their effect in the first."""
 _TRIALS, _TURNS = 200, 30
@@ -41,7 +38,25 @@ class _Suspect:
     """The changes to each low value. A game may well refuse these, as it does a divisor of 0."""
 
 
-def unused(context: Context) -> Outcome:
+class Idle(NamedTuple):
+    name: str
+    key: Key
+    values: Sequence[Any]
+    """Those that were tried."""
+    read_in: list[str]
+    spec: Spec
+    rows: list[Case]
+    """Two that differ only in it."""
+
+
+class Unused(NamedTuple):
+    tried: int
+    mixes: int
+    """Of the game's other keys, in which each that is read was tried."""
+    idle: list[Idle]
+
+
+def unused(context: Context) -> Unused:
     if context.has_own_plan and not context.is_declared:
         raise Unsupported(f"{context.ruleset.name} is written in Python; simlab rulings tries its rules")
     suspects = list(_suspects(context))
@@ -52,10 +67,14 @@ def unused(context: Context) -> Outcome:
     ]
     idle = [] if context.has_own_plan else _idle(context, [each for each in suspects if each not in unread])
     idle = _idle_when_lowered(context, idle)
-    findings = [_unread(context, unread)] if unread else []
-    findings += [_no_difference(context, each) for each in idle]
-    verdict = "unread by the rules" if context.has_own_plan else "without effect"
-    return Outcome(findings, f"No stat, rule or column was found to be {verdict}, of {len(suspects)} tried.")
+    analysis = next(name for name in (ATTACK, CHECK, FIGHT) if name in context.ruleset.analyses)
+    spec, found = context.asking(analysis), []
+    for each in (*unread, *idle):
+        if not any(context.is_intended("unused", name) for name in (each.name, each.name.partition(".")[2])):
+            read_in = [name for name in _analyses(context) if _is_read(context, each, name)]
+            rows: list[Case] = [row_of(context, analysis, case) for case in each.changes[0]]
+            found.append(Idle(each.name, each.key, each.values, read_in, spec, rows))
+    return Unused(len(suspects), len(variations_of(context).cases(_ROUNDS[-1][0], rules=True)), found)
 
 
 def _analyses(context: Context) -> list[str]:
@@ -63,7 +82,7 @@ def _analyses(context: Context) -> list[str]:
     offered = context.ruleset.analyses
     return [
         name
-        for name in dict.fromkeys([*_NOUNS, *(() if context.is_declared else offered)])
+        for name in dict.fromkeys([*_QUICKEST_FIRST, *(() if context.is_declared else offered)])
         if name in offered
     ]
 
@@ -97,10 +116,8 @@ def _columns(context: Context, holder: Key, table: str, held: str) -> Iterator[_
         return
     holders = [key for key in variations.own if isinstance(key.field, Entry) and key.field.table == table]
     for column, kind in catalog.table.fields.items():
-        if type(kind) is Text or folded(column) in (
-            *PRICES,
-            "class",
-        ):  # these may be for people, or the audit
+        # These may be for people, or for the audit.
+        if type(kind) is Text or folded(column) in (*PRICES, "class", *(context.plan.unpriced or ())):
             continue
         seen = [catalog[name][column] for name in catalog.names]
         key, own = context.spec.schema.key(f"{table}.{held}.{column}"), catalog[held][column]
@@ -130,11 +147,6 @@ def _lower(key: Key, own: Any, tried: Sequence[Any]) -> list[Any]:
         return []
     found = [0, *(own - by for by in (1, 2, *_FAR)), *([kind.low] if kind.low > Whole.low else [])]
     return [v for v in dict.fromkeys(found) if kind.low <= v <= kind.high and v not in (own, *tried)]
-
-
-def _shown(key: Key, values: Sequence[Any]) -> list[str]:
-    ordered = sorted(values) if isinstance(key.field, Whole | Number) else values
-    return [cell_text(key.field.plain(value)) for value in ordered]
 
 
 def _is_read(context: Context, suspect: _Suspect, analysis: str) -> bool:
@@ -206,34 +218,3 @@ def _differences(context: Context, analysis: str, cases: Sequence[Case], if_refu
         ]
     figures = np.array([grid[metric] for metric in grid.results.kinds], float)
     return ~np.isclose(figures[:, ::2], figures[:, 1::2], 0, ROUNDING, equal_nan=True).all(axis=0)
-
-
-def _evidence(context: Context, suspects: Sequence[_Suspect]) -> Evidence:
-    """A study in which they vary, and the figures do not."""
-    evidence, variations = Evidence(), variations_of(context)
-    analysis = next(name for name in (ATTACK, CHECK, FIGHT) if name in context.ruleset.analyses)
-    steps: list[Mapping[Key, Any]] = [variations.step(analysis, c) for s in suspects for c in s.changes[0]]
-    evidence.keep(context.grid(analysis, [Axis.linked(steps)], cited=False), [])
-    return evidence
-
-
-def _unread(context: Context, suspects: Sequence[_Suspect]) -> Finding:
-    names, count = [each.name for each in suspects], len(suspects)
-    lead = f"No rule reads {listed(names, 12, last=' or ')}."
-    text = [f"So no figure depends on {verb(count, 'it', 'them')}."]
-    fix = f"Use {verb(count, 'it', 'each')} in a rule, or remove it."
-    return _evidence(context, suspects).finding("unused", 0.6, names, lead, text, fix)
-
-
-def _no_difference(context: Context, suspect: _Suspect) -> Finding:
-    where = listed(
-        _NOUNS.get(name, f"{name} rows") for name in _analyses(context) if _is_read(context, suspect, name)
-    )
-    cases = len(variations_of(context).cases(_ROUNDS[-1][0], rules=True))
-    values = listed(_shown(suspect.key, suspect.values), 20)
-    lead = f"Changing {suspect.name} made no difference in any of the {where} tried."
-    text = [
-        f"It was set to {values}, over {counted(cases, 'mix')} of the game's other keys.",
-        "A rule reads it, so it may count in a case that was not tried." * context.is_declared,
-    ]
-    return _evidence(context, [suspect]).finding("unused", 0.45, [suspect.name], lead, text)

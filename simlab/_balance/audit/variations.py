@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from simlab._analysis.spacing import spread
@@ -11,7 +10,6 @@ from simlab._balance.audit.distances import distances_of
 from simlab._balance.audit.grids import Grid
 from simlab._balance.audit.steps import stepped
 from simlab._dice.die import Die
-from simlab._engine.evaluation import Method
 from simlab._protocol.fields import Boolean, Entry, Field, Number, OneOf, SomeOf, Squad, Whole, Wholes
 from simlab._protocol.record import Record
 from simlab._study.audit_plan import ATTACK, CHECK, FIGHT, SIDES
@@ -22,6 +20,7 @@ from simlab._study.schema import Key
 Case = Mapping[Key, Any]
 """Keys as a duel has them. A squad is made of copies of its side's fighter."""
 
+SQUADS = "skirmish"
 _CHANGED_SHARE = 0.3
 _MOST_VALUES = 12
 _SQUAD_SIZE = 3
@@ -58,7 +57,7 @@ class Variations:
         if not self.own and FIGHT in context.ruleset.analyses:
             self._add(FIGHT)
         if ATTACK in context.ruleset.analyses and (distances := distances_of(context)).key:
-            points = distances.points(range(len(context.weapons)))
+            points = distances.together(range(len(context.weapons))).points
             self.others[distances.key] = [p for p in points if p not in (None, self.own[distances.key])]
 
     def _add(self, analysis: str) -> None:
@@ -102,24 +101,22 @@ class Variations:
         members = [name for squad in schema.squads for name in getattr(schema.settings[squad], "members", ())]
         return key in (*schema.settings, *(f"{SIDES[0]}.{name}" for name in members))
 
-    def step(self, analysis: str, case: Case) -> dict[Key, Any]:
-        schema = self.context.asking(analysis).schema
-        known = {*schema.settings, *self.context.spec.catalogs}
-        step = {key: value for key, value in case.items() if key.setting in known}
-        given = {**self.context.spec.values, **{key.setting: value for key, value in case.items()}}
-        for side, squad in zip(SIDES, map(schema.key, schema.squads), strict=False):
-            members = getattr(squad.field, "members", {})
-            stats = {stat: given[f"{side}.{stat}"] for stat in members if f"{side}.{stat}" in given}
-            step[squad] = (Record({"count": _SQUAD_SIZE, **stats}),)
-        return step
-
     def grid(self, analysis: str, cases: Sequence[Case], trials: int, max_turns: int | None = None) -> Grid:
         """Fights are sampled, and each case has the same luck."""
-        spec = self.context.asking(analysis)
-        engine = "montecarlo" if analysis in (FIGHT, "skirmish", "scenes") else "auto"
-        method = Method(engine, trials, spec.method.seed, max_turns or spec.method.max_turns, common=True)
-        axis = Axis.linked([self.step(analysis, case) for case in cases])
-        return self.context.grid(replace(spec, method=method), [axis], cited=False)
+        context = self.context
+        spec = context.sampling(analysis, trials, max_turns)
+        spec = spec if analysis in (FIGHT, SQUADS, "scenes") else spec.with_options(engine="auto")
+        return context.grid(spec, [Axis.linked([row_of(context, analysis, case) for case in cases])])
+
+
+def row_of(context: Context, analysis: str, case: Case, squad_size: int = _SQUAD_SIZE) -> dict[Key, Any]:
+    schema, step = context.asking(analysis).schema, context.known_to(analysis, case)
+    given = {**context.spec.values, **{key.setting: value for key, value in case.items()}}
+    for side, squad in zip(SIDES, map(schema.key, schema.squads), strict=False):
+        members = getattr(squad.field, "members", {})
+        stats = {stat: given[f"{side}.{stat}"] for stat in members if f"{side}.{stat}" in given}
+        step[squad] = (Record({"count": squad_size, **stats}),)
+    return step
 
 
 def variations_of(context: Context) -> Variations:

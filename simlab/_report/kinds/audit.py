@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from simlab import plot
-from simlab._balance.audit import Audit, audit_of, chosen_checks
+from simlab._advice.audit import Audit, audit_of, chosen_checks
 from simlab._document.model import Block, Figure, Finding, Findings, Heading, Note, Table
 from simlab._errors import StudyError, located
 from simlab._output.columns import NumberFormat
@@ -26,6 +26,7 @@ _TOPICS = {
     "stalemates": "Stalemates",
     "dice": "The die and the weapons' order",
     "options": "Tactics",
+    "rulings": "Rulings that decide fights",
     "stats": "What a point is worth",
     "unused": "What has no effect",
     "builds": "Character builds",
@@ -116,7 +117,7 @@ def _headlines(found: Audit) -> list[Finding]:
 
 
 def _outclassed(found: Audit) -> str:
-    """That fists lose to a sword is no news, so the example is the one whose losers score the most."""
+    """The example is the one whose losers score the most."""
     own = [each for each in found.findings if each.check == "dominance"]
     if len(own) == 1:
         return own[0].lead
@@ -125,7 +126,7 @@ def _outclassed(found: Audit) -> str:
     example = max(own, key=lambda each: sum(scores.get(name, 0) for name in each.subjects))
     count = len({name for each in own for name in each.subjects})
     return (
-        f"In the cases tried, each of {count} weapons has a rival whose attack is never worse. "
+        f"In the cases tried, each of {count} weapons has a rival in its class whose attack is never worse. "
         f"For example, {lowered(example.lead)}"
     )
 

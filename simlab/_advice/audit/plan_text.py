@@ -4,6 +4,7 @@ from typing import Any
 
 from simlab._balance.audit.derived import context_of
 from simlab._study.audit_plan import ATTACK, FIGHT, Situation, default_file
+from simlab._study.parts import EVERY
 from simlab._study.spec import Spec
 from simlab._study.text_files import read_toml
 from simlab._study.writing import to_document, toml_text, written_value
@@ -16,7 +17,7 @@ def default_plan_text(spec: Spec) -> str:
     plan, analyses = context.plan, spec.ruleset.analyses
     table: dict[str, Any] = {
         "dice": [die.name for die in plan.dice],
-        "kill_band": list(plan.kill_band),
+        "kill_band": list(plan.kill_band[EVERY]),
         "long_fight": plan.long_fight,
     }
     if ATTACK in analyses:
@@ -25,6 +26,7 @@ def default_plan_text(spec: Spec) -> str:
     if FIGHT in analyses:
         table["fights"] = [_written(part, weight=part.weight) for part in plan.fights]
         table["standoffs"] = [_written(part) for part in plan.standoffs]
+        table["squads"] = [_written(part) for part in plan.squads]
     heading = (
         "# Worked out from what the game declares. Copy any of these keys into a study, and edit it.\n\n"
     )
