@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from simlab._advice.ladder import target_numbers as target_numbers
     from simlab._advice.port import port as port
     from simlab._advice.price import price as price
+    from simlab._advice.rebalance import rebalance as rebalance
     from simlab._advice.rulings import rulings as rulings
     from simlab._advice.tune import tune as tune
     from simlab._advice.verify import verify as verify
@@ -44,6 +45,7 @@ _HOMES = {
     "port": "_advice.port",
     "price": "_advice.price",
     "readable": "_output.readable",
+    "rebalance": "_advice.rebalance",
     "replay": "_analysis.replay",
     "report": "_report.api",
     "rulings": "_advice.rulings",

@@ -26,6 +26,7 @@ COMMANDS = (
     "weapons",
     "keys",
     "audit",
+    "rebalance",
     "compare",
     "rulings",
     "tune",
