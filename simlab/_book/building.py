@@ -21,7 +21,7 @@ from simlab._output.progress import progress
 from simlab._output.prose import listed
 from simlab._protocol.fields import Dice, Entry
 from simlab._report.derived.survey import Survey
-from simlab._report.editions import own_die, rules_only
+from simlab._report.editions import Editions, own_die, rules_only
 from simlab._report.standings import assumed_entries
 from simlab._study.spec import Spec
 
@@ -33,11 +33,11 @@ _FEW_RULES = 8
 class Builder:
     def __init__(self, study: Spec, plan: BookPlan, dice: Any) -> None:
         self.study, self.plan = study, plan
-        self.editions = editions_of(study, plan, dice)
+        self.editions = editions_of(study, plan, dice, ports := Editions())
         self.own_die = own_die(rules_only(study)) or ""
         self.main = next((each for each in self.editions if each.die == self.own_die), self.editions[0])
         self.survey = Survey(self.main.spec)
-        self.notes = list(sources(self.editions))
+        self.notes = [*sources(self.editions), *ports.notes]
         """For the designer, and not for the book."""
 
     def book(self) -> Book:

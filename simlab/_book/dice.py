@@ -37,7 +37,7 @@ class Edition:
         return self.worked_out().get(key.written) if value is None and or_worked_out else value
 
 
-def editions_of(study: Spec, plan: BookPlan, dice: Any) -> list[Edition]:
+def editions_of(study: Spec, plan: BookPlan, dice: Any, ports: Editions) -> list[Edition]:
     analyses = study.ruleset.analyses
     game = rules_only(study).asking("exchange" if "exchange" in analyses else next(iter(analyses)))
     game = replace(game, tool_tables=study.tool_tables)
@@ -58,7 +58,6 @@ def editions_of(study: Spec, plan: BookPlan, dice: Any) -> list[Edition]:
         names = list(dict.fromkeys(parse_die(die).name for die in named))
     with located("book: numbers"):
         files = {parse_die(die).name: file for die, file in plan.numbers.items()}
-    ports = Editions()
     found = [_edition(game, die, own, files.get(die), ports, is_ported=plan.port) for die in names]
     return [replace(each, spec=_with_default_fighter(each.spec)) for each in found]
 

@@ -1,6 +1,7 @@
 """What a game declares, and which of it one analysis reads."""
 
-from simlab._protocol.fields import Entry, Field, Squad
+from simlab._analysis.asking import is_read
+from simlab._protocol.fields import Entry, Field
 from simlab._protocol.ruleset import Ruleset
 from simlab._rulesets.registry import BUILT_IN, find_ruleset
 from simlab._study.spec import Spec
@@ -11,16 +12,14 @@ def is_built_in(ruleset: Ruleset) -> bool:
     return ruleset.name in BUILT_IN and ruleset is find_ruleset(ruleset.name)
 
 
-def is_read(spec: Spec, name: str) -> bool:
-    """Whether the analysis may read a setting, a "SQUAD.STAT" or a "TABLE.COLUMN"."""
-    reads = spec.analysis.reads
-    return reads is None or name in reads or isinstance(spec.schema.settings.get(name), Squad)
+def reads(spec: Spec, written: str) -> bool:
+    return is_read(spec.schema, spec.schema.key(written))
 
 
 def role_in(spec: Spec, role: str) -> str | None:
     """The setting behind a role, if the analysis has it and reads it."""
     name = spec.ruleset.roles.get(role, "")
-    return name if name in spec.schema.settings and is_read(spec, name) else None
+    return name if name in spec.schema.settings and reads(spec, name) else None
 
 
 def is_distance(spec: Spec, name: str, setting: Field) -> bool:
@@ -30,4 +29,4 @@ def is_distance(spec: Spec, name: str, setting: Field) -> bool:
 def entries_for(spec: Spec, name: str | None) -> list[str]:
     """The rows that a key such as attacker.profile may name, if the analysis reads it."""
     setting = spec.schema.settings.get(name or "")
-    return spec.entry_names(setting.table) if isinstance(setting, Entry) and is_read(spec, name or "") else []
+    return spec.entry_names(setting.table) if isinstance(setting, Entry) and reads(spec, name or "") else []

@@ -1,19 +1,20 @@
 """The game as it is played on each die: one set of numbers for a die, whichever page shows it."""
 
 import json
-import tempfile
+import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from simlab._advice.port import port
+from simlab._advice.port.words import notes_on_die, outclassed
+from simlab._balance.porting.ports import porting_of
+from simlab._balance.tuning.rules_file import rules_text
 from simlab._dice.notation import parse_die
 from simlab._errors import StudyError
 from simlab._study.layers import Layers
 from simlab._study.rows import Rows
 from simlab._study.spec import Spec
-from simlab._study.text_files import read_toml
 from simlab._study.writing import to_document
 
 
@@ -23,6 +24,8 @@ class Port:
     """The house rules that `simlab port --write` gives."""
     before: Mapping[str, int]
     """By key, the number on the game's own die, even where the game leaves it to be worked out."""
+    notes: Sequence[str]
+    """Where the port falls short."""
 
 
 def own_die(spec: Spec) -> str | None:
@@ -57,19 +60,25 @@ class Editions:
         known = next(iter(self._known(spec).values()), None)
         return (known or self._port(spec, own_die(spec) or "")).before
 
+    @property
+    def notes(self) -> list[str]:
+        return [note for known in self._ports.values() for port in known.values() for note in port.notes]
+
     def _known(self, spec: Spec) -> dict[str, Port]:
         written = {
             key: own for key, own in to_document(rules_only(spec)).items() if key not in ("analysis", "run")
         }
         return self._ports.setdefault(json.dumps(written, sort_keys=True, default=str), {})
 
-    def _port(self, spec: Spec, die: str) -> Port:
-        known, die = self._known(spec), parse_die(die).name
-        if die not in known:
-            with tempfile.TemporaryDirectory() as folder:
-                numbers = port(rules_only(spec), die, write=(path := Path(folder, "rules.toml")))
-                known[die] = Port(read_toml(path)[0], dict(numbers.iloc[:, :2].to_numpy().tolist()))
-        return known[die]
+    def _port(self, spec: Spec, name: str) -> Port:
+        known, die = self._known(spec), parse_die(name)
+        if die.name not in known:
+            porting = porting_of(rules_only(spec), [die])
+            (own,) = porting.ports
+            rules = tomllib.loads(rules_text(porting.spec, {**own.settings, **own.numbers}))
+            before = {key.written: value for key, value in porting.before.items()}
+            known[die.name] = Port(rules, before, [*notes_on_die(own), *outclassed(porting, [own])])
+        return known[die.name]
 
 
 def rules_only(spec: Spec) -> Spec:

@@ -7,7 +7,7 @@ from simlab._output.cells import cell_text, is_number
 from simlab._output.distances import format_distance
 from simlab._output.prose import capital, listed
 from simlab._protocol.fields import OneOf, Squad
-from simlab._report.declared import is_distance, is_read
+from simlab._report.declared import is_distance, reads
 from simlab._report.words import Words
 from simlab._study.rows import Rows
 from simlab._study.spec import Spec
@@ -21,7 +21,7 @@ def given(spec: Spec, words: Words) -> list[Paragraph]:
     owners: dict[str, list[str]] = defaultdict(list)
     for name, setting in spec.analysis.scenario.items():
         is_swept = not swept.isdisjoint((name, setting.preset, setting.follows))
-        if is_swept or isinstance(setting, Squad) or not is_read(spec, name):
+        if is_swept or isinstance(setting, Squad) or not reads(spec, name):
             continue
         value: object = rows.shown(spec.schema.key(name)).flat[0]
         if value is None or value is False or (isinstance(setting, OneOf) and value == "neither"):

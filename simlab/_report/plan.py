@@ -26,7 +26,7 @@ from simlab._study.text_files import read_toml
 SECTIONS = "sections"
 PLAN_FILE = "report.toml"
 _TOP_KEYS = (*SHARED_KEYS, "subtitle", "run", "labels", "findings", SECTIONS)
-_INLINE_KEYS = ("include", "scenario", "rules", *STUDY_KEYS)
+_INLINE_KEYS = ("include", "scenario", "rules", "rebalance", *STUDY_KEYS)
 _TEXTS = ("title", "heading", "text", "note", "caveat", "study")
 _FIELDS: dict[str, Field] = {
     **dict.fromkeys((*_TEXTS, "kind"), Prose()),

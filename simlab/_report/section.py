@@ -23,6 +23,11 @@ class Content:
     """What may go on the opening page, the weightiest first."""
 
 
+def advice(action: str) -> list[Finding]:
+    """The details of a finding on the opening page."""
+    return [Finding("What to do.", action)] if action else []
+
+
 @dataclass(frozen=True)
 class Job:
     """A section that has been checked. `build` does the slow work, and may report some of its `cost`."""
@@ -44,7 +49,7 @@ class Job:
                 b for b in content.blocks if getattr(b, "warning", False) or getattr(b, "data_only", False)
             ]
             told = [block.text for block in kept if isinstance(block, Note)]
-            said = [finding for finding in content.findings if finding.text not in told]
+            said = [replace(finding, details=()) for finding in content.findings if finding.text not in told]
             return replace(content, blocks=[Findings(said), *kept]) if content.findings else content
 
         return replace(self, build=build)

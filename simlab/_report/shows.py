@@ -12,7 +12,7 @@ from simlab._output.prose import capital, listed, lowered
 from simlab._protocol.fields import Field, Squad, default_of, parse_settings
 from simlab._report import sentences
 from simlab._report.blanks import Blanks
-from simlab._report.declared import is_read, role_in
+from simlab._report.declared import reads, role_in
 from simlab._report.editions import own_die
 from simlab._report.plots import Plot, plot_fields, plot_name
 from simlab._report.section import Anything, Names, Prose
@@ -198,7 +198,7 @@ def changed_settings(sweep: Sweep) -> list[str]:
     for name, value in spec.values.items():
         setting = spec.schema.settings[name]
         is_shared = name.startswith("rules.") and not name.startswith(tuple(own_rules))
-        if name in skipped or is_shared or isinstance(setting, Squad) or not is_read(spec, name):
+        if name in skipped or is_shared or isinstance(setting, Squad) or not reads(spec, name):
             continue
         if value != default_of(setting) or setting.preset:
             shown = shown_value(setting, value)

@@ -65,6 +65,8 @@ def _of_study(source: Source, overrides: Overrides) -> Plan:
         sections.append({"kind": "verify", "title": "Goals"})
     if spec.audit:
         sections.append({"kind": "audit"})
+    if "rebalance" in spec.tool_tables:
+        sections.append({"kind": "rebalance"})
     if spec.goals and spec.tune:
         sections.append({"kind": "tune", "title": "The suggested fix"})
     document: dict[str, Any] = {"title": spec.title, "subtitle": spec.analysis.about, SECTIONS: sections}

@@ -2,6 +2,7 @@
 
 import pytest
 
+import simlab
 from simlab._document.model import Cards, Figure, Findings, Note, Sheet, Table
 from simlab._report.kinds import engines
 from tests.report.helpers import blocks, built, said, words
@@ -158,3 +159,13 @@ def test_centennial_keeps_its_standings_apart():
     assert "aim" in tables["ruling in force"]["key"].tolist()
     assert not set(tables["base in force"]["key"]) & set(tables["assumed in force"]["key"])
     assert any("dice 5 (yours)" in figures for figures in tables["assumed equipment"]["figures"])
+
+
+def test_a_rebalance_section_gives_the_numbers_to_change():
+    wishes = {"weapons": ["pistol", "revolver"], "dice": ["d10"], "niches": {}, "keep": []}
+    wishes["change"] = {"damage": {"from": 4, "to": 5}}
+    document = built({"kind": "rebalance", "rebalance": wishes}, weapons={"pistol": {"damage": 3}})
+    wanted = simlab.rebalance({"rebalance": wishes, "weapons": {"pistol": {"damage": 3}}})
+    assert len(wanted) > 0
+    assert blocks(document.sections[1], Table)[0].frame["after"].tolist() == list(map(str, wanted["after"]))
+    assert "pistol damage 3 to 5" in blocks(document.sections[0], Findings)[0].items[0].details[0].text

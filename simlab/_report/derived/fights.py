@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from simlab._analysis.asking import has_written_rules
 from simlab._output.prose import counted
 from simlab._protocol.fields import Squad
-from simlab._report.declared import is_read
+from simlab._report.declared import reads
 from simlab._report.derived.attacks import attackers
 from simlab._report.derived.survey import ATTACKER, DEFENDER, Section, Survey, section
 
@@ -81,7 +81,7 @@ def _squads(survey: Survey) -> Iterator[Section]:
     squad = spec.schema.settings.get("blue")
     if not isinstance(squad, Squad) or spec.schema.squads != ["red", "blue"]:
         return
-    has_profiles = "profile" in squad.members and is_read(spec, "blue.profile")
+    has_profiles = "profile" in squad.members and reads(spec, "blue.*.profile")
     profiles = survey.profiles("duel", DEFENDER) if has_profiles else []
     count, kind = "blue.1.count", "blue.1.profile"
     metrics = survey.having("skirmish", "red_wins", "red_deaths", "unfinished", "turns_mean")

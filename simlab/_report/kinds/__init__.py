@@ -11,6 +11,7 @@ from simlab._report.kinds import (
     ladder,
     lookup,
     port,
+    rebalance,
     sheets,
     study,
 )
@@ -19,6 +20,7 @@ KINDS = {
     "study": study.KIND,
     "ladder": ladder.KIND,
     "audit": audit.KIND,
+    "rebalance": rebalance.KIND,
     "verify": goals.VERIFY,
     "tune": goals.TUNE,
     "port": port.KIND,
