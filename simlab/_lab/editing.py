@@ -10,8 +10,8 @@ from simlab._lab.layers import Layer, home_of
 from simlab._lab.project import Project
 from simlab._lab.situation import MOST_WEAPONS, armoury_of, changed, weapon_key, weapons_in
 from simlab._lab.toml_edits import Keys, find, renamed
-from simlab._lab.values import as_written, given, shown
-from simlab._lab.writing import edit, whole_entry, write_value
+from simlab._lab.values import as_written, shown
+from simlab._lab.writing import edit, take_back, whole_entry, write_value
 from simlab._protocol.fields import Text
 from simlab._protocol.names import folded
 from simlab._study.loading import load
@@ -39,13 +39,12 @@ def set_values(project: Project, typed: Mapping[str, Any], analysis: str | None 
     changes = parsed(spec, typed)
     after = changed(spec, changes)
     _refuse_if_worse(spec, after)
-    before_rows, after_rows = Rows(spec), Rows(after)
+    after_rows = Rows(after)
     for key, value in changes.items():
         if key.part and key.setting not in spec.catalogs:  # one number of a list, or one group of a squad
             key, value = spec.schema.key(key.setting), after.values[key.setting]
         written = None if value is None else written_value(key.field, value)
         if is_in_files(spec, key):
-            project.earlier.setdefault(key.written, (given(spec, key), shown(before_rows, key)))
             write_value(project, spec, key, written)
             if key in situation.study.swept_keys:  # or the sweep's first value would hide it
                 situation = situation.overriding(analysis, {key.written: written})
@@ -65,12 +64,18 @@ def set_values(project: Project, typed: Mapping[str, Any], analysis: str | None 
 
 
 def reset(project: Project, name: str, analysis: str | None = None) -> None:
-    if name in project.earlier:
-        was_given, was = project.earlier[name]
-        set_values(project, {name: was if name.startswith("rules.") else was_given}, analysis)
-    else:
-        situation = project.situation()
-        project.keep(situation.overriding(analysis or situation.analysis, {}, [name]))
+    situation = project.situation()
+    analysis = analysis or situation.analysis
+    if name in situation.overrides(analysis):
+        project.keep(situation.overriding(analysis, {}, [name]))
+    if earlier := project.earlier.get(name):
+        spec = situation.spec(analysis)
+        if take_back(project, spec, spec.schema.key(name)):
+            project.check()
+        else:
+            set_values(
+                project, {name: earlier.value if name.startswith("rules.") else earlier.given}, analysis
+            )
 
 
 def compare_weapons(project: Project, names: Sequence[str]) -> None:
@@ -101,14 +106,14 @@ def add_entry(project: Project, table: str, name: str, source: str | None) -> No
 
 
 def rename_entry(project: Project, table: str, name: str, to: str) -> None:
-    spec = project.situation().spec()
+    spec = (situation := project.situation()).spec()
     to = _new_name(spec, table, to, name)
     with _harming_no_study(project):
         for layer, keys in _places(project, spec, table, name):
             file = project.own_name(layer) or ""
             project.store.write_text(file, renamed(project.store.text(file), keys, to))
-    if table == armoury_of(spec) and name in weapons_in(spec):
-        compare_weapons(project, [to if each == name else each for each in weapons_in(spec)])
+    if situation.chosen:
+        project.keep(situation.renaming(table, name, to))
 
 
 def delete_entry(project: Project, table: str, name: str) -> None:

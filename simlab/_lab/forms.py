@@ -94,7 +94,7 @@ class Form:
 
     def _holding(self, key: Key, value: Any) -> Json:
         earlier = self._project.earlier.get(key.written)
-        is_changed = earlier[1] != value if earlier else key.written in self._overrides
+        is_changed = earlier.value != value if earlier else key.written in self._overrides
         return {"key": key.written, "value": typed_form(key.field, value), "isChanged": is_changed}
 
     def groups(self) -> list[Json]:

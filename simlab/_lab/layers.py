@@ -1,6 +1,7 @@
 """The files that a study is made of, and which of them a change belongs in."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ from simlab._study.text_files import read_toml
 
 SHEETS = "sheets"
 """The folder of loaded sheets. Each has a small TOML file beside it, for a study to include."""
+_SHEET_NAME = re.compile(r"\.[a-z]{2,4}(#|$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -48,11 +50,24 @@ class Layer:
 
     @property
     def files(self) -> Iterator[Path]:
-        """Itself and its sheets."""
+        """Itself, its sheets and its rosters."""
         yield self.path
-        for key in self.document:
-            if key.endswith("_file") and (sheet := self.sheet(key.removesuffix("_file"))):
-                yield without_title(sheet)
+        asked = [
+            self.document.get(table) for table in ("scenario", "sweep", "encounters") if not self.is_game
+        ]
+        rosters = [name for name in _texts(asked) if _SHEET_NAME.search(name)]
+        sheets = _texts([value for key, value in self.document.items() if key.endswith("_file")])
+        yield from (
+            without_title(beside(self.path.parent, name)) for name in [*sheets, *rosters] if name.strip()
+        )
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)
 
 
 def without_title(sheet: Path) -> Path:

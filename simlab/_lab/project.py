@@ -3,14 +3,15 @@
 import os
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from simlab._lab.layers import Layer, layer_at, layers_of, stamp_of
 from simlab._lab.situation import QUESTION_KEYS, Situation
 from simlab._lab.store import HISTORY, PRIVATE, Store
 from simlab._protocol.ruleset import Ruleset
+from simlab._study.catalog import Catalog
 from simlab._study.games import GAME_FILE, is_game, playing
 from simlab._study.loading import load
 from simlab._study.rows import Rows
@@ -29,12 +30,20 @@ class Held:
     values: Mapping[str, Any] = field(default_factory=dict)
 
 
+class Earlier(NamedTuple):
+    """A rule or a cell before it was first changed in this sitting, and the file that the change went to."""
+
+    given: Any
+    value: Any
+    layer: Layer
+
+
 class Project:
     def __init__(self, folder: Path, held: Held | None = None) -> None:
         self.store, self.held = Store(folder), held or Held()
         self.folder = self.store.folder
-        self.earlier: dict[str, tuple[Any, Any]] = {}
-        """For each rule or cell changed in this sitting: what it was given, and what it came to, before."""
+        self.earlier: dict[str, Earlier] = {}
+        self._studies: dict[str, Spec] = {}
         self._compiled: dict[str, Ruleset] = {}
 
     def active(self) -> AbstractContextManager[None]:
@@ -77,10 +86,17 @@ class Project:
         return None if name is None or name.startswith(PRIVATE) else name
 
     def study(self) -> Spec:
-        stamp = self._game_stamp()
-        with playing(self.held.ruleset or self._compiled.get(stamp)):
-            spec = load(self.folder / self.study_name)
-        self._compiled = {stamp: spec.ruleset} if stamp else {}
+        """Read again only when a file has changed."""
+        stamp, game = stamp_of(path for layer in self.layers() for path in layer.files), self._game_stamp()
+        if stamp not in self._studies:
+            with playing(self.held.ruleset or self._compiled.get(game)):
+                self._studies = {stamp: load(self.folder / self.study_name)}
+            self._compiled = {game: self._studies[stamp].ruleset} if game else {}
+        spec = self._studies[stamp]
+        # Threads cannot share a catalog.
+        spec = replace(
+            spec, catalogs={name: Catalog(own.table, own.drafts) for name, own in spec.catalogs.items()}
+        )
         spec = spec.with_notes(self.store.record(ORIGIN).get("notes", ()))
         return spec.with_changes({spec.schema.key(name): value for name, value in self.held.values.items()})
 

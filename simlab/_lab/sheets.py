@@ -22,6 +22,7 @@ _COMMENT = "# A sheet that was loaded in the workbench. Any study can include th
 _UNSAFE = re.compile(r'^[. ]+|[. ]+$|[<>:"/\\|?*#\x00-\x1f]')
 # The sheet reader's advice is for a study's file. The page has a form for the same things.
 _ADVICE = {
+    rf"^.*?: {SHEETS}/.*?\.toml: {SHEETS}/": "",
     r'choose one by writing "[^"]*"': "name one as the Worksheet",
     r"leave out #\S.*": "leave Worksheet blank",
     r'under \[headers\.\w+\] in the study, write (".*?") = .*? to leave it out': (

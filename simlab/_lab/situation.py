@@ -100,6 +100,20 @@ class Situation:
             chosen[scope] = others | ({name: values[name]} if name in values else {})
         return replace(self, chosen=chosen)
 
+    def renaming(self, table: str, old: str, new: str) -> "Situation":
+        settings = [pair for each in self.study.ruleset.analyses.values() for pair in each.scenario.items()]
+        settings += [pair for _, each in settings if isinstance(each, Squad) for pair in each.members.items()]
+        naming = {name for name, each in settings if isinstance(each, Entry) and each.table == table}
+
+        def renamed(name: str, value: Any) -> Any:
+            if isinstance(value, Mapping):
+                return {key: renamed(key, item) for key, item in value.items()}
+            if isinstance(value, list):
+                return [renamed(name, item) for item in value]
+            return new if name in naming and value == old else value
+
+        return replace(self, chosen=renamed("", self.chosen))
+
     def spec(self, analysis: str | None = None) -> Spec:
         """The study on show, whose only sweep is over the weapons compared."""
         analysis = analysis or self.analysis

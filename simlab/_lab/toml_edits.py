@@ -1,6 +1,7 @@
 """Changing one key of a designer's TOML file, and leaving the rest as it was written."""
 
 import difflib
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -75,7 +76,10 @@ def _edited_line(text: str, keys: Keys, value: Any) -> str:
     if text[start:stop].lstrip().startswith("["):
         raise LookupError("a table's heading")
     (first,) = parse_toml(text[start:stop])
-    return text[:start] + _edited_whole(text[start:stop], keys[keys.index(first) :], value) + text[stop:]
+    line = _edited_whole(text[start:stop], keys[keys.index(first) :], value)
+    if value is None or keys not in offsets:  # TOML Kit leaves the spaces of a row uneven
+        line = re.sub(r'(?<=,)  (?=\w+ =)|(?<== \{)(?=[\w"])|(?<=[^\s{])(?=\}\s*(#.*)?$)', " ", line)
+    return text[:start] + line + text[stop:]
 
 
 def _assign(table: Any, keys: Keys, value: Any) -> None:

@@ -5,13 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from simlab._errors import StudyError, located
-from simlab._lab.layers import Layer, home_of
-from simlab._lab.project import Project
+from simlab._lab.layers import Layer, home_of, layer_at
+from simlab._lab.project import Earlier, Project
 from simlab._lab.toml_edits import Keys, edited, find, value_at
-from simlab._lab.values import given
+from simlab._lab.values import given, shown
 from simlab._protocol.fields import Dice
 from simlab._protocol.names import folded
 from simlab._protocol.ruleset import Ruleset
+from simlab._study.rows import Rows
 from simlab._study.schema import Key
 from simlab._study.spec import Spec
 from simlab._study.writing import written_value
@@ -20,18 +21,27 @@ from simlab._study.writing import written_value
 def write_value(project: Project, spec: Spec, key: Key, value: Any) -> None:
     """`value` is as a file holds it, and None takes it away."""
     ruleset = project.study().ruleset
-    subject = (
-        (key.setting, spec.catalogs[key.setting].name_of(key.part[0]))
-        if key.part
-        else tuple(key.setting.split("."))
-    )
+    subject = _subject(spec, key)
     layer = _layer_for(project, spec, subject)
+    project.earlier.setdefault(key.written, Earlier(given(spec, key), shown(Rows(spec), key), layer))
     if key.part:
         _write_cell(project, spec, layer, subject, key, value)
     else:
         _write_rule(project, layer, subject, value)
     if layer.is_game and (patched := _patched(ruleset, subject, key, value)):
         project.take_as_compiled(patched)
+
+
+def take_back(project: Project, spec: Spec, key: Key) -> bool:
+    """Remove a value that the workbench laid over another file's, if that is what it did."""
+    then, subject = project.earlier[key.written].layer, _subject(spec, key)
+    path = (*subject, *key.part[1:])
+    if then.is_game or find(then.document, path) or not (keys := find(layer_at(then.path).document, path)):
+        return False
+    edit(project, then, keys, None)
+    if not find(then.document, keys[:-1]) and _is_empty(layer_at(then.path), keys[:-1]):
+        edit(project, then, keys[:-1], None)
+    return True
 
 
 def edit(project: Project, layer: Layer, keys: Keys, value: Any) -> None:
@@ -45,6 +55,13 @@ def whole_entry(spec: Spec, table: str, name: str) -> dict[str, Any]:
     return {
         key: written_value(catalog.table.fields[key], value) for key, value in catalog.given(name).items()
     }
+
+
+def _subject(spec: Spec, key: Key) -> Keys:
+    """The keys that lead to a rule, or to a cell's entry."""
+    if key.part:
+        return key.setting, spec.catalogs[key.setting].name_of(key.part[0])
+    return tuple(key.setting.split("."))
 
 
 def _layer_for(project: Project, spec: Spec, subject: Keys) -> Layer:
@@ -100,3 +117,7 @@ def _patched(ruleset: Ruleset, subject: Keys, key: Key, value: Any) -> Ruleset |
             return None
     entries = {**table.entries, subject[1]: {**row, key.part[1]: value}}
     return replace(ruleset, tables={**ruleset.tables, key.setting: replace(table, entries=entries)})
+
+
+def _is_empty(layer: Layer, keys: Keys) -> bool:
+    return bool(find(layer.document, keys)) and value_at(layer.document, keys) == {}

@@ -106,6 +106,15 @@ def test_house_rules_take_the_edits_and_a_sheet_is_never_written(housed):
         bench.do("deleteEntry", table="weapons", name="zip gun")
 
 
+def test_a_cell_that_is_put_back_follows_its_sheet_again(housed):
+    bench = Bench(housed)
+    bench.set({"weapons.zip gun.damage": "6"})
+    bench.do("reset", name="weapons.zip gun.damage")
+    assert (housed / "house.toml").read_bytes().decode().strip() == HOUSE.strip()
+    (housed / "arms.csv").write_text(ARMS.replace(",3,", ",4,"))
+    assert bench.do("grid", table="weapons", search="zip")["rows"][0]["cells"]["damage"]["value"] == "4"
+
+
 def test_a_study_is_followed_and_never_changed(housed):
     before, bench = contents(housed), Bench(housed / "study.toml")
     bench.set({"weapons.zip gun.damage": "6", "die": "d6"})
@@ -156,7 +165,9 @@ def test_an_empty_folder_gets_a_starter_and_a_lone_game_a_study(tmp_path, data_f
 def test_entries_are_copied_renamed_and_deleted_unless_something_needs_them(d20):
     before, bench = (d20 / "game.toml").read_text(), Bench(d20)
     bench.do("addEntry", table="weapons", name="Mk. I", source="sword")
+    bench.do("set", typed={"red": [{"weapon": "Mk. I"}]}, analysis="skirmish")
     bench.do("renameEntry", table="weapons", name="Mk. I", to="Mk. II")
+    assert bench.game["tools"]["encounters"]["fields"][0]["value"] == [{"weapon": "Mk. II"}]
     assert changed_lines(before, (d20 / "game.toml").read_text()) == [
         '"Mk. II" = { damage = "d8+might", cost = 12 }'
     ]
@@ -175,6 +186,7 @@ def test_comments_outlive_the_table_above_them():
     text = "[weapons.bow]  # old\ndamage = 1\n\n# The best one.\n[weapons.axe]\ndamage = 2  # sharp\n"
     assert edited(text, ("weapons", "bow"), None) == "# The best one.\n[weapons.axe]\ndamage = 2  # sharp\n"
     assert edited(text, ("weapons", "axe", "damage"), 3) == text.replace("= 2", "= 3")
+    assert edited("a = { b = 1 }  # row\n", ("a", "c"), 2) == "a = { b = 1, c = 2 }  # row\n"
     assert renamed(text, ("weapons", "bow"), "long bow") == text.replace("bow", '"long bow"')
 
 

@@ -10,13 +10,13 @@ const language = lib.StreamLanguage.define({
   copyState: (state) => structuredClone(state),
   languageData: { commentTokens: { line: "#" } },
   token(stream, state) {
-    if (!state.toml.inString && stream.match("'''")) return (state.isInRule = !state.isInRule), "string";
+    if (!state.toml.inString && stream.match("'''")) return ((state.isInRule = !state.isInRule), "string");
     if (!state.isInRule) return lib.toml.token(stream, state.toml);
     if (stream.match(/^#.*?(?='''|$)/)) return "comment";
     if (stream.match(/^"[^"]*"/)) return "string";
     if (stream.match(/^(\d*d)?\d+\b/)) return "number";
     if (stream.match(/^\w+/)) return WORDS.test(stream.current()) ? "keyword" : null;
-    return stream.next(), null;
+    return (stream.next(), null);
   },
 });
 
@@ -36,11 +36,18 @@ export function Code({ label, text, mistakes, isLocked, typed, handle }) {
     const isOwn = (update) => update.transactions.every((each) => !each.annotation(lib.Transaction.remote));
     const extensions = [
       [lib.lineNumbers(), lib.lintGutter(), lib.highlightActiveLine(), lib.bracketMatching(), lib.history()],
-      [language, lib.syntaxHighlighting(lib.defaultHighlightStyle), lib.indentUnit.of("    "), EditorView.lineWrapping],
+      [
+        language,
+        lib.syntaxHighlighting(lib.defaultHighlightStyle),
+        lib.indentUnit.of("    "),
+        EditorView.lineWrapping,
+      ],
       lib.keymap.of([...lib.defaultKeymap, ...lib.historyKeymap, ...lib.searchKeymap, lib.indentWithTab]),
       EditorState.readOnly.of(isLocked),
       EditorView.contentAttributes.of({ "aria-label": label }),
-      EditorView.updateListener.of((update) => update.docChanged && isOwn(update) && typed(update.state.doc.toString())),
+      EditorView.updateListener.of(
+        (update) => update.docChanged && isOwn(update) && typed(update.state.doc.toString()),
+      ),
     ];
     const view = (editor.current = new EditorView({ doc: text, extensions, parent: element.current }));
     handle.current = (number) => {
@@ -57,10 +64,12 @@ export function Code({ label, text, mistakes, isLocked, typed, handle }) {
   }, [text]);
   useLayoutEffect(() => {
     const { state } = editor.current;
-    const marks = mistakes.filter(({ line }) => line).map(({ line, message }) => {
-      const { from, to } = state.doc.line(Math.min(line, state.doc.lines));
-      return { from, to, message, severity: "error" };
-    });
+    const marks = mistakes
+      .filter(({ line }) => line)
+      .map(({ line, message }) => {
+        const { from, to } = state.doc.line(Math.min(line, state.doc.lines));
+        return { from, to, message, severity: "error" };
+      });
     editor.current.dispatch(lib.setDiagnostics(state, marks));
   }, [mistakes]);
   return html`<div class="sl-code" ref=${element} />`;

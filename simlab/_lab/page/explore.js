@@ -14,14 +14,17 @@ export function AnalysisMenu() {
     await session.act("ask", { analysis: name });
     setWanted((last) => (last === name ? undefined : last));
   }
-  const about = Object.entries(analyses).map(([name, words]) => `${name}: ${words}`).join("\n");
+  const about = Object.entries(analyses)
+    .map(([name, words]) => `${name}: ${words}`)
+    .join("\n");
   const field = { key: "analysis", label: "Analysis", kind: "menu", options: Object.keys(analyses), about };
   return html`<${Labelled} field=${field} value=${wanted ?? analysis} commit=${commit} />`;
 }
 
 /** Changes are worked out when their turn comes, so that quick clicks all count. */
 export function compare(session, added, removed) {
-  const names = () => [...new Set([...session.game.weapons.value, ...added])].filter((name) => !removed.includes(name));
+  const names = () =>
+    [...new Set([...session.game.weapons.value, ...added])].filter((name) => !removed.includes(name));
   return session.act("compare", () => ({ names: names() }));
 }
 
@@ -46,7 +49,9 @@ export function Explore() {
   const [wanted, setTab] = useRemembered("tab");
   const tab = game.tabs.includes(wanted) ? wanted : game.tabs[0];
   const group = ({ title, fields }) =>
-    title ? html`<${Fold} key=${title} title=${title} fields=${fields} />` : html`<${Fields} key="" fields=${fields} />`;
+    title
+      ? html`<${Fold} key=${title} title=${title} fields=${fields} />`
+      : html`<${Fields} key="" fields=${fields} />`;
   return html`<div class="sl-explore">
     <${View} view="Figures" slot="figures" />
     <fieldset class="sl-controls" aria-label="Controls" disabled=${Boolean(page.problem)}>
@@ -55,10 +60,13 @@ export function Explore() {
       ${game.groups.map(group)}
       <${Notes} notes=${game.remarks} />
     </fieldset>
-    ${tab && html`<div class="sl-more">
+    ${
+      tab &&
+      html`<div class="sl-more">
       <${Tabs} label="Plots" names=${game.tabs} current=${tab} choose=${setTab} />
       <${Fields} fields=${game.tabFields[tab] ?? []} />
       <${View} key=${tab} view=${tab} slot="tab" />
-    </div>`}
+    </div>`
+    }
   </div>`;
 }

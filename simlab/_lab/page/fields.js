@@ -11,7 +11,8 @@ export function Labelled({ field, problem, children, ...input }) {
   const id = useId();
   return html`<div class="sl-field" title=${meaning(field)}>
     <label for=${id}>${field.label}</label>
-    <${Input} field=${field} id=${id} aria-invalid=${Boolean(problem)} aria-describedby="${id}-about ${id}-problem"
+    <${Input} field=${field} id=${id} aria-invalid=${Boolean(problem)}
+      aria-describedby="${id}-about ${id}-problem"
       ...${input} />
     ${children}
     ${field.about && html`<p class="sl-about" id="${id}-about">${field.about}</p>`}
@@ -26,7 +27,11 @@ export function PutBack({ field, name = field.label }) {
     event.target.parentNode.querySelector("input, select")?.focus();
     session.reset(field);
   }
-  return isShown && html`<button class="sl-back" title="Put it back" aria-label="Put ${name} back" onClick=${reset}>↺</button>`;
+  return (
+    isShown &&
+    html`<button class="sl-back" title="Put it back" aria-label="Put ${name} back"
+      onClick=${reset}>↺</button>`
+  );
 }
 
 export function Field({ field }) {
@@ -42,7 +47,8 @@ export function Field({ field }) {
   <//>`;
 }
 
-export const Fields = ({ fields }) => fields.map((field) => html`<${Field} key=${field.key} field=${field} />`);
+export const Fields = ({ fields }) =>
+  fields.map((field) => html`<${Field} key=${field.key} field=${field} />`);
 
 function Squad({ field }) {
   const session = useSession();
@@ -50,24 +56,30 @@ function Squad({ field }) {
   const change = (edit, isTyping) => session.set(field, edit(session.valueOf(field)), isTyping);
 
   function Member(group, at, member) {
-    const commit = (typed, isTyping) => change((all) => all.with(at, { ...all[at], [member.key]: typed }), isTyping);
+    const commit = (typed, isTyping) =>
+      change((all) => all.with(at, { ...all[at], [member.key]: typed }), isTyping);
     // A stat that is left out comes from the profile or the game, so even a flag may be unset.
     const yesOrNo = { kind: "menu", options: ["true", "false"] };
     const own = { ...member, isOptional: true, ...(member.kind === "flag" && yesOrNo) };
     const value = group[member.key] ?? (member.key === "count" ? "1" : "");
-    return html`<${Labelled} key=${member.key} field=${own} value=${member.kind === "flag" ? `${value}` : value}
+    return html`<${Labelled} key=${member.key} field=${own}
+      value=${member.kind === "flag" ? `${value}` : value}
       commit=${commit} />`;
   }
   function Group(group, at) {
-    const [main, others] = [true, false].map((isMain) => field.members.filter((each) => each.isMain === isMain));
+    const [main, others] = [true, false].map((isMain) =>
+      field.members.filter((each) => each.isMain === isMain),
+    );
     const set = others.filter((member) => member.key in group).map((member) => member.label.toLowerCase());
     return html`<div class="sl-group" role="group" aria-label="${field.label} group ${at + 1}">
       ${main.map((member) => Member(group, at, member))}
       <details>
-        <summary>${group.name ?? "Stats"}${set.length > 0 && html` <small>${set.join(", ")}</small>`}</summary>
+        <summary>${group.name ?? "Stats"}${set.length > 0 &&
+          html` <small>${set.join(", ")}</small>`}</summary>
         ${others.map((member) => Member(group, at, member))}
       </details>
-      ${groups.length > 1 && html`<button onClick=${() => change((all) => all.toSpliced(at, 1))}>Remove group</button>`}
+      ${groups.length > 1 && html`<button
+        onClick=${() => change((all) => all.toSpliced(at, 1))}>Remove group</button>`}
     </div>`;
   }
   return html`<fieldset class="sl-squad">

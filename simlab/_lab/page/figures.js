@@ -30,12 +30,15 @@ function Table({ block }) {
     ${block.title && html`<h2>${block.title}</h2>`}
     ${block.situation && html`<p class="sl-situation">${block.situation}</p>`}
     <table class="sl-table" ref=${element}>
-      <thead><tr>${[block.corner, ...block.heads].map((head) => html`<th scope="col">${head}</th>`)}</tr></thead>
+      <thead><tr>${[block.corner, ...block.heads].map((head) => html`<th
+        scope="col">${head}</th>`)}</tr></thead>
       <tbody>
-        ${block.rows.map((row) => html`<tr>
+        ${block.rows.map(
+          (row) => html`<tr>
           <th scope="row">${row.name}${row.remark && html` <small>(${row.remark})</small>`}</th>
           ${row.cells.map(cell)}
-        </tr>`)}
+        </tr>`,
+        )}
       </tbody>
     </table>`;
 }
@@ -43,10 +46,12 @@ function Table({ block }) {
 export function Blocks({ blocks }) {
   const kinds = { table: Table, plot: Plot };
   return html`<div class="sl-blocks">
-    ${blocks.map((block) => html`<div class=${block.kind === "plot" ? null : "sl-whole"}>
+    ${blocks.map(
+      (block) => html`<div class=${block.kind === "plot" ? null : "sl-whole"}>
       ${block.kind && html`<${kinds[block.kind]} block=${block} />`}
       <${Notes} notes=${block.notes} />
-    </div>`)}
+    </div>`,
+    )}
   </div>`;
 }
 
@@ -75,7 +80,9 @@ export function View({ view, slot, proposal }) {
   const trials = answer.trials?.toLocaleString("en");
   const method = answer.next
     ? `A first answer, from ${trials} trials. Sharpening…`
-    : answer.trials ? `Figures with ± are sampled, from ${trials} trials, and show their 95% intervals.` : "Exact figures.";
+    : answer.trials
+      ? `Figures with ± are sampled, from ${trials} trials, and show their 95% intervals.`
+      : "Exact figures.";
   return html`<section class="sl-view sl-${slot}">
     <${Dated} doubt=${session.doubt ?? (answer.question !== question && "working…")}>
       <${Problem} words=${answer.problem} />

@@ -18,21 +18,31 @@ export function Games({ done }) {
     session.tell(result?.news);
     return problem;
   }
-  const kept = ({ id, name }) => html`<button aria-current=${id === session.project} onClick=${() => open(id)}>${name}</button>`;
-  const offer = (game) => html`<button onClick=${() => start(game)}><b>${game.name}</b> <span>${game.about}</span></button>`;
+  const kept = ({ id, name }) =>
+    html`<button aria-current=${id === session.project} onClick=${() => open(id)}>${name}</button>`;
+  const offer = (game) =>
+    html`<button onClick=${() => start(game)}><b>${game.name}</b> <span>${game.about}</span></button>`;
   const others = page?.studies.filter((name) => name !== page.study) ?? [];
   return html`<section class="sl-games">
-    ${page && html`<h2>This project</h2>
+    ${
+      page &&
+      html`<h2>This project</h2>
       <p>It is saved as you go, in <code>${page.folder}</code>.
         ${page.source && html` It was started from <code>${page.source}</code>, which is never changed.`}</p>
-      ${others.length > 0 && html`<div class="sl-line">
+      ${
+        others.length > 0 &&
+        html`<div class="sl-line">
         <span>The open study is ${page.study}.</span>
         <${Picker} label="Another study" verb="Open" options=${others}
           choose=${async (name) => (await session.act("openStudy", { name })) && done()} />
-      </div>`}
+      </div>`
+      }
       <${NameForm} label="Save the figures on show as a study named" verb="Save" confirm=${save} />
-      <div class="sl-line"><button onClick=${() => session.download("project")}>Download project</button></div>`}
-    ${home.kept.length > (page ? 1 : 0) && html`<h2>Your work</h2><div class="sl-line">${home.kept.map(kept)}</div>`}
+      <div class="sl-line"><button
+        onClick=${() => session.download("project")}>Download project</button></div>`
+    }
+    ${home.kept.length > (page ? 1 : 0) && html`<h2>Your work</h2><div
+      class="sl-line">${home.kept.map(kept)}</div>`}
     <h2>Start from a game</h2>
     <p>You get a copy of your own, which is kept in <code>${home.place}</code>.</p>
     <div class="sl-offers">${home.games.map(offer)}</div>

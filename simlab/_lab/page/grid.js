@@ -15,7 +15,8 @@ export function Tables() {
   const table = names.includes(wanted) ? wanted : names[0];
   return html`<div class="sl-tables">
     <${View} view="Figures" slot="figures" />
-    <${Tabs} label="Tables" names=${names} current=${table} choose=${setTable} title=${(name) => game.tables[name]} />
+    <${Tabs} label="Tables" names=${names} current=${table} choose=${setTable}
+      title=${(name) => game.tables[name]} />
     <${Grid} key=${table} table=${table} />
   </div>`;
 }
@@ -50,12 +51,15 @@ function Grid({ table }) {
     <div class="sl-rows"><table class="sl-grid" onKeyDown=${moveDown}>
       <thead><tr>
         <th scope="col" title=${grid.isArmoury ? "Ticked ones are compared in the figures" : null}>Name</th>
-        ${main.map((column) => html`<th scope="col" class="sl-${column.kind}" title=${meaning(column)}>${column.label}</th>`)}
+        ${main.map((column) => html`<th scope="col" class="sl-${column.kind}"
+          title=${meaning(column)}>${column.label}</th>`)}
         <th scope="col">More</th>
       </tr></thead>
       ${grid.rows.map((row) => html`<${Row} key=${row.name} ...${{ table, grid, main, row }} />`)}
     </table></div>
-    <${Notes} notes=${isCut ? [`These are the first ${grid.rows.length} of ${grid.count}. Find the others by name.`] : []} />
+    ${isCut && html`<p class="sl-note">
+      These are the first ${grid.rows.length} of ${grid.count}. Find the others by name.
+    </p>`}
   </fieldset>`;
 }
 
@@ -66,19 +70,25 @@ function Row({ table, grid, main, row }) {
   const fieldOf = (column) => ({ ...column, ...row.cells[column.key] });
   const others = grid.columns.filter((column) => !column.isMain).map(fieldOf);
   const extras = others.filter((field) => field.isGiven && field.value !== false);
-  const refusals = (isOpen ? main : grid.columns).map(fieldOf).filter((field) => session.drafts.get(field.key)?.problem);
-  const refusal = async (action, details) => (await session.command(action, { table, name, ...details })).problem;
+  const refusals = (isOpen ? main : grid.columns)
+    .map(fieldOf)
+    .filter((field) => session.drafts.get(field.key)?.problem);
+  const refusal = async (action, details) =>
+    (await session.command(action, { table, name, ...details })).problem;
 
   function cell(column, at) {
     const field = fieldOf(column);
     const label = `${name} ${column.label}`;
-    return html`<td data-head=${column.label} data-column=${at} class=${field.isGiven ? null : "sl-default"}><span>
-      <${Input} field=${field} value=${session.valueOf(field)} aria-label=${label} title=${meaning(field)} placeholder=""
+    return html`<td data-head=${column.label} data-column=${at}
+      class=${field.isGiven ? null : "sl-default"}><span>
+      <${Input} field=${field} value=${session.valueOf(field)} aria-label=${label} title=${meaning(field)}
+        placeholder=""
         aria-invalid=${refusals.some((each) => each.key === field.key)}
         commit=${(typed, isTyping) => session.set(field, typed, isTyping)} />
       <${PutBack} field=${field} name=${label} />
     </span></td>`;
   }
+  const inWords = ({ label, value }) => (value === true ? label : `${label} ${value}`);
   const isCompared = session.game.weapons?.value.includes(name);
   const tick = html`<input type="checkbox" aria-label="Compare ${name}" checked=${isCompared}
     onChange=${() => compare(session, ...(isCompared ? [[], [name]] : [[name], []]))} />`;
@@ -88,19 +98,29 @@ function Row({ table, grid, main, row }) {
       <th scope="row"><label>${grid.isArmoury && tick} ${name}</label></th>
       ${main.map(cell)}
       <td class="sl-extras">
-        <button aria-expanded=${isOpen} aria-label="More of ${name}" onClick=${() => setOpen(!isOpen)}>${isOpen ? "▾" : "▸"}</button>
-        <small>${extras.map(({ label, value }) => (value === true ? label : `${label} ${value}`).toLowerCase()).join(", ")}</small>
+        <button aria-expanded=${isOpen} aria-label="More of ${name}"
+          onClick=${() => setOpen(!isOpen)}>${isOpen ? "▾" : "▸"}</button>
+        <small>${extras.map(inWords).join(", ").toLowerCase()}</small>
       </td>
     </tr>
-    ${refusals.map((field) => below(html`<${Problem} words="${field.label}: ${session.drafts.get(field.key).problem}" />`))}
-    ${isOpen && below(html`
-      <div class="sl-columns">${others.map((field) => html`<${Field} key=${field.key} field=${field} />`)}</div>
+    ${refusals.map((field) => below(html`<${Problem}
+      words="${field.label}: ${session.drafts.get(field.key).problem}" />`))}
+    ${
+      isOpen &&
+      below(html`
+      <div class="sl-columns">${others.map((field) => html`<${Field} key=${field.key}
+        field=${field} />`)}</div>
       <div class="sl-line">
-        <${NameForm} label="Copy it as" verb="Copy" confirm=${(copy) => refusal("addEntry", { name: copy, source: name })} />
-        ${row.fixed
-          ? html`<${Notes} notes=${[`It cannot be renamed or deleted here, as ${row.fixed}.`]} />`
-          : html`<${NameForm} label="Rename it to" verb="Rename" confirm=${(to) => refusal("renameEntry", { to })} />
-              <button onClick=${() => session.act("deleteEntry", { table, name })}>Delete ${name}</button>`}
-      </div>`)}
+        <${NameForm} label="Copy it as" verb="Copy"
+          confirm=${(copy) => refusal("addEntry", { name: copy, source: name })} />
+        ${
+          row.fixed
+            ? html`<${Notes} notes=${[`It cannot be renamed or deleted here, as ${row.fixed}.`]} />`
+            : html`<${NameForm} label="Rename it to" verb="Rename"
+              confirm=${(to) => refusal("renameEntry", { to })} />
+              <button onClick=${() => session.act("deleteEntry", { table, name })}>Delete ${name}</button>`
+        }
+      </div>`)
+    }
   </tbody>`;
 }

@@ -39,8 +39,10 @@ function Typed({ field, value, commit, ...attributes }) {
       box.send(true);
     } else if (event.key === "Enter") finish();
   }
-  return html`<input autocomplete="off" autocapitalize="off" spellcheck=${false} placeholder="default" ...${attributes}
-    value=${typed ?? value} onInput=${(event) => type(event.target.value)} onBlur=${finish} onKeyDown=${onKeyDown} />`;
+  return html`<input autocomplete="off" autocapitalize="off" spellcheck=${false} placeholder="default"
+    ...${attributes}
+    value=${typed ?? value} onInput=${(event) => type(event.target.value)} onBlur=${finish}
+      onKeyDown=${onKeyDown} />`;
 }
 
 function Menu({ field, value, commit, ...attributes }) {
@@ -65,7 +67,8 @@ function Some({ field, value, commit, id, "aria-label": label }) {
   const chip = (name) => html`<button type="button" class="sl-chip" key=${name} aria-label="Remove ${name}"
     onClick=${(event) => remove(event, name)}>${name}</button>`;
   return html`<span class="sl-some">
-    <${Picker} id=${id} label=${label} verb="Add" options=${field.options.filter((name) => !chosen.includes(name))}
+    <${Picker} id=${id} label=${label} verb="Add"
+      options=${field.options.filter((name) => !chosen.includes(name))}
       choose=${(name) => commit([...chosen, name])} />
     ${chosen.map(chip)}
   </span>`;

@@ -1,6 +1,7 @@
 // The way in for a notebook: the page's modules and its messages both go through the kernel.
 const PATIENCE = 5000;
-const BUSY = "The notebook's kernel is not answering. It may be running a cell; if it was restarted, run this cell again.";
+const BUSY =
+  "The notebook's kernel is not answering. It may be busy; if it was restarted, run this cell again.";
 
 function messenger(model) {
   const waiting = new Map();

@@ -33,7 +33,12 @@ export class OpenFile {
     if (this.saving) await this.saving;
     if (this.saving || !this.isEdited) return;
     const edits = this.#edits;
-    this.saving = this.session.command("saveFile", { name: this.name, text: this.text, version: this.#version, isTyping: true });
+    this.saving = this.session.command("saveFile", {
+      name: this.name,
+      text: this.text,
+      version: this.#version,
+      isTyping: true,
+    });
     const { result, problem } = await this.saving;
     Object.assign(this, { saving: null, problem, isInConflict: Boolean(result?.news.isConflict) });
     if (result && !this.isInConflict) {

@@ -1,7 +1,8 @@
 // Small pieces that every screen uses.
 import { html, useId, useState } from "./vendor/libraries.js";
 
-export const Problem = ({ words, id }) => words && html`<p class="sl-problem" role="alert" id=${id}>${words}</p>`;
+export const Problem = ({ words, id }) =>
+  words && html`<p class="sl-problem" role="alert" id=${id}>${words}</p>`;
 
 export const Notes = ({ notes }) => (notes ?? []).map((note) => html`<p class="sl-note">${note}</p>`);
 

@@ -103,7 +103,7 @@ export class Session {
     else if (!isSilence) this.tell(problem, true);
   }
 
-  /** Commands run in order, after any typing. `details` may be a function, to be called when its turn comes. */
+  /** Commands run in order, after any typing. `details` may be a function, called in its turn. */
   command(action, details) {
     this.flush();
     const run = async () => {
@@ -136,11 +136,14 @@ export class Session {
     const attempt = async (drafts) => {
       const typed = Object.fromEntries(drafts.map(([key, own]) => [key, own.typed]));
       const { problem } = await this.command("set", { typed, analysis: field.analysis, isTyping });
-      for (const [key, own] of problem ? [] : drafts) if (this.drafts.get(key) === own) this.drafts.delete(key);
+      for (const [key, own] of problem ? [] : drafts)
+        if (this.drafts.get(key) === own) this.drafts.delete(key);
       return problem;
     };
     const alone = await attempt([[field.key, draft]]);
-    const together = refused.length ? await attempt([...refused, ...(alone ? [[field.key, draft]] : [])]) : alone;
+    const together = refused.length
+      ? await attempt([...refused, ...(alone ? [[field.key, draft]] : [])])
+      : alone;
     if (alone && together) draft.problem = alone.replace(`${field.key}: `, "");
     this.changed();
   }
@@ -199,7 +202,8 @@ export function useAnswer(action, details) {
   const question = JSON.stringify([session.page.stamp, details]);
   useEffect(() => {
     let isWanted = !session.page.problem && !session.silence;
-    const keep = (reply) => isWanted && !reply.isSilence && setAnswer((last) => ({ result: last.result, ...reply, question }));
+    const keep = (reply) =>
+      isWanted && !reply.isSilence && setAnswer((last) => ({ result: last.result, ...reply, question }));
     if (isWanted && answer.question !== question) session.ask(action, details).then(keep);
     return () => (isWanted = false);
   }, [question, session.silence]);

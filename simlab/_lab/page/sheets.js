@@ -29,7 +29,8 @@ export function Sheets({ table, grid }) {
     const [file] = target.files;
     const { title = "", headers = {} } = grid.sheets.find((sheet) => sheet.name === file.name) ?? {};
     const refuse = (words) => session.tell(`${file.name} ${words}.`, true);
-    if (file.size > grid.mostBytes) refuse(`is over ${grid.mostBytes / 1e6} MB; save the one table on its own`);
+    if (file.size > grid.mostBytes)
+      refuse(`is over ${grid.mostBytes / 1e6} MB; save the one table on its own`);
     else {
       await base64(file).then(
         (content) => load({ name: file.name, content, title, headers }),
@@ -40,10 +41,13 @@ export function Sheets({ table, grid }) {
   }
   const listed = (sheet) => html`<span class="sl-sheet">
     ${sheet.name}${sheet.title && ` (${sheet.title})`}
-    ${sheet.isLoaded
-      ? html`<button aria-label="Columns of ${sheet.name}" onClick=${() => setOpen(sheet)}>Columns…</button>
-          <button aria-label="Unload ${sheet.name}" onClick=${() => session.act("unloadSheet", { name: sheet.name })}>Unload</button>`
-      : html` <small>named in your files</small>`}
+    ${
+      sheet.isLoaded
+        ? html`<button aria-label="Columns of ${sheet.name}" onClick=${() => setOpen(sheet)}>Columns…</button>
+          <button aria-label="Unload ${sheet.name}"
+            onClick=${() => session.act("unloadSheet", { name: sheet.name })}>Unload</button>`
+        : html` <small>named in your files</small>`
+    }
   </span>`;
   return html`
     <div class="sl-line">
@@ -52,22 +56,33 @@ export function Sheets({ table, grid }) {
       ${grid.sheets.map(listed)}
     </div>
     <${Notes} notes=${grid.sheets.filter((sheet) => sheet.note).map((sheet) => `${sheet.name}: ${sheet.note}`)} />
-    ${open && html`<${Reading} key=${open.name} sheet=${open} columns=${grid.columns} load=${load} close=${() => setOpen(null)} />`}`;
+    ${open && html`<${Reading} key=${open.name} sheet=${open} columns=${grid.columns} load=${load}
+      close=${() => setOpen(null)} />`}`;
 }
 
 function Reading({ sheet, columns, load, close }) {
   const id = useId();
   const [title, setTitle] = useState(sheet.title);
   const [pairs, setPairs] = useState(Object.entries(sheet.headers));
-  const meanings = [["", "nothing: leave it out"], ["name", "Name"], ...columns.map(({ key, label }) => [key, label])];
+  const meanings = [
+    ["", "nothing: leave it out"],
+    ["name", "Name"],
+    ...columns.map(({ key, label }) => [key, label]),
+  ];
   function submit(event) {
     event.preventDefault();
-    load({ ...sheet, title: title.trim(), headers: Object.fromEntries(pairs.filter(([header]) => header.trim())) });
+    load({
+      ...sheet,
+      title: title.trim(),
+      headers: Object.fromEntries(pairs.filter(([header]) => header.trim())),
+    });
   }
   const pair = ([header, key], at) => html`<div class="sl-line">
-    <label>The column headed <input value=${header} onInput=${({ target }) => setPairs(pairs.with(at, [target.value, key]))} /></label>
+    <label>The column headed <input value=${header}
+      onInput=${({ target }) => setPairs(pairs.with(at, [target.value, key]))} /></label>
     <label for="${id}-${at}">means</label>
-    <select id="${id}-${at}" value=${key} onChange=${({ target }) => setPairs(pairs.with(at, [header, target.value]))}>
+    <select id="${id}-${at}" value=${key}
+      onChange=${({ target }) => setPairs(pairs.with(at, [header, target.value]))}>
       ${meanings.map(([value, words]) => html`<option value=${value}>${words}</option>`)}
     </select>
   </div>`;
@@ -75,7 +90,8 @@ function Reading({ sheet, columns, load, close }) {
     <h3>How to read ${sheet.name}</h3>
     <${Problem} words=${sheet.problem} />
     <div class="sl-line">
-      <label>Worksheet <input value=${title} placeholder="if it has several" onInput=${({ target }) => setTitle(target.value)} /></label>
+      <label>Worksheet <input value=${title} placeholder="if it has several"
+        onInput=${({ target }) => setTitle(target.value)} /></label>
     </div>
     ${pairs.map(pair)}
     <div class="sl-line">

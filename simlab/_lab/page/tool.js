@@ -28,19 +28,26 @@ export function Tool({ name }) {
     await session.settled();
     await (job.isRunning ? update("cancel") : update("run", { options }));
   }
-  const option = (field) => html`<${Labelled} key=${field.key} field=${field} value=${options[field.key] ?? field.value}
+  const option = (
+    field,
+  ) => html`<${Labelled} key=${field.key} field=${field} value=${options[field.key] ?? field.value}
     commit=${(typed) => ((options[field.key] = typed), session.changed())} />`;
-  const doubt = (job.isRunning && "a new run is under way") || (job.isStale && "the game has changed since this ran");
+  const doubt =
+    (job.isRunning && "a new run is under way") || (job.isStale && "the game has changed since this ran");
   return html`<section class="sl-tool">
     <h2>${tool.title}</h2>
     <p>${tool.about}</p>
     <div class="sl-columns">${tool.options.map(option)}<${Fields} fields=${tool.fields} /></div>
     <div class="sl-line">
       <button class="sl-primary" onClick=${runOrCancel}>${job.isRunning ? "Cancel" : "Run"}</button>
-      ${job.isRunning && html`<progress key=${job.percent === undefined} aria-label="Progress" max="100"
-        ...${job.percent === undefined ? {} : { value: job.percent }} />`}
+      ${
+        job.isRunning &&
+        html`<progress key=${job.percent === undefined} aria-label="Progress" max="100"
+        ...${job.percent === undefined ? {} : { value: job.percent }} />`
+      }
       <span role="status">
-        ${job.isRunning && [job.doing ?? "Working", job.doing && `${job.percent}%`, job.left].filter(Boolean).join(", ")}
+        ${job.isRunning &&
+          [job.doing ?? "Working", job.doing && `${job.percent}%`, job.left].filter(Boolean).join(", ")}
         ${job.isCancelled && "Cancelled."}
       </span>
     </div>
@@ -52,7 +59,9 @@ export function Tool({ name }) {
 function Outcome({ result }) {
   const session = useSession();
   const [previewed, setPreviewed] = useState(null);
-  const proposal = (changes, at) => changes && html`<${Proposal} changes=${changes} isOpen=${previewed === at}
+  const proposal = (changes, at) =>
+    changes &&
+    html`<${Proposal} changes=${changes} isOpen=${previewed === at}
     toggle=${() => setPreviewed(previewed === at ? null : at)} />`;
   const finding = ({ lead, text, fix, changes }, at) => html`<li>
     <b>${lead}</b> ${text} ${fix && html`<p><i>Fix:</i> ${fix}</p>`} ${proposal(changes, at)}
@@ -64,8 +73,11 @@ function Outcome({ result }) {
     ${result.said?.map((sentence) => html`<p class="sl-situation">${sentence}</p>`)}
     ${result.blocks && html`<${Blocks} blocks=${result.blocks} />`}
     ${proposal(result.changes, "whole")}
-    ${result.files && html`<div class="sl-line">${result.files.map(file)}</div>
-      <p class="sl-note">It is also in ${session.page.folder}.</p>`}
+    ${
+      result.files &&
+      html`<div class="sl-line">${result.files.map(file)}</div>
+      <p class="sl-note">It is also in ${session.page.folder}.</p>`
+    }
     <${Notes} notes=${result.notes} />
   </div>`;
 }
@@ -78,15 +90,20 @@ function Proposal({ changes, isOpen, toggle }) {
     session.tell("Applied. Undo takes it back.");
     if (isOpen) toggle();
   }
-  const words = Object.entries(changes).map(([key, value]) => `${key} → ${value}`).join(", ");
+  const words = Object.entries(changes)
+    .map(([key, value]) => `${key} → ${value}`)
+    .join(", ");
   const tab = game.tabs.find((name) => !name.endsWith("ladder"));
   return html`<div class="sl-line">
       <button aria-expanded=${isOpen} onClick=${toggle}>Preview</button>
       <button title=${words} onClick=${apply}>Apply</button>
     </div>
-    ${isOpen && html`<div class="sl-card">
-      <p>With ${words}, against ${game.baseline ? "the baseline" : "the game as it stands"}. Nothing has been changed.</p>
+    ${
+      isOpen &&
+      html`<div class="sl-card">
+      <p>With ${words}, against ${game.baseline ? "the baseline" : "the game as it stands"}.</p>
       <${View} view="Figures" slot="preview" proposal=${changes} />
       ${tab && html`<${View} view=${tab} slot="preview-plot" proposal=${changes} />`}
-    </div>`}`;
+    </div>`
+    }`;
 }
