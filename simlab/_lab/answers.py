@@ -29,7 +29,8 @@ class Question:
         """A proposal is set against the baseline or, with none pinned, against the game as it stands."""
         now = standing = project.situation().spec(CHECK if self.view == views.LADDER else None)
         if self.proposal:
-            changes = parsed(now, self.proposal)
+            known = [name for name in self.proposal if _has_key(now, name)]
+            changes = parsed(now, {name: self.proposal[name] for name in known})
             now = changed(now, changes)
             now = comparing(now, [*weapons_concerned(now, changes), *weapons_in(now)])
         try:
@@ -62,3 +63,7 @@ class Question:
 
     def _sooner(self, spec: Spec) -> Spec:
         return replace(spec, method=replace(spec.method, trials=self.trials, precision=None))
+
+
+def _has_key(spec: Spec, name: str) -> bool:
+    return name in spec.schema.settings or name.partition(".")[0] in ("rules", *spec.catalogs)

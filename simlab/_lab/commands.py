@@ -32,7 +32,7 @@ def _load_sheet(project: Project, content: str | None = None, **reading: Any) ->
 
 COMMANDS: dict[str, tuple[str, Callable[..., Any]]] = {
     "set": ("Change {keys}", editing.set_values),
-    "apply": ("Apply the proposal", editing.set_values),
+    "apply": ("Apply the proposal", editing.apply),
     "reset": ("Put {name} back", editing.reset),
     "compare": ("Choose what to compare", editing.compare_weapons),
     "ask": ("Show {analysis}", _ask),

@@ -20,6 +20,9 @@ from simlab._study.schema import Key, parse_value
 from simlab._study.spec import Spec
 from simlab._study.writing import written_value
 
+_MOST_CONCERNED = 6
+"""A port changes every weapon. Those that a rebalancing changes come last."""
+
 
 def is_in_files(spec: Spec, key: Key) -> bool:
     """Rules and tables belong to the game. The scenario is only what the page is asking."""
@@ -31,10 +34,17 @@ def parsed(spec: Spec, typed: Mapping[str, Any]) -> dict[Key, Any]:
     return {key: None if v is None else parse_value(key, v, spec.folder) for key, v in written.items()}
 
 
-def set_values(project: Project, typed: Mapping[str, Any], analysis: str | None = None) -> None:
+def apply(project: Project, changes: Mapping[str, Any]) -> None:
+    """A proposal's die belongs with its other numbers, so that goes in the files too."""
+    set_values(project, changes, project.study().schema.analysis, all_in_files=True)
+
+
+def set_values(
+    project: Project, typed: Mapping[str, Any], analysis: str | None = None, *, all_in_files: bool = False
+) -> None:
     """All of them or none. A blank is the default."""
     situation = project.situation()
-    analysis = analysis or situation.analysis
+    analysis, chosen = analysis or situation.analysis, situation.chosen
     spec = situation.spec(analysis)
     changes = parsed(spec, typed)
     after = changed(spec, changes)
@@ -44,21 +54,19 @@ def set_values(project: Project, typed: Mapping[str, Any], analysis: str | None 
         if key.part and key.setting not in spec.catalogs:  # one number of a list, or one group of a squad
             key, value = spec.schema.key(key.setting), after.values[key.setting]
         written = None if value is None else written_value(key.field, value)
-        if is_in_files(spec, key):
+        situation = situation.overriding(analysis, {}, [key.written])
+        if all_in_files or is_in_files(spec, key):
             write_value(project, spec, key, written)
             if key in situation.study.swept_keys:  # or the sweep's first value would hide it
                 situation = situation.overriding(analysis, {key.written: written})
             continue
-        situation = situation.overriding(analysis, {}, [key.setting])
         if shown(Rows(situation.spec(analysis)), key) != shown(after_rows, key):
             situation = situation.overriding(analysis, {key.setting: written})
-    missing = [
-        name for name in dict.fromkeys(weapons_concerned(after, changes)) if name not in weapons_in(spec)
-    ]
+    missing = [name for name in weapons_concerned(after, changes) if name not in weapons_in(spec)]
     if missing and (weapon := weapon_key(spec)):
         wanted = [*missing, *weapons_in(spec)][:MOST_WEAPONS]
         situation = situation.overriding(analysis, {weapon.setting: wanted})
-    if situation.chosen:
+    if situation.chosen != chosen:
         project.keep(situation)
     project.check()
 
@@ -156,7 +164,8 @@ def weapons_concerned(spec: Spec, changes: Mapping[Key, Any]) -> list[str]:
     weapon, table = weapon_key(spec), armoury_of(spec) or ""
     if weapon and any(key.setting == weapon.field.preset and value for key, value in changes.items()):
         return [str(shown(Rows(spec.with_axes([])), weapon))]
-    return [spec.catalogs[table].name_of(key.part[0]) for key in changes if key.setting == table]
+    edited = [spec.catalogs[table].name_of(key.part[0]) for key in changes if key.setting == table]
+    return list(dict.fromkeys(reversed(edited)))[:_MOST_CONCERNED][::-1]
 
 
 def _new_name(spec: Spec, table: str, typed: str, instead_of: str = "") -> str:

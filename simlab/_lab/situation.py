@@ -98,7 +98,7 @@ class Situation:
             scope = self.scope(analysis, name)
             others = {key: value for key, value in chosen.get(scope, {}).items() if key != name}
             chosen[scope] = others | ({name: values[name]} if name in values else {})
-        return replace(self, chosen=chosen)
+        return replace(self, chosen={scope: own for scope, own in chosen.items() if own})
 
     def renaming(self, table: str, old: str, new: str) -> "Situation":
         settings = [pair for each in self.study.ruleset.analyses.values() for pair in each.scenario.items()]

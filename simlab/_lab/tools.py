@@ -1,6 +1,6 @@
 """The tools that run from the page. Each gives things to read, and perhaps files or changes to apply."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,8 +12,9 @@ from simlab._lab.exports import house_rules
 from simlab._lab.project import Project
 from simlab._lab.situation import Situation
 from simlab._lab.tables import plain_table
-from simlab._protocol.fields import Boolean, Field, OneOf, Text
+from simlab._protocol.fields import Boolean, Field, OneOf, SomeOf, Text
 from simlab._study.spec import Spec
+from simlab._study.writing import written_value
 
 Json = dict[str, Any]
 
@@ -36,15 +37,36 @@ def _audit(_: Project, study: Spec) -> Json:
     from simlab._advice.audit import audit_of
 
     found = audit_of(study.with_axes([]))
-    findings = [
-        {"lead": each.lead, "text": each.text, "fix": each.fix, "changes": dict(each.changes) or None}
-        for each in found.findings
-    ]
+    findings = [{"lead": each.lead, "text": each.text, "fix": each.fix} for each in found.findings]
+    # The fixes are worked out together, and one alone could undo another.
+    changes = {key: value for each in found.findings for key, value in each.changes.items()}
     return {
         "findings": findings,
         "said": [] if findings else [found.without_findings],
+        "proposals": _proposal("The numbers of all the fixes", changes),
         "notes": found.remarks,
     }
+
+
+def _rebalance(_: Project, study: Spec, weapons: Sequence[str] | None, die: Any) -> Json:
+    from simlab._advice.rebalance import rebalancing_of
+
+    if weapons:
+        wishes = {**study.tool_tables.get("rebalance", {}), "weapons": list(weapons)}
+        study = replace(study, tool_tables={**study.tool_tables, "rebalance": wishes})
+    found, proposals = rebalancing_of(study, die), []
+    for own in found.by_die:
+        changes = {key.written: written_value(key.field, value) for key, value in own.values.items()}
+        title = f"The new numbers for {own.die}" if own.die else "The new numbers"
+        title += ", with the port to it" if own.ported else ""
+        proposals += _proposal(title, changes)
+    tables = {"What changes": found.changes(), "Who is best": found.winners()}
+    blocks = [
+        plain_table(table, formats=dict.fromkeys(table, "plain")) | {"title": title}
+        for title, table in tables.items()
+        if any(table.values())
+    ]
+    return {"said": found.sentences(), "blocks": blocks, "proposals": proposals, "notes": study.notes}
 
 
 def _prices(_: Project, study: Spec, table: str, anchor: str | None) -> Json:
@@ -52,13 +74,16 @@ def _prices(_: Project, study: Spec, table: str, anchor: str | None) -> Json:
 
     found = price.prices_of(study, anchor, table)
     changes = {f"{table}.{each.name}.cost": round(each.fair_cost) for each in found.entries if each.outlier}
-    blocks = [plain_table(price.readable_table(found))]
     return {
-        "blocks": blocks,
+        "blocks": [plain_table(price.readable_table(found))],
         "said": price.sentences(found),
+        "proposals": _proposal("Fair costs for those that are out of line", changes),
         "notes": price.notes_on(found),
-        "changes": changes or None,
     }
+
+
+def _proposal(title: str, changes: Json) -> list[Json]:
+    return [{"title": title, "changes": changes}] if changes else []
 
 
 def _encounters(_: Project, study: Spec) -> Json:
@@ -96,6 +121,10 @@ def _published(project: Project, paths: list[Path]) -> Json:
     return {"files": [project.store.name_of(path) for path in paths]}
 
 
+def _armoury(spec: Spec) -> list[str]:
+    return spec.entry_names("weapons") if "weapons" in spec.catalogs else []
+
+
 def _one_of(*options: str, about: str) -> OneOf:
     return OneOf(options[0], options, about=about)
 
@@ -108,6 +137,17 @@ def _formats(*options: str) -> OneOf:
 
 TOOLS = {
     "audit": Tool("Audit", "Finds what is out of balance, the most severe first.", _audit),
+    "rebalance": Tool(
+        "Rebalance",
+        "Finds the smallest change after which no weapon is outclassed, and the study's goals hold.",
+        _rebalance,
+        lambda spec: {
+            "weapons": SomeOf(
+                None, _armoury(spec), about="Those that may change; by default, the game's choice"
+            ),
+            "die": Text(about="Port the game to this die first"),
+        },
+    ),
     "price": Tool(
         "Prices",
         "Prices each weapon or profile, so that equal points make an even fight.",

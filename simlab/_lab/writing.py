@@ -1,4 +1,4 @@
-"""Writing one rule or one cell of a table into the file that it belongs in."""
+"""Writing a rule, a cell of a table or a key of the scenario into the file that it belongs in."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -23,7 +23,8 @@ def write_value(project: Project, spec: Spec, key: Key, value: Any) -> None:
     ruleset = project.study().ruleset
     subject = _subject(spec, key)
     layer = _layer_for(project, spec, subject)
-    project.earlier.setdefault(key.written, Earlier(given(spec, key), shown(Rows(spec), key), layer))
+    if subject[0] != "scenario":
+        project.earlier.setdefault(key.written, Earlier(given(spec, key), shown(Rows(spec), key), layer))
     if key.part:
         _write_cell(project, spec, layer, subject, key, value)
     else:
@@ -61,7 +62,7 @@ def _subject(spec: Spec, key: Key) -> Keys:
     """The keys that lead to a rule, or to a cell's entry."""
     if key.part:
         return key.setting, spec.catalogs[key.setting].name_of(key.part[0])
-    return tuple(key.setting.split("."))
+    return tuple((key.setting if key.setting.startswith("rules.") else f"scenario.{key.setting}").split("."))
 
 
 def _layer_for(project: Project, spec: Spec, subject: Keys) -> Layer:
@@ -75,6 +76,8 @@ def _layer_for(project: Project, spec: Spec, subject: Keys) -> Layer:
     )
     top = next(speaking, None)
     own = [layer for layer in layers[top:] if project.own_name(layer)]
+    if table == "scenario" and subject[2:]:  # a game file has no attacker or defender of its own
+        own = [layer for layer in own if not layer.is_game]
     if not own:
         raise StudyError(f"{project.study_name} is a link to a file outside the project, which is left alone")
     return own[0] if top is not None and own[0] is layers[top] else home_of(own)
@@ -88,7 +91,7 @@ def _write_rule(project: Project, layer: Layer, subject: Keys, value: Any) -> No
         if isinstance(value_at(layer.document, keys), Mapping):
             keys = (*keys, "default")
     # In a game file, a rule's dots are part of its name.
-    edit(project, layer, keys or (("rules", ".".join(subject[1:])) if layer.is_game else subject), value)
+    edit(project, layer, keys or ((subject[0], ".".join(subject[1:])) if layer.is_game else subject), value)
 
 
 def _write_cell(project: Project, spec: Spec, layer: Layer, entry: Keys, key: Key, value: Any) -> None:
@@ -103,7 +106,7 @@ def _write_cell(project: Project, spec: Spec, layer: Layer, entry: Keys, key: Ke
 
 def _patched(ruleset: Ruleset, subject: Keys, key: Key, value: Any) -> Ruleset | None:
     """What the changed game file compiles to. None if only compiling can tell."""
-    if value is None:
+    if value is None or subject[0] == "scenario":
         return None
     if not key.part:
         name = ".".join(subject[1:])

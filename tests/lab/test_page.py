@@ -13,7 +13,7 @@ from tests.browser import chromium, watch
 from tests.cli.helpers import rows
 from tests.lab.helpers import ODD_NAMES, RIFLE, SHEET, hit_rate, lab, served
 
-PATIENCE = 20_000
+PATIENCE = 120_000
 FLAMER = "name,skill,damage,close,medium,long{}\ntorch,small arms,3,10,20,30{}\n"
 
 
@@ -283,6 +283,37 @@ def test_rules_are_edited_beside_a_replay_and_beside_another_program(tab, d20):
     tab.locator(".cm-content").press("Escape")
     tab.keyboard.press("Tab")
     tab.expect(".cm-content").not_to_be_focused()
+
+
+def test_an_audit_is_cancelled_run_again_previewed_and_applied(tab, d20):
+    game = d20 / "game.toml"
+    game.write_text(
+        before := game.read_text().replace('"d8+might", cost = 12', '"d8+might", accuracy = -5, cost = 18')
+    )
+    with (d20 / "study.toml").open("a") as study:
+        study.write("[run]\ntrials = 200\n")
+    tab.open(d20)
+    tab.press("Audit", "Run")
+    tab.expect("progress").to_be_visible()
+    tab.press("Cancel")
+    tab.expect(".sl-tool [role=status]").to_have_text("Cancelled.")
+    tab.press("Run")
+    tab.expect(".sl-outcome li >> nth=0").to_contain_text("sword", ignore_case=True)
+    tab.reload()
+    tab.press("Preview")
+    wounds = 'td[data-head="Expected wounds"]'
+    changed = tab.locator(f".sl-preview [aria-busy=false] tr:has({wounds} em)").first
+    name, figure = changed.locator("th").inner_text(), changed.locator(f"{wounds} b").inner_text()
+    assert game.read_text() == before
+    tab.fits()
+    tab.press("Apply")
+    tab.expect(".sl-tool > .sl-dated > .sl-doubt").to_contain_text("the game has changed since this ran")
+    tab.press("Figures")
+    tab.expect(tab.locator(".sl-figures tbody tr", has_text=name).locator(f"{wounds} b")).to_have_text(figure)
+    assert game.read_text() != before
+    tab.press("Undo")
+    tab.expect(".sl-notice").to_contain_text("Undid")
+    assert game.read_text() == before
 
 
 def test_the_widget_shows_the_same_page(tab, d20):

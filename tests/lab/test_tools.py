@@ -26,17 +26,29 @@ def result_of(bench, folder, tool, **options):
 def test_prices_propose_a_cost_and_go_out_of_date_when_it_is_applied(quick):
     bench = Bench(quick)
     bench.set({"weapons.dagger.cost": "400"})
-    changes = result_of(bench, quick, "price", anchor="sword=10")["changes"]
+    changes = result_of(bench, quick, "price", anchor="sword=10")["proposals"][0]["changes"]
     assert changes["weapons.dagger.cost"] < 20  # in line with the others, which cost 4 to 18
     with (quick / "game.toml").open("a") as game:
         game.write("# A comment changes nothing.\n")
     assert not bench.do("job", tool="price")["isStale"]
-    bench.do("apply", typed=changes)
+    bench.do("apply", changes=changes)
     dagger = tomllib.loads((quick / "game.toml").read_text())["weapons"]["dagger"]
     assert (dagger["cost"], bench.do("job", tool="price")["isStale"]) == (
         changes["weapons.dagger.cost"],
         True,
     )
+
+
+def test_a_rebalancing_on_another_die_is_applied_with_that_die(quick):
+    bench = Bench(quick)
+    bench.set({"die": "d20"})
+    (proposal,) = result_of(bench, quick, "rebalance", die="d12", weapons=["sword", "greataxe"])["proposals"]
+    previewed = bench.table(proposal=proposal["changes"])["sword"]["Hit rate"].split()[0]
+    bench.do("apply", changes=proposal["changes"])
+    assert tomllib.loads((quick / "game.toml").read_text())["scenario"]["die"] == "d12"
+    assert bench.table()["sword"]["Hit rate"] == previewed
+    rows = simlab.run(quick / "study.toml").set_index(["attacker.weapon", "defender.armour"])
+    assert f"{rows.loc['sword', 11]['hit_rate']:.1%}" == previewed
 
 
 def test_encounters_are_for_the_party_on_the_page(quick):

@@ -15,7 +15,7 @@ export function mount(element, send, memory) {
     const files = [...session.files.values()];
     if (files.some((file) => file.isEdited) || (session.silence && session.drafts.size))
       event.preventDefault();
-    session.flush();
+    session.sendAll();
   }
   addEventListener("beforeunload", leaving);
   element.replaceChildren();

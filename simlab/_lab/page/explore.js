@@ -53,7 +53,7 @@ export function Explore() {
       ? html`<${Fold} key=${title} title=${title} fields=${fields} />`
       : html`<${Fields} key="" fields=${fields} />`;
   return html`<div class="sl-explore">
-    <${View} view="Figures" slot="figures" />
+    <${View} view="Figures" place="figures" />
     <fieldset class="sl-controls" aria-label="Controls" disabled=${Boolean(page.problem)}>
       <${AnalysisMenu} />
       ${game.weapons && html`<${Weapons} field=${game.weapons} />`}
@@ -65,7 +65,7 @@ export function Explore() {
       html`<div class="sl-more">
       <${Tabs} label="Plots" names=${game.tabs} current=${tab} choose=${setTab} />
       <${Fields} fields=${game.tabFields[tab] ?? []} />
-      <${View} key=${tab} view=${tab} slot="tab" />
+      <${View} key=${tab} view=${tab} place="tab" />
     </div>`
     }
   </div>`;

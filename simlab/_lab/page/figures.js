@@ -55,14 +55,15 @@ export function Blocks({ blocks }) {
   </div>`;
 }
 
-/** `slot` names its place on the page. A `proposal` is tried without being made. */
-export function View({ view, slot, proposal }) {
+/** A `proposal` is tried without being made. */
+export function View({ view, place, proposal }) {
   const session = useSession();
+  const [slot] = useState(() => Math.random().toString(36));
   const [answer, setAnswer] = useState({});
   const question = JSON.stringify([session.page.stamp, view, proposal]);
   useEffect(() => {
     let isWanted = !session.page.problem && !session.silence;
-    const details = { view, proposal, slot: session.id + slot };
+    const details = { view, proposal, slot };
     async function show(stage) {
       if (!isWanted) return;
       const { result, problem, isSilence } = await session.ask("view", { ...details, ...stage });
@@ -75,7 +76,7 @@ export function View({ view, slot, proposal }) {
     else Promise.resolve(session.firstAnswer).then(() => show());
     return () => (isWanted = false);
   }, [question, session.silence]);
-  useEffect(() => () => session.ask("drop", { slot: session.id + slot }), []);
+  useEffect(() => () => session.ask("drop", { slot }), []);
 
   const trials = answer.trials?.toLocaleString("en");
   const method = answer.next
@@ -83,7 +84,7 @@ export function View({ view, slot, proposal }) {
     : answer.trials
       ? `Figures with ± are sampled, from ${trials} trials, and show their 95% intervals.`
       : "Exact figures.";
-  return html`<section class="sl-view sl-${slot}">
+  return html`<section class="sl-view sl-${place}">
     <${Dated} doubt=${session.doubt ?? (answer.question !== question && "working…")}>
       <${Problem} words=${answer.problem} />
       ${answer.blocks && html`<${Blocks} blocks=${answer.blocks} />`}

@@ -14,7 +14,7 @@ export function Tables() {
   const [wanted, setTable] = useRemembered("table");
   const table = names.includes(wanted) ? wanted : names[0];
   return html`<div class="sl-tables">
-    <${View} view="Figures" slot="figures" />
+    <${View} view="Figures" place="figures" />
     <${Tabs} label="Tables" names=${names} current=${table} choose=${setTable}
       title=${(name) => game.tables[name]} />
     <${Grid} key=${table} table=${table} />

@@ -26,7 +26,7 @@ export function Rules() {
       </p>`}
       ${entry && html`<${Editor} key=${entry.name} entry=${entry} canCopy=${entry === page.files[0]} />`}
     </div>
-    ${game && html`<div class="sl-beside"><${Replay} /><${View} view="Figures" slot="figures" /></div>`}
+    ${game && html`<div class="sl-beside"><${Replay} /><${View} view="Figures" place="figures" /></div>`}
   </div>`;
 }
 

@@ -24,8 +24,7 @@ export class Session {
   files = new Map();
   toolOptions = {};
   firstAnswer = null;
-  id = Math.random().toString(36);
-  #pending = 0;
+  #pending = new Set();
   #queue = Promise.resolve();
   #commands = 0;
 
@@ -39,7 +38,7 @@ export class Session {
   get doubt() {
     if (this.silence) return "simlab is not answering";
     if (this.page?.problem) return "a file has a mistake";
-    if (this.#pending || this.unsent.size) return "working…";
+    if (this.#pending.size || this.unsent.size) return "working…";
     if ([...this.files.values()].some((file) => file.isEdited)) return "a file is not saved";
     return this.drafts.size ? "a value was refused" : null;
   }
@@ -55,7 +54,7 @@ export class Session {
   async start() {
     await this.loadHome();
     if (this.home) await this.open(this.recall("project") ?? this.home.first);
-    this.timer = setInterval(() => document.hidden || this.#pending || this.look(), LOOK_EVERY);
+    this.timer = setInterval(() => document.hidden || this.#pending.size || this.look(), LOOK_EVERY);
   }
 
   async loadHome(offers = false) {
@@ -109,15 +108,23 @@ export class Session {
     const run = async () => {
       const reply = await this.ask(action, typeof details === "function" ? details() : details);
       this.#commands += 1;
-      this.#pending -= 1;
+      this.#pending.delete(start);
       if (reply.result) this.#show(reply.result);
       this.changed();
       return reply;
     };
-    this.#pending += 1;
+    let started;
+    const start = () => (started ??= run());
+    this.#pending.add(start);
     this.notice = null;
     this.changed();
-    return (this.#queue = this.#pending === 1 ? run() : this.#queue.then(run));
+    return (this.#queue = this.#pending.size === 1 ? start() : this.#queue.then(start));
+  }
+
+  /** As the page closes, nothing can wait for its turn. */
+  sendAll() {
+    this.flush();
+    for (const start of this.#pending) start();
   }
 
   /** A command whose news or refusal goes in the page's notice. Resolves to whether it was done. */
@@ -166,7 +173,7 @@ export class Session {
 
   async settled() {
     this.flush();
-    while (this.#pending) await this.#queue;
+    while (this.#pending.size) await this.#queue;
   }
 
   async download(what) {

@@ -52,27 +52,21 @@ export function Tool({ name }) {
       </span>
     </div>
     <${Problem} words=${refusal ?? job.problem} />
-    ${job.result && html`<${Dated} doubt=${doubt}><${Outcome} result=${job.result} /><//>`}
+    ${job.result && html`<${Dated} doubt=${doubt}><${Outcome} result=${job.result} isStale=${job.isStale} /><//>`}
   </section>`;
 }
 
-function Outcome({ result }) {
+function Outcome({ result, isStale }) {
   const session = useSession();
-  const [previewed, setPreviewed] = useState(null);
-  const proposal = (changes, at) =>
-    changes &&
-    html`<${Proposal} changes=${changes} isOpen=${previewed === at}
-    toggle=${() => setPreviewed(previewed === at ? null : at)} />`;
-  const finding = ({ lead, text, fix, changes }, at) => html`<li>
-    <b>${lead}</b> ${text} ${fix && html`<p><i>Fix:</i> ${fix}</p>`} ${proposal(changes, at)}
-  </li>`;
+  const finding = ({ lead, text, fix }) =>
+    html`<li><b>${lead}</b> ${text} ${fix && html`<p><i>Fix:</i> ${fix}</p>`}</li>`;
   const file = (path) => html`<button onClick=${() => session.download(path)}>Download ${path}</button>`;
   return html`<div class="sl-outcome">
     ${result.situation && html`<p class="sl-situation">${result.situation}</p>`}
-    ${result.findings && html`<ol>${result.findings.map(finding)}</ol>`}
     ${result.said?.map((sentence) => html`<p class="sl-situation">${sentence}</p>`)}
+    ${!isStale && result.proposals?.map((proposal) => html`<${Proposal} ...${proposal} />`)}
+    ${result.findings && html`<ol>${result.findings.map(finding)}</ol>`}
     ${result.blocks && html`<${Blocks} blocks=${result.blocks} />`}
-    ${proposal(result.changes, "whole")}
     ${
       result.files &&
       html`<div class="sl-line">${result.files.map(file)}</div>
@@ -82,28 +76,29 @@ function Outcome({ result }) {
   </div>`;
 }
 
-function Proposal({ changes, isOpen, toggle }) {
+function Proposal({ title, changes }) {
   const session = useSession();
   const { game } = session;
+  const [isOpen, setOpen] = useState(false);
   async function apply() {
-    if (!(await session.act("apply", { typed: changes }))) return;
-    session.tell("Applied. Undo takes it back.");
-    if (isOpen) toggle();
+    if (await session.act("apply", { changes })) session.tell("Applied. Undo takes it back.");
   }
-  const words = Object.entries(changes)
-    .map(([key, value]) => `${key} → ${value}`)
-    .join(", ");
+  const words = Object.entries(changes).map(([key, value]) => `${key} = ${value}`);
   const tab = game.tabs.find((name) => !name.endsWith("ladder"));
-  return html`<div class="sl-line">
-      <button aria-expanded=${isOpen} onClick=${toggle}>Preview</button>
-      <button title=${words} onClick=${apply}>Apply</button>
+  const preview = html`
+    <details open=${words.length < 10}>
+      <summary>What it sets</summary>
+      <p class="sl-note">${words.join(", ")}</p>
+    </details>
+    <p>Against ${game.baseline ? "the baseline" : "the game as it stands"}:</p>
+    <${View} view="Figures" place="preview" proposal=${changes} />
+    ${tab && html`<${View} view=${tab} place="preview-plot" proposal=${changes} />`}`;
+  return html`<div class="sl-card">
+    <div class="sl-line">
+      <b>${title}</b>
+      <button aria-expanded=${isOpen} onClick=${() => setOpen(!isOpen)}>Preview</button>
+      <button class="sl-primary" onClick=${apply}>Apply</button>
     </div>
-    ${
-      isOpen &&
-      html`<div class="sl-card">
-      <p>With ${words}, against ${game.baseline ? "the baseline" : "the game as it stands"}.</p>
-      <${View} view="Figures" slot="preview" proposal=${changes} />
-      ${tab && html`<${View} view=${tab} slot="preview-plot" proposal=${changes} />`}
-    </div>`
-    }`;
+    ${isOpen && preview}
+  </div>`;
 }
