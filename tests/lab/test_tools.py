@@ -39,12 +39,15 @@ def test_prices_propose_a_cost_and_go_out_of_date_when_it_is_applied(quick):
     )
 
 
-def test_a_rebalancing_on_another_die_is_applied_with_that_die(quick):
+def test_a_rebalancing_is_previewed_and_applied_and_a_port_s_die_goes_in_the_game(quick):
     bench = Bench(quick)
-    bench.set({"die": "d20"})
-    (proposal,) = result_of(bench, quick, "rebalance", die="d12", weapons=["sword", "greataxe"])["proposals"]
-    previewed = bench.table(proposal=proposal["changes"])["sword"]["Hit rate"].split()[0]
-    bench.do("apply", changes=proposal["changes"])
+    bench.set({"weapons.sword.accuracy": "-5", "weapons.sword.cost": "18"})
+    (proposal,) = result_of(bench, quick, "rebalance", weapons=["sword", "greataxe"])["proposals"]
+    assert {key.split(".")[1] for key in proposal["changes"]} <= {"sword", "greataxe"}
+    bench.set({"die": "d8"})
+    changes = proposal["changes"] | {"die": "d12"}
+    previewed = bench.table(proposal=changes)["sword"]["Hit rate"].split()[0]
+    bench.do("apply", changes=changes)
     assert tomllib.loads((quick / "game.toml").read_text())["scenario"]["die"] == "d12"
     assert bench.table()["sword"]["Hit rate"] == previewed
     rows = simlab.run(quick / "study.toml").set_index(["attacker.weapon", "defender.armour"])
