@@ -112,6 +112,9 @@ def _notes(spec: Spec, context: Context, findings: list[Finding], ran: list[str]
             "Weapons were tried against {} of the {} profiles; to choose which, list them as "
             "states.defender.profile, under a study's [audit]."
         ).format(*left["profiles"])
+    if "classes" in left:
+        taken = listed((f"{name} as {kind}" for name, kind in left["classes"].items()), 12)
+        yield f"A weapon with no class takes that of the weapon most like it: {taken}."
     if "stand-ins" in left:
         yield "Findings on weapons rest on figures that are stand-ins, wherever you have not given your own."
     if "large shots" in left:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from simlab._advice.audit import words
 from simlab._advice.audit.findings import Evidence, Finding, Outcome
-from simlab._advice.audit.words import brackets, on_die, only_if, percent
+from simlab._advice.audit.words import brackets, on_die, only_if, percent, unmarked
 from simlab._balance.audit import lethality as kills
 from simlab._balance.audit import shots
 from simlab._balance.audit.context import Context
@@ -23,12 +23,8 @@ def _noun(context: Context) -> str:
 def certainties(context: Context) -> Outcome:
     findings = [_certainty(context, each) for each in shots.certainties(context)]
     return Outcome(
-        findings, f"No {_noun(context)} tried is sure to hit or to miss{_unmarked(context, 'certainties')}."
+        findings, f"No {_noun(context)} tried is sure to hit or to miss{unmarked(context, 'certainties')}."
     )
-
-
-def _unmarked(context: Context, check: str) -> str:
-    return only_if(any(own == check for own, _ in context.spared), ", but for those marked as intended")
 
 
 def _certainty(context: Context, found: shots.Certainty) -> Finding:
@@ -67,7 +63,7 @@ def ranges(context: Context) -> Outcome:
     if not found.futile:
         return Outcome(
             [],
-            f"No distance was found at which a weapon may attack in vain{_unmarked(context, 'ranges')}.",
+            f"No distance was found at which a weapon may attack in vain{unmarked(context, 'ranges')}.",
         )
     subjects, each = [context.names[fault.weapon] for fault in found.futile], []
     for name, (weapon, runs, figure) in zip(subjects, found.futile, strict=True):
@@ -101,7 +97,7 @@ def lethality(context: Context) -> Outcome:
     start = capital(f"{_where(context)}, no".lstrip(" ,"))
     return Outcome(
         findings,
-        f"{start} attack that can wound kills outright outside {band}{_unmarked(context, 'lethality')}.",
+        f"{start} attack that can wound kills outright outside {band}{unmarked(context, 'lethality')}.",
     )
 
 

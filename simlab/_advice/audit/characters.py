@@ -200,6 +200,7 @@ def unused(context: Context) -> Outcome:
         fix = "Check the rule that should use it."
         findings.append(evidence.finding(0.45, [each.name], f"No effect seen: {each.name}", lead, text, fix))
     verdict = "unread by the rules" if context.has_own_plan else "without effect"
+    verdict += words.unmarked(context, "unused")
     return Outcome(
-        findings, f"Of {found.tried} stats, rules and columns tried, none is to be reported as {verdict}."
+        findings, f"Of {found.tried} stats, rules and columns tried, none was found to be {verdict}."
     )

@@ -23,8 +23,8 @@ def stalemates(context: Context) -> Outcome:
         only_if(standoffs, counted(len(plan.standoffs), "standoff")),
         only_if(slow is not None, f"kills in {counted(len(plan.situations), 'situation')}"),
     ]
-    long = counted(plan.long_fight, plan.turn_name)
-    return Outcome(findings, f"No stalemate of over {long} to report; tried {listed(filter(None, tried))}.")
+    long, rest = counted(plan.long_fight, plan.turn_name), words.unmarked(context, "stalemates")
+    return Outcome(findings, f"No stalemate of over {long} was found{rest}; tried {listed(filter(None, tried))}.")
 
 
 def _duels(context: Context, found: Standoffs) -> Finding:
@@ -156,7 +156,8 @@ def rulings(context: Context) -> Outcome:
     found = swings(context)
     clear = (
         f"Of {counted(found.tried, 'ruling')} that {verb(found.tried, 'changes', 'change')} an attack, "
-        f"none was seen to move a squad fight by {100 * LEAST_SWING:g} points; simlab rulings tries the rest."
+        f"none was seen to move a squad fight by {100 * LEAST_SWING:g} points{words.unmarked(context, 'rulings')}; "
+        "simlab rulings tries the rest."
         if found.tried
         else "No ruling changes an attack in the squad fights listed; simlab rulings tries them on any study."
     )

@@ -145,12 +145,9 @@ def dominance(context: Context) -> Outcome:
         groups.setdefault((each.rival, each.is_twin, each.in_fights_only), []).append(each)
     no_dearer = only_if(np.isfinite(context.costs).any(), " that costs no more")
     seen = only_if(rivalry_of(context).is_sampled or not context.has_own_plan, "seen to be ")
-    rest = only_if(
-        any(check == "dominance" for check, _ in context.spared), ", but for those marked as intended"
-    )
     clear = (
         f"Of {counted(len(context.names), 'weapon')}, none is {seen}outclassed by "
-        f"another{words.in_class(context)}{no_dearer}{rest}."
+        f"another{words.in_class(context)}{no_dearer}{words.unmarked(context, 'dominance')}."
     )
     return Outcome([_outclassed(context, found.trials, own) for own in groups.values()], clear)
 

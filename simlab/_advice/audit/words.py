@@ -82,6 +82,10 @@ def with_interval(name: str, value: Any, margin: Any) -> dict[str, Floats]:
     return {name: value, f"{name}_low": value - margin, f"{name}_high": value + margin}
 
 
+def unmarked(context: Context, check: str) -> str:
+    return only_if(any(own == check for own, _ in context.spared), ", but for what is marked as intended")
+
+
 def unless(doubts: Sequence[Doubt]) -> str:
     """Such as "rules.tie is miss, or “ambush” weighs half as much"."""
 

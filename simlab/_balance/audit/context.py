@@ -1,7 +1,7 @@
 """What the checks share: the game's weapons, profiles and dice, as the plan chooses them."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -32,6 +32,17 @@ T = TypeVar("T")
 
 def axis_of(mix: Sequence[Situation]) -> Axis:
     return Axis.linked([part.changes for part in mix])
+
+
+def _unlikeness(one: Record, other: Record) -> float:
+    """Up to 1 for each number that differs, and more for anything else, such as a skill."""
+    pairs = [(one[name], other[name]) for name in one if name not in ("name", "class", *PRICES)]
+    numbers = (int, float)
+    return sum(
+        abs(a - b) / (abs(a) + abs(b)) if type(a) in numbers and type(b) in numbers else 2
+        for a, b in pairs
+        if a != b
+    )
 
 
 class Context(Questions):
@@ -145,9 +156,19 @@ class Context(Questions):
 
     @cached_property
     def classes(self) -> list[str]:
-        """Only weapons of one class are rivals. It is "" for those that have none."""
+        """Only weapons of one class are rivals. One that has none takes that of the weapon most like it."""
         column = self._column("class") if self.is_armed else None
-        return [str(weapon.get(column or "") or "").casefold() for weapon in self.weapons]
+        if not column:
+            return [""] * len(self.weapons)
+        classed = [self.armoury[name] for name in self.armoury.names if self.armoury[name][column]]
+        found = []
+        for weapon in self.weapons:
+            like = weapon
+            if classed and not weapon[column]:
+                like = min(classed, key=partial(_unlikeness, weapon))
+                self.omissions.setdefault("classes", {})[weapon.name] = like[column]
+            found.append(str(like[column] or "").casefold())
+        return found
 
     @cached_property
     def by_class(self) -> dict[str, list[int]]:

@@ -135,13 +135,10 @@ def rebalance_plan(spec: Spec, context: Context) -> RebalancePlan:
     with located(spec.path):
         plan = replace(usual, **_Reader(context, is_default=False).read(own))
         if "weapons" not in own:  # a designer's own weapons count too, if they are of a class in question
-            classes = {context.armoury[name].get("class") for name in usual.weapons} | {None}
-            added = [w.name for w in context.weapons if w.name not in context.armoury.table.entries]
-            kept = [
-                *usual.weapons,
-                *(name for name in added if context.armoury[name].get("class") in classes),
-            ]
-            audited = [name for name in context.names if name in kept] if usual.weapons else []
+            classes = dict(zip(context.names, context.classes, strict=True))
+            wanted = {classes.get(name, str(context.armoury[name].get("class"))) for name in usual.weapons}
+            is_added = {name: name not in context.armoury.table.entries for name in classes}
+            audited = [n for n in classes if n in usual.weapons or (is_added[n] and classes[n] in wanted)]
             asked = [name for name, _ in (*plan.change, *(plan.niches if "niches" in own else ())) if name]
             plan = replace(plan, weapons=tuple(dict.fromkeys([*(audited or context.names), *asked])))
         for name, _ in (*plan.change, *(plan.niches if "niches" in own else ())):

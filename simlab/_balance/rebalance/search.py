@@ -16,11 +16,12 @@ from simlab._study.spec import Spec
 
 _FORMS, _MOST_FORMS_EACH = 8000, 1500
 _ROUNDS, _AUDITS = 400, 25
+_ROUNDS_OF_A_FIX, _AUDITS_OF_A_FIX = 12, 3
 _PENALTY = {"keep": 1400, "goal": 1300, "lethality": 1200, "outclassed": 1100, "niche": 1000}
 """If a wish must go, the designer's plainest statements stay."""
 _BYSTANDER = 2e-6
 """Of two changes of one size, that to the weapon at fault is taken."""
-_LARGEST_CLASS_IN_A_FIX = 12
+_LARGEST_CLASS_IN_A_FIX = 30
 
 
 @dataclass(frozen=True)
@@ -65,12 +66,12 @@ def smallest_change(
     spans = {at: plan.spans(context, context.names[at]) for at in free}
     # Each form of a weapon whose uses must be searched costs as much as hundreds of others.
     is_last = near or bool(context.plan.best_use)
-    first = _Search(Variants(context, spans, 0), plan, goals, ignored).answer(names_clashes=not near)
+    first = _Search(Variants(context, spans, 0), plan, goals, ignored).answer(is_thorough=not near)
     if is_last or first.is_complete:
         return first
     most = min(_FORMS // max(len(free), 1), _MOST_FORMS_EACH)
     variants = Variants(context, spans, most, np.inf if first.unmet else first.cost)
-    return _Search(variants, plan, goals, ignored).answer(names_clashes=True)
+    return _Search(variants, plan, goals, ignored).answer(is_thorough=True)
 
 
 class _Search:
@@ -112,15 +113,16 @@ class _Search:
             if wish not in given_up
         ]
 
-    def answer(self, *, names_clashes: bool) -> Answer:
+    def answer(self, *, is_thorough: bool) -> Answer:
+        rounds, audits = (_ROUNDS, _AUDITS) if is_thorough else (_ROUNDS_OF_A_FIX, _AUDITS_OF_A_FIX)
         variants, boxes, is_done = self._variants, self._boxes, False
-        for _ in range(_ROUNDS):
+        for _ in range(rounds):
             picks = cheapest(self._costs, boxes, {box.wish: _PENALTY[box.wish.kind] for box in boxes})
             assert picks is not None
             given_up = {box.wish for box in boxes if box.holds(picks)}
             new = next(filter(None, self._broken(picks, given_up)), [])
             is_done = not new
-            if is_done or len(self._audited) >= _AUDITS:
+            if is_done or len(self._audited) >= audits:
                 break
             boxes += new
         assert picks is not None
@@ -128,7 +130,7 @@ class _Search:
         unmet = [*left, *(missed(self._goals, values) if self._goals else ())]
         kept = [wish for wish in dict.fromkeys(box.wish for box in boxes) if wish not in given_up]
         clashes = {
-            wish: clash(variants.costs, boxes, wish, kept) if names_clashes and is_done else []
+            wish: clash(variants.costs, boxes, wish, kept) if is_thorough and is_done else []
             for wish in unmet
         }
         cost = sum(costs[pick] for costs, pick in zip(variants.costs, picks, strict=True))

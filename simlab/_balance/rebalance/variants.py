@@ -82,6 +82,7 @@ class Variants:
         catalogs = {**base.spec.catalogs, base.weapon_table: base.armoury.with_drafts(list(drafts.values()))}
         plan = replace(base.plan, weapons=names, self_harm=SelfHarm())
         self.context = Context(replace(base.spec, catalogs=catalogs), plan)
+        self.context.classes = [name for name, own in zip(base.classes, kept, strict=True) for _ in own]
         self.costs = [np.array([form.cost for form in own]) for own in self.forms]
         self._scores: dict[int, Floats] = {}
 

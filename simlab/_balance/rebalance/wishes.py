@@ -165,4 +165,6 @@ def narrowed(context: Context, names: Sequence[str], changes: Any = None) -> Con
     """The same audit of only some weapons, after some changes."""
     own = Context(context.spec.with_changes(changes or {}), replace(context.plan, weapons=tuple(names)))
     own.self_harms = context.self_harms
+    if set(names) <= set(context.names):  # a change must not move a weapon that has no class to another
+        own.classes = [context.classes[context.names.index(name)] for name in names]
     return own
