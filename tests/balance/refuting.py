@@ -48,6 +48,7 @@ class Game(NamedTuple):
     uses: tuple = (({}, 1),)
     """Each with the turns that an attack takes."""
     measures: tuple = (("exchange", "expected_wounds"), ("exchange", "kill_rate"), ("ttk", "ttk_mean"))
+    tries: int = 40
 
     def cases(self, chance, count):
         return [{key: chance.choice(values) for key, values in self.spans.items()} for _ in range(count)]
@@ -57,11 +58,11 @@ class Game(NamedTuple):
         return figures(self.study, analysis, rows, metric) / [turns for _, (_, turns) in pairs]
 
 
-def never_worse(game, better, worse, count=40):
+def never_worse(game, better, worse, count=None):
     """Looks for a use of `worse` that no use of `better` matches."""
 
     def search(chance):
-        pairs = [(case, chance.choice(game.uses)) for case in game.cases(chance, count)]
+        pairs = [(case, chance.choice(game.uses)) for case in game.cases(chance, count or game.tries)]
         for analysis, metric in game.measures:
             own, other = (game.scores(analysis, metric, weapon, pairs) for weapon in (worse, better))
             for (case, use), score, same_use in zip(pairs, own, other, strict=True):
@@ -76,11 +77,11 @@ def never_worse(game, better, worse, count=40):
     return search
 
 
-def best_use_is(game, analysis, metric, cells, count=40):
+def best_use_is(game, analysis, metric, cells, count=None):
     """Looks for a use that beats a stated score. Each cell is a weapon, a case and that score."""
 
     def search(chance):
-        tried = [(*chance.choice(cells), *chance.choice(game.uses)) for _ in range(count)]
+        tried = [(*chance.choice(cells), *chance.choice(game.uses)) for _ in range(count or game.tries)]
         rows = [{**case, **use, "attacker.weapon": weapon} for weapon, case, _, use, _ in tried]
         found = figures(game.study, analysis, rows, metric)
         # A use is picked by sampling, so one that is better by a hair may be passed over.

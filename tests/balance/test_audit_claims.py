@@ -36,6 +36,7 @@ CENTENNIAL = Game(
         ),
     ),
     (("exchange", "kill_rate"),),
+    tries=16,
 )
 
 

@@ -24,7 +24,9 @@ def stalemates(context: Context) -> Outcome:
         only_if(slow is not None, f"kills in {counted(len(plan.situations), 'situation')}"),
     ]
     long, rest = counted(plan.long_fight, plan.turn_name), words.unmarked(context, "stalemates")
-    return Outcome(findings, f"No stalemate of over {long} was found{rest}; tried {listed(filter(None, tried))}.")
+    return Outcome(
+        findings, f"No stalemate of over {long} was found{rest}; tried {listed(filter(None, tried))}."
+    )
 
 
 def _duels(context: Context, found: Standoffs) -> Finding:

@@ -62,7 +62,9 @@ def _fixed(context: Context, finding: Finding, answer: Answer | None) -> Finding
         + ".",
         f"Audited again with all of that, no weapon{among}{only_if(left, f' but {listed(left)}')} is "
         f"outclassed or out of band{only_if(answer.after.spared, ', unless that is intended')}.",
-        only_if(any(class_of[name] not in classes or name in unmet for name in finding.subjects), wider.strip()),
+        only_if(
+            any(class_of[name] not in classes or name in unmet for name in finding.subjects), wider.strip()
+        ),
         only_if(finding.kind == "outclassed", f"Or else {lowered(finding.fix)}"),
     ]
     written = {key.written: key.field.plain(value) for key, value in answer.values.items()}

@@ -69,7 +69,10 @@ def sentences(own: Rebalanced, *, has_goals: bool) -> Iterator[str]:
     met = [
         f"none of the {counted(len(plan.weapons), 'weapon')} is outclassed"
         + only_if(len(own.before.by_class) > 1, " in its class"),
-        only_if("kill_rate" in own.before.metrics("exchange"), f"{only_if(own.before.plan.best_use, 'plain ')}kill rates are in band"),
+        only_if(
+            "kill_rate" in own.before.metrics("exchange"),
+            f"{only_if(own.before.plan.best_use, 'plain ')}kill rates are in band",
+        ),
         only_if(
             plan.niches, f"{counted(len(plan.niches), 'niche')} {verb(len(plan.niches), 'is', 'are')} won"
         ),

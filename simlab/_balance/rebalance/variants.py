@@ -8,9 +8,10 @@ import numpy as np
 
 from simlab._balance.audit.context import Context
 from simlab._balance.audit.grids import Floats
+from simlab._balance.audit.lethality import KILLS, KillRates
 from simlab._balance.audit.scores import Scores, scores_of
 from simlab._balance.rebalance.plan import Span
-from simlab._study.audit_plan import SelfHarm
+from simlab._study.audit_plan import ATTACK, SelfHarm
 from simlab._study.catalog import Draft
 from simlab._study.schema import LIKE, Key
 
@@ -19,7 +20,7 @@ Picks = tuple[int, ...]
 
 _PER_KEY = 1e-5
 """Of two changes of one size, the one that touches fewer keys costs less."""
-_NEAREST = 4
+_NEAREST, _NEAREST_IF_COSTLY = 4, 2
 
 
 class Form(NamedTuple):
@@ -28,14 +29,16 @@ class Form(NamedTuple):
     """Those that differ."""
 
 
-def _forms(record: Mapping[str, Any], spans: Mapping[str, Span], most: int, lever: str | None) -> list[Form]:
-    """The `most` cheapest, and every change of one key. With no `most`, only the nearest of those."""
+def _forms(
+    record: Mapping[str, Any], spans: Mapping[str, Span], most: int, lever: str | None, nearest: int
+) -> list[Form]:
+    """The `most` cheapest and every change of one key; or, with no `most`, the lever's and the `nearest`."""
     forms, singles = [Form(0, {})], []
     for column, span in spans.items():
         values = [value for value in dict.fromkeys(span.values) if value != record[column]]
         steps = [Form(span.cost(record[column], value) + _PER_KEY, {column: value}) for value in values]
         steps.sort(key=lambda form: form.cost)
-        singles += steps if most or column == lever else steps[:_NEAREST]
+        singles += steps if most or column == lever else steps[:nearest]
         sums = np.add.outer([form.cost for form in forms], [0, *(step.cost for step in steps)])
         kept = np.unravel_index(np.argsort(sums, axis=None, kind="stable")[: most or 1], sums.shape)
         steps.insert(0, Form(0, {}))
@@ -49,7 +52,13 @@ class Variants:
     ) -> None:
         """Forms that cost over `ceiling` are known not to be wanted."""
         self.base, self.spans = base, spans
-        self.forms = [_forms(w, spans.get(at, {}), most, base.lever) for at, w in enumerate(base.weapons)]
+        levers, nearest = [base.lever] * len(base.weapons), _NEAREST
+        if base.plan.best_use and KILLS in base.metrics(ATTACK):
+            rates, nearest = base.shared(KillRates), _NEAREST_IF_COSTLY
+            levers = [base.lever if is_out else None for is_out in rates.over | rates.under]
+        self.forms = [
+            _forms(w, spans.get(at, {}), most, levers[at], nearest) for at, w in enumerate(base.weapons)
+        ]
         self.untried = min(
             (
                 forms[most - 1].cost if most else 0
