@@ -208,7 +208,7 @@ def test_a_weapon_is_charged_for_setting_up_and_for_killing_its_user():
     assert table["score"]["heavy mg"] > table["score"]["revolver"]
     # The blast is sure to land, and d10 + 9 passes 10 wounds nine times in ten.
     launcher = 0.1 / turns("grenade launcher", **{"attacker.moving": True})
-    assert table["in room clearing"]["grenade launcher"] == pytest.approx(launcher, abs=0.03)
+    assert table["in room clearing"]["grenade launcher"] == pytest.approx(launcher, abs=0.01)
 
 
 def test_a_finding_can_be_marked_as_intended():

@@ -158,8 +158,8 @@ def rulings(context: Context) -> Outcome:
     found = swings(context)
     clear = (
         f"Of {counted(found.tried, 'ruling')} that {verb(found.tried, 'changes', 'change')} an attack, "
-        f"none was seen to move a squad fight by {100 * LEAST_SWING:g} points{words.unmarked(context, 'rulings')}; "
-        "simlab rulings tries the rest."
+        f"none was seen to move a squad fight by {100 * LEAST_SWING:g} points"
+        f"{words.unmarked(context, 'rulings')}; simlab rulings tries the rest."
         if found.tried
         else "No ruling changes an attack in the squad fights listed; simlab rulings tries them on any study."
     )

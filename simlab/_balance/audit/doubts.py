@@ -119,9 +119,8 @@ def _shifts(
         tried = moving(context, axis.steps, tried)[:_MOST_FLIPS_OF_A_FIGHT]
     if not tried:
         return
-    spec = replace(spec, method=context.sampling(analysis, _TRIALS).method)
-    if analysis in _PLAIN and not context.plan.best_use:
-        spec = spec.with_options(engine="auto")
+    is_costly = analysis not in _PLAIN or bool(context.plan.best_use)
+    spec = replace(spec, method=context.sampling(analysis, _TRIALS, always=is_costly).method)
     figures, place = _under(context, spec, axis, tried, metrics), {row: at for at, row in enumerate(rows)}
     shifts = {}
     for cell in cells:

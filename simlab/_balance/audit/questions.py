@@ -63,10 +63,14 @@ class Questions:
             engine="montecarlo", trials=None if method.precision else method.trials or trials
         )
 
-    def sampling(self, analysis: str, trials: int, max_turns: int | None = None) -> Spec:
-        """For a search: every row has the same luck."""
+    def sampling(
+        self, analysis: str, trials: int, max_turns: int | None = None, *, always: bool = True
+    ) -> Spec:
+        """For a search: every row has the same luck. Unless `always`, what can be is solved exactly."""
         own = self.spec.method
-        method = Method("montecarlo", trials, own.seed, max_turns or own.max_turns, common=True)
+        method = Method(
+            "montecarlo" if always else "auto", trials, own.seed, max_turns or own.max_turns, common=True
+        )
         return replace(self.asking(analysis), method=method)
 
     def need(self, analysis: str, *metrics: str) -> str:

@@ -60,7 +60,8 @@ class Scores:
         if new := [row for row in rows.values() if row not in known]:
             steps = [context.known_to(FIGHT, {**dict(row), **context.plan.self_harm.foe}) for _, row in new]
             grid = context.grid(
-                context.sampling(FIGHT, _SELF_HARM_TRIALS, _SELF_HARM_TURNS), [Axis.linked(steps)]
+                context.sampling(FIGHT, _SELF_HARM_TRIALS, _SELF_HARM_TURNS, always=False),
+                [Axis.linked(steps)],
             )
             chance, margin = np.sum([grid.estimates(metric) for metric in _USER_IS_OUT if metric in grid], 0)
             known |= zip(new, zip(chance, margin * (chance > 0), strict=True), strict=True)

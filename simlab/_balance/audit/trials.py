@@ -63,7 +63,9 @@ class Trials:
             ]
             rows += [{**case, **context.holding(at)} for at in (rival, weapon) for case in cases]
         if rows:
-            self._grids[FIGHT] = context.grid(context.sampling(FIGHT, _PLANNED_TRIALS), [Axis.linked(rows)])
+            self._grids[FIGHT] = context.grid(
+                context.sampling(FIGHT, _PLANNED_TRIALS, always=False), [Axis.linked(rows)]
+            )
             self._rows = places
 
     def _all_over(self, context: Context, pairs: Sequence[tuple[int, int]], analyses: Iterable[str]) -> None:

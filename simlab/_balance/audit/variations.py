@@ -104,8 +104,7 @@ class Variations:
     def grid(self, analysis: str, cases: Sequence[Case], trials: int, max_turns: int | None = None) -> Grid:
         """Fights are sampled, and each case has the same luck."""
         context = self.context
-        spec = context.sampling(analysis, trials, max_turns)
-        spec = spec if analysis in (FIGHT, SQUADS, "scenes") else spec.with_options(engine="auto")
+        spec = context.sampling(analysis, trials, max_turns, always=analysis in (FIGHT, SQUADS, "scenes"))
         return context.grid(spec, [Axis.linked([row_of(context, analysis, case) for case in cases])])
 
 
