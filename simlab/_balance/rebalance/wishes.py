@@ -12,6 +12,7 @@ from simlab._balance.audit.context import Context, Unsupported
 from simlab._balance.audit.dominance import counts_situations, covering, outclassed_of
 from simlab._balance.audit.grids import Floats, Marks
 from simlab._balance.audit.lethality import KillRates, harmless
+from simlab._balance.audit.rivalry import rivalry_of
 from simlab._balance.audit.scores import lead, scores_of
 from simlab._balance.rebalance.plan import ORDERS, Order, RebalancePlan, Term, size
 from simlab._balance.rebalance.solver import Box
@@ -105,22 +106,38 @@ class Wishes:
 
         return [side(order.left, order.right), side(order.right, order.left)]
 
+    def _solve(self, places: Sequence[int]) -> None:
+        """One sweep is much quicker than one for each pair, unless uses must be searched."""
+        if places and not self._base.plan.best_use:
+            rivalry_of(self._variants.context).solve(places)
+            if counts_situations(self._base):
+                self._variants.scores(places)
+
+    def _outclassed(self, picks: Picks, skipped: set[Wish]) -> Iterator[tuple[Wish, int, int]]:
+        base, places = self._base, self._variants.places(picks)
+        classes = [
+            [weapon for weapon in members if weapon not in base.shared(harmless)]
+            for members in base.by_class.values()
+            if not self._variants.spans.keys().isdisjoint(members)
+        ]
+        self._solve([places[weapon] for members in classes if len(members) > 1 for weapon in members])
+        for members in (members for members in classes if len(members) > 1):
+            own = [places[weapon] for weapon in members]
+            for rival, weapon in np.take(members, np.argwhere(self._covers(own, own))).tolist():
+                wish = Wish("outclassed", base.names[weapon])
+                wins_fights = (rival, weapon) in self._spared and (weapon, rival) not in self._spared
+                if not (wish in skipped or wins_fights or base.is_intended("dominance", weapon)):
+                    yield wish, rival, weapon
+
     def broken_by(self, picks: Picks, given_up: set[Wish]) -> Iterator[Box[Wish]]:
         base, places, skipped = self._base, self._variants.places(picks), self._ignored | given_up
-        free = {base.classes[weapon] for weapon in self._variants.spans}
-        for name in (name for name in base.by_class if name in free):
-            members = [weapon for weapon in base.by_class[name] if weapon not in base.shared(harmless)]
-            if len(members) < 2:
-                continue
-            own = [places[weapon] for weapon in members]
-            for a, b in np.argwhere(self._covers(own, own)).tolist():
-                rival, weapon = members[a], members[b]
-                wish, is_twin = Wish("outclassed", base.names[weapon]), (weapon, rival) in self._spared
-                is_spared = (rival, weapon) in self._spared
-                if wish in skipped or (is_spared and not is_twin) or base.is_intended("dominance", weapon):
-                    continue
-                # Twins may stay so, but to make a weapon into its rival's twin is no cure.
-                yield from self._boxes(wish, rival, weapon, picks, partial(self._covers, must_lead=is_spared))
+        outclassed = list(self._outclassed(picks, skipped))
+        involved = dict.fromkeys(at for _, *pair in outclassed for at in pair)
+        self._solve([place for at in involved for place in self._places(at, self._in_band[at])])
+        for wish, rival, weapon in outclassed:
+            # Twins may stay so, but to make a weapon into its rival's twin is no cure.
+            fails = partial(self._covers, must_lead=(rival, weapon) in self._spared)
+            yield from self._boxes(wish, rival, weapon, picks, fails)
         for wish, weapon, situation, rivals in _niches(base, self._plan):
 
             def loses(mine: Sequence[int], theirs: Sequence[int], at: int = situation) -> Marks:
@@ -130,6 +147,10 @@ class Wishes:
             for rival in rivals if wish not in skipped else ():
                 if loses([places[weapon]], [places[rival]]).all():
                     yield from self._boxes(wish, weapon, rival, picks, loses)
+
+    def _places(self, weapon: int, forms: Marks) -> list[int]:
+        places: list[int] = (np.flatnonzero(forms) + self._variants.first[weapon]).tolist()
+        return places
 
     def _covers(self, rivals: Sequence[int], weapons: Sequence[int], *, must_lead: bool = False) -> Marks:
         """Whether each rival is never behind each weapon; and, if it `must_lead`, also ahead or cheaper."""
@@ -149,11 +170,7 @@ class Wishes:
         key = (wish, pair, *is_in_band)
         if key not in self._tables:
             self._tables[key] = np.zeros([len(own) for own in tried], bool)
-            places = [
-                (np.flatnonzero(own) + self._variants.first[at]).tolist()
-                for at, own in zip(pair, tried, strict=True)
-            ]
-            self._tables[key][np.ix_(*tried)] = fails(*places)
+            self._tables[key][np.ix_(*tried)] = fails(*map(self._places, pair, tried))
         table = self._tables[key]
         if table[picks[one], picks[other]]:
             row, column = table[picks[one]], table[:, picks[other]]
