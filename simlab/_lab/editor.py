@@ -7,7 +7,7 @@ from typing import Any
 from simlab import _limits as limits
 from simlab._analysis.cases import prepare
 from simlab._errors import StudyError, located
-from simlab._lab.layers import layer_at
+from simlab._lab.layers import layer_at, rules_file
 from simlab._lab.project import Project
 from simlab._output.files import digest_of
 from simlab._protocol.names import folded
@@ -22,7 +22,7 @@ def files_of(project: Project) -> list[dict[str, Any]]:
     layers = project.layers()
     paths = [layer.path for layer in layers if layer.is_game][::-1]
     with suppress(StudyError):
-        paths += [file] if not paths and (file := project.study().ruleset.file) else []
+        paths += [file] if not paths and (file := rules_file(project.study().ruleset)) else []
     games = {project.store.name_of(path) or str(path): project.store.name_of(path) is None for path in paths}
     others = [*map(project.own_name, layers), *map(project.store.name_of, project.toml_files())]
     locked = games | {name: False for name in others if name and name not in games}

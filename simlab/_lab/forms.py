@@ -6,9 +6,10 @@ from typing import Any
 
 from simlab import _limits as limits
 from simlab._lab.editing import fixed_entries
+from simlab._lab.hints import is_read
 from simlab._lab.project import Project
 from simlab._lab.sheets import sheets_of
-from simlab._lab.situation import Situation, armoury_of, is_read, role_key, weapon_key
+from simlab._lab.situation import Situation, armoury_of, role_key, weapon_key
 from simlab._lab.values import as_text, shown
 from simlab._output.cells import is_number
 from simlab._output.distances import format_distance, short_unit

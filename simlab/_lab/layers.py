@@ -13,6 +13,8 @@ from simlab import _limits as limits
 from simlab._errors import StudyError
 from simlab._output.files import digest_of
 from simlab._protocol.names import folded
+from simlab._protocol.ruleset import Ruleset
+from simlab._rulesets.registry import BUILT_IN
 from simlab._study.catalog import Draft
 from simlab._study.games import GAME_FILE
 from simlab._study.schema import beside
@@ -113,6 +115,12 @@ def game_layers(name: Any, folder: Path) -> list[Layer]:
         found.insert(0, layer_at(path, is_game=True))
         name, folder = found[0].document.get("extends"), path.parent
     return found
+
+
+def rules_file(ruleset: Ruleset) -> Path | None:
+    """The game file behind a ruleset, also a built-in one. None if its rules are Python."""
+    own = ruleset.folder / GAME_FILE if ruleset.folder and ruleset.name in BUILT_IN else None
+    return ruleset.file or (own if own and own.is_file() else None)
 
 
 def includes_of(document: Mapping[str, Any]) -> list[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from simlab._errors import StudyError
+from simlab._lab.layers import rules_file
 from simlab._lab.project import HOUSE, ORIGIN, STUDY, Held, Project
 from simlab._lab.situation import QUESTION_KEYS
 from simlab._lab.store import PRIVATE
@@ -19,7 +20,7 @@ from simlab._rulesets.registry import find_ruleset, ruleset_names
 from simlab._study.games import GAME_FILE, STARTERS, load_game, reference_to, starter_names
 from simlab._study.layers import FORMAT, TOOL_TABLES
 from simlab._study.spec import Spec
-from simlab._study.text_files import parse_toml
+from simlab._study.text_files import parse_toml, read_toml
 from simlab._study.writing import to_document, toml_text
 
 _ORIGINAL = f"{PRIVATE}/original.toml"
@@ -109,16 +110,17 @@ def mirror(spec: Spec, source: Path | None) -> Project:
 def copy_game(project: Project) -> None:
     """Make the rules the project's own, so that they can be edited."""
     ruleset, store = project.study().ruleset, project.store
-    if ruleset.file is None:
+    if (file := rules_file(ruleset)) is None:
         raise StudyError(f"the rules of {ruleset.name} are written in Python, so they cannot be edited here")
     if store.read(GAME_FILE) is not None:
         raise StudyError(f"the project already has a {GAME_FILE}; rename or move that file first")
-    text = ruleset.file.read_text(encoding="utf-8-sig")
-    written = parse_toml(text)
-    if written.get("name") != ruleset.name:
+    written, text = read_toml(file)
+    if ruleset.file is None:  # so that the copy keeps the built-in game's plans
+        text = edited(edited(text, ("name",), None), ("like",), ruleset.name)
+    elif written.get("name") != ruleset.name:
         text = edited(text, ("name",), ruleset.name)
     if "extends" in written:
-        (base,) = reference_to(load_game(written["extends"], ruleset.file.parent)).values()
+        (base,) = reference_to(load_game(written["extends"], file.parent)).values()
         text = edited(text, ("extends",), base)
     store.write_text(GAME_FILE, text)
     study = edited(store.text(project.study_name), ("ruleset",), None)

@@ -3,22 +3,20 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 from simlab._analysis.asking import has_written_rules
 from simlab._analysis.spacing import spread
 from simlab._errors import StudyError
+from simlab._lab.hints import examples_of, is_read
 from simlab._output.prose import listed
 from simlab._protocol.fields import Entry, Squad
-from simlab._protocol.ruleset import Ruleset
 from simlab._study.axes import Axis
 from simlab._study.games import playing
 from simlab._study.loading import from_document
 from simlab._study.rows import Rows
 from simlab._study.schema import Key, parse_value
 from simlab._study.spec import Spec
-from simlab._study.text_files import read_toml
 from simlab._study.writing import written_value
 
 MOST_WEAPONS = 24
@@ -26,11 +24,6 @@ ANALYSIS, EVERY = "analysis", "*"
 QUESTION_KEYS = ("analysis", "scenario", "sweep", "goals", "tune", "audit")
 _FIRST_WEAPONS = 3
 _FIRST_SQUAD = [{"count": 2}]
-
-
-def is_read(spec: Spec, name: str) -> bool:
-    """Whether the analysis may read a setting, a "SQUAD.STAT" or a "TABLE.COLUMN"."""
-    return spec.analysis.reads is None or name in spec.analysis.reads or name in spec.schema.squads
 
 
 def role_key(spec: Spec, role: str) -> Key | None:
@@ -149,9 +142,9 @@ class Situation:
             remarks.append(f"The study sweeps {count:,} weapons; the first {MOST_WEAPONS} are shown.")
         return remarks
 
-    @cached_property
-    def _examples(self) -> dict[str, dict[str, Any]]:
-        return _examples_of(self.study.ruleset)
+    @property
+    def _examples(self) -> Mapping[str, Any]:
+        return examples_of(self.study.ruleset)
 
     @property
     def _swept_weapons(self) -> list[str]:
@@ -183,12 +176,6 @@ class Situation:
             if name not in spec.values and spec.schema.settings[name].default is None:
                 written[name] = _FIRST_SQUAD
         return spec, written | self._examples.get(analysis, {})
-
-
-def _examples_of(ruleset: Ruleset) -> dict[str, dict[str, Any]]:
-    """What an analysis starts with if the game's usual weapons and stats would give only zeros."""
-    path = ruleset.folder / "lab.toml" if ruleset.folder else None
-    return read_toml(path)[0] if path and path.is_file() else {}
 
 
 def _where_they_fit(spec: Spec, written: Mapping[str, Any]) -> Spec:

@@ -2,15 +2,19 @@
 
 import json
 import re
+import tomllib
 from dataclasses import replace
 from math import comb
 
 import pytest
 
-from simlab._lab.values import as_text, as_written
+import simlab
+from simlab._lab.values import as_text, as_written, shown
 from simlab._output.numbers import format_rate
-from simlab._protocol.fields import Dice, Distance, Whole, Wholes
+from simlab._protocol.fields import Boolean, Dice, Distance, Number, OneOf, SomeOf, Whole, Wholes
 from simlab._rulesets.registry import find_ruleset, load_plugin
+from simlab._study.loading import load
+from simlab._study.rows import Rows
 from tests.lab.helpers import GAMES, RIFLE, Bench, hit_rate
 from tests.plugins import own_plugins, tutorial_file
 
@@ -100,6 +104,41 @@ def test_only_what_the_analysis_reads_has_a_control():
     assert (bench.game["weapons"], bench.game["tabs"]) == (None, ["TN ladder"])
     bench.do("ask", analysis="exchange")
     assert ("tn" in bench.fields, "defender.armour" in bench.fields) == (False, True)
+
+
+def other_value(setting, now):
+    if isinstance(setting, Boolean):
+        return not now
+    if isinstance(setting, SomeOf):
+        return [setting.options[0]]
+    if isinstance(setting, OneOf):
+        return next(option for option in setting.options if option != now)
+    if isinstance(setting, Whole | Number):
+        return now + 1 if now is not None and now < setting.high else max(setting.low, (now or 2) - 1)
+    if isinstance(setting, Wholes):
+        return [*now[:-1], min(now[-1] + 1, setting.high)]
+    return "d4" if isinstance(setting, Dice) else "knife"
+
+
+@pytest.mark.parametrize("ruleset", ["ruins", "centennial"])
+def test_the_keys_that_a_built_in_game_hides_change_nothing(ruleset):
+    bench = Bench({"ruleset": ruleset, "run": {"trials": 30}})
+    for analysis in bench.game["analyses"]:
+        bench.do("ask", analysis=analysis)
+        spec, offered = load(tomllib.loads(bench.download().decode())), {*bench.fields, "attacker.weapon"}
+        if analysis in ("exchange", "grenade"):
+            spec = spec.with_sweep({"attacker.weapon": "*"})
+        keys, rows = (
+            [spec.schema.key(name) for name in spec.schema.settings if name not in offered],
+            Rows(spec),
+        )
+        changes = {
+            key.written: other_value(key.field, shown(rows, key))
+            for key in keys
+            if "profile" not in key.setting
+        }
+        assert len(changes) > (25 if analysis == "check" else 0)
+        assert simlab.run(spec.with_values(changes)).equals(simlab.run(spec)), analysis
 
 
 def test_a_profile_shows_its_stats_and_brings_its_weapon():

@@ -1,0 +1,38 @@
+"""Which keys an analysis reads, and what it should start with. A ruleset's folder may say, in lab.toml."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from simlab._protocol.fields import Squad
+from simlab._protocol.ruleset import Ruleset
+from simlab._study.spec import Spec
+from simlab._study.text_files import read_toml
+
+
+def examples_of(ruleset: Ruleset) -> Mapping[str, Any]:
+    """The written values for each analysis in which the game's usual ones would give only zeros."""
+    return dict(_hints(ruleset.folder).get("examples", {}))
+
+
+def is_read(spec: Spec, name: str) -> bool:
+    """Whether the analysis may read a setting or a "SQUAD.STAT", itself or as the default of another."""
+    reads = spec.analysis.reads
+    if reads is None:
+        only = _hints(spec.ruleset.folder).get("only", {})
+        return all(spec.schema.analysis in readers.split() for readers, keys in only.items() if name in keys)
+    if name in reads or name in spec.schema.squads:
+        return True
+    settings = dict(spec.schema.settings)
+    for side, squad in spec.schema.settings.items():
+        settings |= (
+            {f"{side}.{key}": own for key, own in squad.members.items()} if isinstance(squad, Squad) else {}
+        )
+    followed = (own.follows for key, own in settings.items() if own.follows and key in reads)
+    return any(spec.schema.key(other).setting == name for other in followed)
+
+
+@cache
+def _hints(folder: Path | None) -> Mapping[str, Any]:
+    return read_toml(folder / "lab.toml")[0] if folder and (folder / "lab.toml").is_file() else {}
