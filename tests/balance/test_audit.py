@@ -182,6 +182,13 @@ def test_the_fixes_agree_and_leave_nothing_to_fix():
     assert not audit_of(load({}).with_values(found[0].changes), only).findings
 
 
+def test_a_weapon_with_no_class_meets_those_most_like_it():
+    zip_gun = {"skill": "small arms", "damage": 3, "close": 8, "medium": 20, "long": 40}
+    found = audited("dominance", {"weapons": ["zip gun", "pistol", "smg"]}, weapons={"zip gun": zip_gun})
+    assert [each.headline for each in found.findings] == ["Pistol outclasses zip gun"]
+    assert any("zip gun as sidearm" in note for note in found.notes)
+
+
 def test_only_like_is_compared_with_like():
     weapons = ["own body", "close combat weapon", "grenade", "stun grenade", "assault rifle"]
     assert not audited(["dominance", "stalemates"], {"weapons": weapons, "standoffs": []}).findings

@@ -212,3 +212,4 @@ def test_a_finding_that_was_only_marked_is_not_called_fixed():
     marked = {"audit": {**plan, "intended": {"dominance": True}}}
     frame = simlab.audit(marked, since={"audit": plan}, only="dominance")
     assert (len(frame), frame.attrs["patch_notes"]) == (0, [])
+    assert simlab.audit({"audit": {"weapons": ["revolver"]}}, since={"audit": plan}, only="dominance").empty

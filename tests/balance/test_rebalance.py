@@ -163,6 +163,16 @@ def test_a_starter_is_balanced_again_after_a_poor_weapon_is_added(game, plant, t
     assert simlab.audit({**study, "include": [*study["include"], str(house)]}, only=only).empty
 
 
+def test_a_game_file_is_ported_first(tmp_path):
+    house = tmp_path / "house.toml"
+    frame = simlab.rebalance("2d6", die="3d6", write=house)
+    assert frame.attrs["notes"][0].startswith("On 3d6, once ported")
+    study = {"game": "2d6", "include": [str(house)]}
+    assert simlab.audit(study, only=["dominance", "lethality"]).empty
+    # 2d6 + 1 reaches 7 on 26 of 36 rolls, and 3d6 + 1 on nearly all unless the TN moves too.
+    assert simlab.run(study)["hit_rate"][0] == pytest.approx(26 / 36, abs=0.06)
+
+
 def test_the_exit_status_is_1_if_it_cannot_be_done(tmp_path):
     path = tmp_path / "study.toml"
     path.write_text(

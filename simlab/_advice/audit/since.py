@@ -20,6 +20,7 @@ _DESCRIPTIVE = ("leaders", "worth", "spread", "order")
 
 def compared(new: Audit, old: Audit) -> Audit:
     """A finding is new if it has a subject that was not at fault before."""
+    armoury = new.context.armoury.names if new.context.is_armed else []
 
     def subjects(audit: Audit, finding: Finding) -> set[str] | None:
         alike = [each for each in audit.findings if (each.check, each.kind) == (finding.check, finding.kind)]
@@ -27,7 +28,8 @@ def compared(new: Audit, old: Audit) -> Audit:
 
     def is_gone(finding: Finding, name: str) -> bool:
         is_marked = (finding.check, name) in new.context.spared
-        return not is_marked and name not in (subjects(new, finding) or ())
+        is_left_out = name in armoury and name not in new.context.names
+        return not (is_marked or is_left_out) and name not in (subjects(new, finding) or ())
 
     findings = []
     for each in new.findings:

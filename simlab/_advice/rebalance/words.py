@@ -60,7 +60,9 @@ def sentences(own: Rebalanced, *, has_goals: bool) -> Iterator[str]:
         )
         allowed = "that [rebalance] change allows" if answer.is_complete else "that was tried"
         for wish, others in answer.unmet.items():
-            if others:
+            if answer.is_cut_short:
+                yield f"The search stopped before it got to this: {wish_words(own, wish)}. Try fewer weapons."
+            elif others:
                 clashing = listed((wish_words(own, each) for each in (wish, *others)), 12, "; ", "; and ")
                 yield f"These clash, under every change {allowed}: {clashing}. Drop one, or let more change."
             else:
@@ -82,7 +84,9 @@ def sentences(own: Rebalanced, *, has_goals: bool) -> Iterator[str]:
     marked = only_if(own.before.spared, ", but for what is marked as intended")
     how = f"after {counted(count, 'change')}" if count else "with no change"
     least = (
-        "No smaller change does that." if answer.is_smallest else "It is the smallest change of those tried."
+        "No smaller change within the spans does that and keeps the weapons distinct."
+        if answer.is_smallest
+        else "It is the smallest change of those tried."
     )
     yield f"{capital(start + how)}, {listed(filter(None, met))}{marked}. {only_if(count, least)}".rstrip()
     if kept := held_still(answer, own.changes):

@@ -131,10 +131,13 @@ def _by_die(spec: Spec, context: Context, plan: RebalancePlan, dice: Sequence[Di
         for name in [die.name for die in dice] or [own]:
             start, wanted, ported = context, plan, ports.get(name, {})
             if porting and ported:
-                start = context_of(replace(porting.spec.with_changes(ported), audit=spec.audit))
+                moved = porting.spec.with_changes(context.known_to(porting.spec.schema.analysis, ported))
+                start = context_of(replace(moved, audit=spec.audit))
                 wanted = plan.scaled(_ratios(porting, ported, context.weapon_table))
             before = in_question(start, wanted)
-            goals = spec.with_changes(context.known_to(spec.schema.analysis, ported))
+            # A port may add a profile, for the default fighter.
+            goals = replace(spec, catalogs=start.spec.catalogs)
+            goals = goals.with_changes(context.known_to(spec.schema.analysis, ported))
             answer = smallest_change(before, wanted, goals)
             changes = changes_between(before, answer.after)
             winners = winners_between(before, answer.after, plan.weapons)

@@ -35,6 +35,7 @@ class Answer:
     is_smallest: bool = True
     is_complete: bool = True
     """Whether every form was tried, so that an unmet wish is known to be impossible."""
+    is_cut_short: bool = False
 
 
 def _in_question(context: Context, plan: RebalancePlan) -> list[str]:
@@ -66,8 +67,9 @@ def smallest_change(
     spans = {at: plan.spans(context, context.names[at]) for at in free}
     # Each form of a weapon whose uses must be searched costs as much as hundreds of others.
     is_last = near or bool(context.plan.best_use)
-    first = _Search(Variants(context, spans, 0), plan, goals, ignored).answer(is_thorough=not near)
-    if is_last or first.is_complete:
+    nearest = Variants(context, spans, 0)
+    first = _Search(nearest, plan, goals, ignored).answer(is_thorough=not near)
+    if is_last or nearest.untried == np.inf:
         return first
     most = min(_FORMS // max(len(free), 1), _MOST_FORMS_EACH)
     variants = Variants(context, spans, most, np.inf if first.unmet else first.cost)
@@ -134,8 +136,14 @@ class _Search:
             for wish in unmet
         }
         cost = sum(costs[pick] for costs, pick in zip(variants.costs, picks, strict=True))
-        is_complete = is_done and variants.untried == np.inf
-        return Answer(after, values, cost, clashes, is_done and cost <= variants.untried, is_complete)
+        # With no plan, a form that loses on every attack may yet win its fights, and is not looked for.
+        base = variants.base
+        is_sure = is_done and (base.has_own_plan or bool(base.plan.compare_by))
+        is_smallest, is_complete = (
+            is_sure and cost <= variants.untried,
+            is_sure and variants.untried == np.inf,
+        )
+        return Answer(after, values, cost, clashes, is_smallest, is_complete, not is_done)
 
 
 def remedy(context: Context, plan: RebalancePlan, weapons: Sequence[int]) -> Answer | None:
