@@ -12,7 +12,7 @@ from simlab._analysis.results import reading_notes, swept_columns
 from simlab._balance.chances import answers_for, chances
 from simlab._balance.compare_rows import row_of
 from simlab._balance.scenes import Scene
-from simlab._balance.skirmishes import BLUE, RED, fighter_fields, skirmish_of
+from simlab._balance.skirmishes import BLUE, RED, fighter_fields, plain_fighter, skirmish_of
 from simlab._combat.game import PROFILE, PROFILES
 from simlab._engine.intervals import Estimate, wilson
 from simlab._errors import StudyError, located, quoted, unknown
@@ -124,7 +124,9 @@ def _enemies(spec: Spec, written: Any) -> dict[str, Record]:
             if name in found:
                 raise StudyError(f"{name!r} is given twice; keep one, or rename it")
             # With no names of their own, all enemies of one count are played together.
-            found[name] = Record({key: value for key, value in fighter.items() if key != "name"})
+            found[name] = Record(
+                plain_fighter(spec) | {key: it for key, it in fighter.items() if key != "name"}
+            )
     if not found:
         first = "add a [profiles.NAME] for each, or " if profiles else ""
         raise StudyError(

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from simlab._analysis.cases import prepare
 from simlab._analysis.results import kinds_in
+from simlab._balance.porting.families import DEFAULT_FIGHTER
+from simlab._combat.game import PROFILE, PROFILES
 from simlab._combat.lineup import SQUADS
 from simlab._errors import StudyError
 from simlab._protocol.fields import Field, OneOf, Squad
@@ -46,3 +48,9 @@ def fighter_fields(spec: Spec) -> Mapping[str, Field]:
     squad = spec.schema.settings[RED]
     assert isinstance(squad, Squad)
     return squad.members
+
+
+def plain_fighter(spec: Spec) -> dict[str, str]:
+    """What a fighter with no profile is given. A port keeps its defaults in one."""
+    has_one = PROFILE in fighter_fields(spec) and DEFAULT_FIGHTER in spec.entry_names(PROFILES)
+    return {PROFILE: DEFAULT_FIGHTER} if has_one else {}

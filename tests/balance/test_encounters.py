@@ -66,6 +66,11 @@ def test_a_swept_party_gives_its_sizes_and_a_swept_enemy_is_left_out():
     assert "sweep of blue.1.count plays no part" in " ".join(found.attrs["notes"])
 
 
+def test_an_enemy_with_no_profile_takes_a_port_s_defaults():
+    ported = {"profiles": {"default fighter": {"threat": 0}}, "encounters": {"enemies": [{"speed": 1}]}}
+    assert simlab.encounters(STUDY | ported, trials=20)["count"].tolist() == [20] * 4
+
+
 def test_the_command(tmp_path):
     (path := tmp_path / "study.toml").write_text(toml_text(STUDY | {"encounters": {"enemies": ["dragon"]}}))
     header, _, row = cli.simlab("encounters", path, "--trials", 2000).out.splitlines()

@@ -6,7 +6,7 @@ from typing import Any
 
 from simlab import _limits as limits
 from simlab._balance.scenes import Scene
-from simlab._balance.skirmishes import BLUE, RED, fighter_fields, names_a_side, skirmish_of
+from simlab._balance.skirmishes import BLUE, RED, fighter_fields, names_a_side, plain_fighter, skirmish_of
 from simlab._combat.game import PROFILES
 from simlab._errors import StudyError, located, quoted, unknown
 from simlab._protocol.fields import Entry, Number, Text, Whole
@@ -88,7 +88,7 @@ def price_plan(study: Spec, anchor: Any, table: Any) -> PricePlan:
     grounds = []
     for part in audit.situations:
         given = {it.setting: value for it, value in part.changes.items() if not it.part}
-        fighter = _fighter(spec, carrier) | _fighter(spec, given)
+        fighter = plain_fighter(spec) | _fighter(spec, carrier) | _fighter(spec, given)
         scene = {
             it: value
             for it, value in part.changes.items()
