@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from simlab._errors import StudyError
-from simlab._lab.layers import game_layers
+from simlab._lab.layers import game_layers, rules_file
 from simlab._lab.project import BASELINE, Project
 from simlab._lab.situation import QUESTION_KEYS, armoury_of, comparing, weapons_in
 from simlab._lab.store import PRIVATE
@@ -85,6 +85,6 @@ def _given(spec: Spec, name: str) -> tuple[Any, Any]:
 
 def _rules_of(spec: Spec) -> list[Mapping[str, Any]]:
     """All of the game files but their numbers, which are told one by one."""
-    told = ("name", "extends", "rules", "scenario", "fighter", *spec.catalogs)
-    layers = game_layers(str(spec.ruleset.file or ""), spec.folder)
+    told = ("name", "like", "extends", "rules", "scenario", "fighter", *spec.catalogs)
+    layers = game_layers(str(rules_file(spec.ruleset) or ""), spec.folder)
     return [{key: value for key, value in each.document.items() if key not in told} for each in layers]

@@ -146,6 +146,13 @@ def test_a_sheet_is_replaced_whole_and_unloaded(tab):
     tab.shows("Hit rate", ["45.0%"])  # a lead of -1
     tab.press("Unload arms.csv")
     tab.expect(tab.box("torch Damage")).to_have_count(0)
+    tab.load("odd.csv", FLAMER.format("", "").replace("damage", "zap"))
+    tab.expect(".sl-card .sl-problem").to_contain_text("odd.csv")
+    tab.press("Say what a column means")
+    tab.box("The column headed").fill("zap")
+    tab.box("means").select_option("damage")
+    tab.press("Load it")
+    tab.expect(tab.box("torch Damage")).to_have_value("3")
     header, row = FLAMER.format("", "").splitlines()
     tab.load("many.csv", "\n".join([header, *(f"{number} {row}" for number in range(30))]))
     tab.expect(".sl-notice").to_contain_text("Loaded 30 rows from many.csv. The first 24 are compared")
