@@ -13,7 +13,7 @@ from tests.lab.helpers import Bench, Refusal
 @pytest.fixture
 def quick(d20):
     with (d20 / "study.toml").open("a") as study:
-        study.write('\n[run]\ntrials = 300\n[encounters]\nenemies = ["goblin"]\n')
+        study.write('\n[run]\ntrials = 100\n[encounters]\nenemies = ["goblin"]\n')
     return d20
 
 
@@ -60,7 +60,7 @@ def test_encounters_are_for_the_party_on_the_page(quick):
     bench.do("set", typed={"red": party}, analysis="skirmish")
     (row,) = result_of(bench, quick, "encounters")["blocks"][0]["rows"]
     study = {"game": "d20", "analysis": "skirmish", "scenario": {"red": party}}
-    counts = simlab.encounters(study | {"encounters": {"enemies": ["goblin"]}}, trials=300)["count"]
+    counts = simlab.encounters(study | {"encounters": {"enemies": ["goblin"]}}, trials=100)["count"]
     assert [int(cell["text"].split()[0]) for cell in row["cells"]] == [2, *counts]
 
 

@@ -24,7 +24,7 @@ function useFit(block) {
 function Table({ block }) {
   const element = useFit(block);
   const cell = ({ text, change, was }, at) => html`<td data-head=${block.heads[at]}>
-    <b>${text}</b>${was && html`<small>${change && html`<em>${change}</em> `}${was}</small>`}
+    <b>${text}</b>${was && html`<small>${change && html`<em>${change}</em> `}<span>${was}</span></small>`}
   </td>`;
   return html`
     ${block.title && html`<h2>${block.title}</h2>`}

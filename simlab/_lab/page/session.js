@@ -138,7 +138,6 @@ export class Session {
   /** A refused value stays in its box. It is tried again with each later one, which may put a clash right. */
   async set(field, typed, isTyping = false) {
     const draft = { typed };
-    const refused = [...this.drafts].filter(([key, other]) => other.problem && key !== field.key);
     this.drafts.set(field.key, draft);
     const attempt = async (drafts) => {
       const typed = Object.fromEntries(drafts.map(([key, own]) => [key, own.typed]));
@@ -148,9 +147,8 @@ export class Session {
       return problem;
     };
     const alone = await attempt([[field.key, draft]]);
-    const together = refused.length
-      ? await attempt([...refused, ...(alone ? [[field.key, draft]] : [])])
-      : alone;
+    const waiting = [...this.drafts];
+    const together = waiting.some(([key]) => key !== field.key) ? await attempt(waiting) : alone;
     if (alone && together) draft.problem = alone.replace(`${field.key}: `, "");
     this.changed();
   }
