@@ -44,7 +44,7 @@ def prepare(spec: Spec) -> Prepared:
         name: rows.flat(column) if column.size > 1 else column.ravel()
         for name, column in {_SETUP: setup.reshape(batch.setup.shape), **start}.items()
     }
-    cases, case_of_row = States(columns, rows.size).distinct()
+    cases, case_of_row = States(columns, rows.size).distinct(in_order=True)
     ends = np.searchsorted(spread_out(cases.columns[_SETUP], cases.size), np.arange(len(numbered) + 1))
     groups = []
     with progress("Preparing", len(numbered)) as advance:

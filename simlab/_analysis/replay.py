@@ -8,7 +8,7 @@ import numpy as np
 
 from simlab._analysis.cases import prepare
 from simlab._analysis.results import swept_columns
-from simlab._engine.draws import Streamed, stream
+from simlab._engine.draws import Addressed, Streamed, stream
 from simlab._engine.montecarlo import stuck_test
 from simlab._engine.playing import CUT_OFF, NEVER, Player
 from simlab._errors import located
@@ -32,7 +32,10 @@ def replay(study: Source, seed: int | None = None, row: int = 1) -> str:
         if told_model := case.model.told:
             case = replace(case, model=told_model(case.own_columns.columns))
         player = Player(case.model, turns, stuck, None if told_model else events.append)
-        (ending,) = player.play(case.starts, Streamed(stream(spec.method.seed, 0), 1))
+        seed, is_addressed = spec.method.seed, case.model.plays_together
+        (ending,) = player.play(
+            case.starts, Addressed.for_chunk(seed, 0, 1) if is_addressed else Streamed(stream(seed, 0), 1)
+        )
     swept = ", ".join(f"{key} = {column[position]}" for key, column in swept_columns(prepared.rows).items())
     heading = f"{spec.title or spec.schema.analysis}, seed {spec.method.seed}" + (swept and f" ({swept})")
     told = [replace(e, before=_one(e.before), faces=_one(e.faces), after=_one(e.after)) for e in events]

@@ -1,4 +1,4 @@
-"""What Edge is worth in a `ruins` duel, and how best play spends it."""
+"""What a resource such as Edge is worth in a duel, and how best play spends it."""
 
 from __future__ import annotations
 
@@ -9,12 +9,12 @@ import numpy as np
 
 from simlab._analysis.cases import prepare
 from simlab._analysis.results import Results, results_of, swept_columns
+from simlab._combat.game import OPTIMAL
+from simlab._combat.lineup import DUELLISTS
 from simlab._engine import exact
 from simlab._engine.transitions import TooBig
 from simlab._errors import StudyError, located, unknown
 from simlab._output.progress import progress
-from simlab._rulesets.ruins.fight.policies import OPTIMAL
-from simlab._rulesets.ruins.fight.settings import DUELLISTS
 from simlab._study.axes import Axis
 from simlab._study.loading import Source, load
 from simlab._study.rows import Rows
@@ -23,13 +23,12 @@ from simlab._study.spec import Spec
 if TYPE_CHECKING:
     import pandas as pd
 
-_SITUATION = ("edge", "wounds", "enemy_wounds")
-
 
 def best_policy(study: Source, by: str | Sequence[str] = ("edge",)) -> pd.DataFrame:
     """How best play spends Edge in a duel, for each use of it and each situation.
 
-    `by` names what tells situations apart: any of "edge", "wounds" and "enemy_wounds". `occasions` is how
+    `by` names what tells situations apart: in `ruins`, any of "edge", "wounds" and "enemy_wounds". In another
+    game, "edge" stands for whatever is spent. `occasions` is how
     often the choice comes up in a fight, and `spend_rate` how often a point is then spent. The side
     that plays is the one whose `edge_policy` is "optimal", or else the attacker.
     """
@@ -41,31 +40,47 @@ def edge_worth(study: Source) -> pd.DataFrame:
     return worth_results(load(study)).frame()
 
 
+def resource_of(spec: Spec) -> str:
+    """What best play spends: the resource whose policy the study makes optimal, or else the game's first."""
+    resources = spec.ruleset.resources
+    if not resources:
+        raise StudyError(
+            f"best play needs something to spend, and {spec.ruleset.name} has nothing; "
+            "in a game file, add a [spending.STATE] table"
+        )
+    chosen = (
+        name
+        for name, it in resources.items()
+        if OPTIMAL in (spec.values.get(f"{side}.{it.policy}") for side in DUELLISTS)
+    )
+    return next(chosen, next(iter(resources)))
+
+
 def playing_best(spec: Spec) -> tuple[Spec, str]:
     with located(spec.path):
-        if spec.ruleset.name != "ruins":
-            raise StudyError(
-                f"best play is worked out for the Edge of a ruins duel, and this is {spec.ruleset.name}; "
-                "to weigh ways of spending a resource there, make the choice a key and sweep it"
-            )
+        points = resource_of(spec)
+        policy = spec.ruleset.resources[points].policy
         if spec.schema.analysis != "duel":
-            raise StudyError('best play is worked out for a ruins duel; use analysis = "duel"')
+            raise StudyError('best play is worked out for a duel; use analysis = "duel"')
         side = next(
-            (name for name in DUELLISTS if spec.values.get(f"{name}.edge_policy") == OPTIMAL), DUELLISTS[0]
+            (name for name in DUELLISTS if spec.values.get(f"{name}.{policy}") == OPTIMAL), DUELLISTS[0]
         )
         for key in (key for axis in spec.axes for key in axis.keys):
-            if key.setting in (f"{side}.edge", f"{side}.edge_policy"):
+            if key.setting in (f"{side}.{points}", f"{side}.{policy}"):
                 raise StudyError(
                     f"{key.written} cannot be swept here, since best play sets it; remove that axis"
                 )
-    return spec.with_values({f"{side}.edge_policy": OPTIMAL}), side
+    return spec.with_values({f"{side}.{policy}": OPTIMAL}), side
 
 
 def worth_results(spec: Spec) -> Results:
     spec, side = playing_best(spec)
     with located(spec.path):
-        points = range(int(Rows(spec)[f"{side}.edge"].max()) + 1)
-    results = results_of(spec.with_axes([*spec.axes, Axis.of(spec.schema.key(f"{side}.edge"), points)]))
+        key = f"{side}.{resource_of(spec)}"
+        if None in (held := Rows(spec)[key].ravel().tolist()):
+            raise StudyError(f"say how many points there are at most; give {key} a number")
+        points = range(max(held) + 1)
+    results = results_of(spec.with_axes([*spec.axes, Axis.of(spec.schema.key(key), points)]))
     wins = results.columns[f"{side}_wins"]
     columns = {name: results.columns[name] for name in results.axes}
     columns |= {"win_rate": wins, "gain": np.diff(wins.reshape(-1, len(points)), prepend=np.nan).ravel()}
@@ -74,15 +89,17 @@ def worth_results(spec: Spec) -> Results:
 
 def policy_results(spec: Spec, by: Sequence[str]) -> Results:
     spec, _ = playing_best(spec)
+    known = spec.ruleset.resources[resource_of(spec)].situation
+    by = [known[0] if name == "edge" and name not in known else name for name in by]
     for name in by:
-        if name not in _SITUATION:
-            raise unknown("column", name, _SITUATION)
+        if name not in known:
+            raise unknown("column", name, known)
     answers: dict[tuple[int | str, ...], np.ndarray[tuple[int], np.dtype[np.float64]]] = {}
     with located(spec.path):
         prepared = prepare(spec)
         with progress("Solving", prepared.rows.size) as advance:
             for row, number in enumerate(prepared.case_of_row.tolist()):
-                case = prepared.case(number)
+                case = prepared.case(number).alone(0)
                 turns = case.turn_limit(spec.method.max_turns)
                 try:
                     met = list(

@@ -13,11 +13,15 @@ from simlab._output.files import create_file
 from simlab._output.prose import listed
 from simlab._output.tables import print_utf8
 from simlab._protocol.names import folded
-from simlab._study.games import GAME_FILE, STARTERS, starter_names
+from simlab._study.games import GAME_FILE, GAMES, STARTERS, starter_names
 
 _PACKAGE = Path(__file__).parents[1]
 _RUINS_FILES = _PACKAGE / "_starter"
 _HOUSE_RULES = b'include = ["house.toml"]'
+_OWN_GAME = b'game = "game.toml"'
+_LIKE_RUINS = (
+    b'like = "ruins"  # audits, reports and books follow the plans for ruins; remove this if it grows apart'
+)
 _RUINS = "ruins"
 
 
@@ -33,27 +37,26 @@ def init(
 ) -> None:
     """Make a starter folder of files to edit.
 
-    With --like, it holds a small game to make your own, as game.toml, and studies of it. Without, or with
-    --like ruins, it holds a study, house rules, a weapon sheet, goals and a report plan for ruins, and the
-    notebooks. A file that is already there is left as it is.
+    With --like, it holds a game to make your own, as game.toml, and studies of it. Without, it holds a study,
+    house rules, a weapon sheet, goals and a report plan for ruins as it stands, and the notebooks. A file
+    that is already there is left as it is.
     """
-    starter = _RUINS if like is None else _starter_named(like)
     if folder.is_file():
         raise StudyError(f"{folder}: this is a file; name a folder")
-    files = _ruins_files() if starter == _RUINS else _files_in(STARTERS / starter)
+    files = _ruins_files() if like is None else starter_files(_starter_named(like))
     for name, content in files.items():
         if create_file(folder / name, content):
             print_utf8(f"{printable(str(folder / name))}\n")
         else:
             tell_notes([f"{folder / name} is already there, and was left as it is"])
     notes = [f"start with: simlab run {_typed(folder / 'study.toml')}"]
-    if starter != _RUINS:
+    if like is not None:
         notes += [
             f"change the game in any text editor: it is all in {folder / GAME_FILE}",
             f"then see it whole: simlab report --game {_typed(folder / GAME_FILE)}",
         ]
     if like is None:
-        others = listed(starter_names(), last=" or ")
+        others = listed(_names(), last=" or ")
         notes.append(f"these files are for ruins; for a game of your own, add --like {others}")
     tell_notes(notes)
 
@@ -75,11 +78,24 @@ def _files_in(folder: Path) -> dict[str, bytes]:
     return {path.name: path.read_bytes() for path in own}
 
 
+def starter_files(name: str) -> dict[str, bytes]:
+    if name != _RUINS:
+        return _files_in(STARTERS / name)
+    files = _ruins_files()
+    for study in ("study.toml", "goals.toml"):
+        files[study] = files[study].replace(_HOUSE_RULES, _OWN_GAME + b"\n" + _HOUSE_RULES, 1)
+    files["report.toml"] = files["report.toml"].replace(b'ruleset = "ruins"', _OWN_GAME, 1)
+    return {
+        GAME_FILE: (GAMES / _RUINS / GAME_FILE).read_bytes().replace(b'name = "ruins"', _LIKE_RUINS, 1),
+        **files,
+    }
+
+
 def _ruins_files() -> dict[str, bytes]:
     # A wheel carries the notebooks inside the package. In a checkout they lie beside it.
     shipped = _RUINS_FILES / "notebooks"
     notebooks = shipped if shipped.is_dir() else _PACKAGE.parent / "notebooks"
-    plan = (_PACKAGE / "_rulesets" / "ruins" / "report.toml").read_bytes()
+    plan = (GAMES / _RUINS / "report.toml").read_bytes()
     return {
         **_files_in(_RUINS_FILES),
         "report.toml": plan.replace(b"# " + _HOUSE_RULES, _HOUSE_RULES, 1),

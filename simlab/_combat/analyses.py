@@ -1,25 +1,31 @@
 """A game as a ruleset: the analyses that its tables allow, and the keys of each."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache, partial
 from itertools import product
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from simlab._combat import fights, single
-from simlab._combat.batching import batch
+from simlab._combat.batching import lineups
 from simlab._combat.compiler import Compiler
-from simlab._combat.game import ATTACK, PROFILE, PROFILES, Game
+from simlab._combat.game import ATTACK, PROFILE, PROFILES, Game, policy_key
 from simlab._combat.lineup import DUELLISTS, SQUADS, Lineup
-from simlab._combat.scope import ACTOR, TARGET
+from simlab._combat.roles import ACTOR, OTHER, TARGET
 from simlab._protocol.fields import Boolean, Dice, Entry, Field, OneOf, Squad, Whole, under
 from simlab._protocol.model import Model
-from simlab._protocol.ruleset import Analysis, Ruleset
-from simlab._protocol.stages import State
+from simlab._protocol.ruleset import Analysis, Batch, Columns, Resource, Ruleset
+from simlab._protocol.stages import CASE, State
 from simlab._rules.telling import Teller
 
 ROLES = ("die", "tn", "range", "weapon", "cover")
 _NEITHER = "neither"
+_ROLES = (ACTOR, TARGET, OTHER, "everyone")
 
 
 class _Kind(NamedTuple):
@@ -45,28 +51,70 @@ class GameModel(Model):
     """It is copied to a worker, and fingerprinted, as what it was built from."""
 
     lineup: Lineup | None = None
+    first_alike: NDArray[np.intp] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return model_of, (self.lineup,)
 
 
 @lru_cache(maxsize=64)
-def model_of(lineup: Lineup) -> Model:
-    compiler = Compiler(lineup)
-    model = _KINDS[lineup.analysis].build(compiler)
-    varies = any(parameter.varies for parameter in (*lineup.stats.values(), *lineup.settings.values()))
+def model_of(lineup: Lineup) -> GameModel:
+    with _without_collecting():
+        compiler = Compiler(lineup)
+        model = _KINDS[lineup.analysis].build(compiler)
     own = {part.name: getattr(model, part.name) for part in fields(model)}
-    # How a kept pool is rolled depends on what is constant, so a row's luck would depend on the other rows.
-    own["plays_together"] = lineup.analysis in ("duel", "skirmish", "scenes") and not compiler.keeps_pools
-    own["alone"] = (lambda case: model_of(lineup.alone(case))) if varies else None
-    own["told"] = partial(_told, lineup)
-    return GameModel(**own, lineup=lineup)
+    own |= {"alone": partial(_alone, lineup), "told": partial(_told, lineup)}
+    return GameModel(**own, lineup=lineup, first_alike=compiler.first_alike())
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A graph is many small objects, and searching them for garbage adds a third to the time."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def _alone(lineup: Lineup, case: State, in_bulk: bool) -> Model:
+    return model_of(lineup.alone(int(case[CASE].item()), in_bulk))
 
 
 def _told(lineup: Lineup, case: State) -> Model:
     teller = Teller(2 if lineup.is_fight else 1)
-    model = _KINDS[lineup.analysis].build(Compiler(lineup.alone(case), teller=teller))
+    model = _KINDS[lineup.analysis].build(Compiler(lineup.alone(int(case[CASE].item())), teller))
     return replace(model, narrate=lambda _: teller.lines)
+
+
+def _batch(game: Game, analysis: str, rows: Columns) -> Batch:
+    shape, found = lineups(game, analysis, *_keys(game, analysis), rows)
+    setup, case = np.empty(shape, object), np.empty(shape, np.intp)
+    for lineup, places in found:
+        setup.flat[places], case.flat[places] = _Built(lineup), model_of(lineup).first_alike
+    return Batch(setup if len(found) > 1 else setup[(slice(1),) * len(shape)], {CASE: case})
+
+
+class _Built:
+    """A lineup that holds on to its model, however many others a sweep has, and is quick to hash."""
+
+    def __init__(self, lineup: Lineup) -> None:
+        self.lineup, self.model, self._hash = lineup, model_of(lineup), hash(lineup)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Built) and self.lineup == other.lineup
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Built, (self.lineup,)
+
+
+def _model_in(built: _Built) -> Model:
+    return built.model
 
 
 def _offered(game: Game) -> Iterator[str]:
@@ -81,20 +129,23 @@ def _offered(game: Game) -> Iterator[str]:
 def changing_fields(game: Game) -> dict[str, Field]:
     """Keys that start a fighter's state or conditions elsewhere."""
     found: dict[str, Field] = {}
-    for name, tracked in game.state.items():
-        about = tracked.about or f"Starts here in place of {tracked.start.text}"
-        found[name] = Boolean(about=about) if tracked.is_truth else Whole(about=about)
+    for name in game.startable:
+        if tracked := game.state.get(name):
+            about = tracked.about or f"Starts here in place of {tracked.start.text}"
+            found[name] = Boolean(about=about) if tracked.is_truth else Whole(about=about)
     for name, condition in game.conditions.items():
         found[name] = Whole(None, 0, about=condition.about or f"The goes for which they start {name}")
     return found
 
 
-def _fighter(game: Game, prefix: str) -> dict[str, Field]:
+def _fighter(game: Game, analysis: str, prefix: str) -> dict[str, Field]:
     own = {**game.stats, **changing_fields(game)}
-    if PROFILES not in game.tables:
-        return own
-    profile = Entry(None, PROFILES, about="A ready-made fighter, whose stats the other keys may change")
-    return {PROFILE: profile} | {name: replace(field, preset=prefix + PROFILE) for name, field in own.items()}
+    if PROFILES in game.tables:
+        profile = Entry(None, PROFILES, about="A ready-made fighter, whose stats the other keys may change")
+        own = {PROFILE: profile} | {
+            name: replace(field, preset=prefix + PROFILE) for name, field in own.items()
+        }
+    return {name: field for name, field in own.items() if game.offers(analysis, "fighter", name)}
 
 
 def _options(analysis: str) -> dict[str, Field]:
@@ -120,23 +171,30 @@ def _options(analysis: str) -> dict[str, Field]:
     }
 
 
-def _analysis(game: Game, name: str) -> Analysis:
-    options = {key: setting for key, setting in _options(name).items() if key not in game.scenario}
-    scenario = {**game.scenario, **options}
-    if name in ("skirmish", "scenes"):
-        scenario |= {
-            side: Squad([{"count": 4}], _fighter(game, ""), about=f"The {side} squad") for side in SQUADS
-        }
+@lru_cache(maxsize=128)
+def _keys(game: Game, analysis: str) -> tuple[dict[str, Field], list[str]]:
+    """All that a study may set, and those of them that are the analysis's own and not the game's."""
+    options = {key: setting for key, setting in _options(analysis).items() if key not in game.scenario}
+    scenario = {
+        key: it for key, it in game.scenario.items() if game.offers(analysis, "scenario", key)
+    } | options
+    if analysis in ("skirmish", "scenes"):
+        members = _fighter(game, analysis, "")
+        scenario |= {side: Squad([{"count": 4}], members, about=f"The {side} squad") for side in SQUADS}
     else:
         for side in DUELLISTS:
-            scenario |= under(side, _fighter(game, f"{side}."))
-    return Analysis(
-        scenario,
-        model_of,
-        about=_KINDS[name].about,
-        turn=game.turn,
-        batch=partial(batch, game, name, scenario, list(options)),
-    )
+            scenario |= under(side, _fighter(game, analysis, f"{side}."))
+    return scenario, list(options)
+
+
+def _analysis(game: Game, name: str) -> Analysis:
+    batch = partial(_batch, game, name)
+    return Analysis(_keys(game, name)[0], _model_in, about=_KINDS[name].about, turn=game.turn, batch=batch)
+
+
+def usual_lineup(game: Game, analysis: str, rows: Columns) -> Lineup:
+    """For rows that have only the defaults."""
+    return lineups(game, analysis, *_keys(game, analysis), rows)[1][0][0]
 
 
 def _roles(game: Game) -> dict[str, str]:
@@ -159,24 +217,28 @@ def ruleset_of(game: Game) -> Ruleset:
         tables=game.tables,
         roles=_roles(game),
         unit=game.unit,
+        resources={
+            name: Resource(policy_key(name), (name, *it.listed_by)) for name, it in game.spending.items()
+        },
         lacks={name: f"add {kind.needs}" for name, kind in _KINDS.items() if name not in analyses},
     )
 
 
 def followed(analysis: Analysis, lineup: Lineup, notes: Sequence[str]) -> Analysis:
     """Follow every rule of an analysis, to find their mistakes, their keys and notes on their dice."""
-    compiler = Compiler(lineup)
+    compiler = Compiler(lineup, prunes=False)
     _KINDS[lineup.analysis].build(compiler)
     return replace(analysis, reads=_keys_read(compiler), notes=(*notes, *compiler.notes))
 
 
 def _keys_read(compiler: Compiler) -> frozenset[str]:
     lineup = compiler.lineup
-    sides: Mapping[str, tuple[str, ...]] = {ACTOR: lineup.sides, TARGET: lineup.sides}
+    sides: dict[str, tuple[str, ...]] = dict.fromkeys(_ROLES, lineup.sides)
     if not lineup.is_fight:
-        sides = {ACTOR: lineup.sides[:1], TARGET: lineup.sides[1:]}
+        sides |= {ACTOR: lineup.sides[:1], TARGET: lineup.sides[1:]}
+    read = compiler.findings.read
     found = set(lineup.options) - {"max_turns"}
-    for key in {*compiler.read, *_stats_in_dice(lineup.game, compiler.read)}:
+    for key in {*read, *_stats_in_dice(lineup.game, read)}:
         role, _, name = key.partition(".")
         found |= {f"{side}.{name}" for side in sides[role]} if role in sides else {key}
     if PROFILES in lineup.game.tables:
@@ -188,10 +250,14 @@ def _keys_read(compiler: Compiler) -> frozenset[str]:
 
 def _stats_in_dice(game: Game, read: set[str]) -> Iterator[str]:
     """Those that any entry's dice name, as d4+Str does. The rules meet only the entries in hand."""
-    for role, (stat, held) in product((ACTOR, TARGET), game.stats.items()):
+    for role, (stat, held) in product(_ROLES, game.stats.items()):
         if isinstance(held, Entry) and f"{role}.{stat}" in read:
             table = game.tables[held.table]
             for column, setting in table.fields.items():
                 if isinstance(setting, Dice) and f"{held.table}.{column}" in read:
                     cells = [row.get(column, setting.default) for row in table.entries.values()]
-                    yield from (f"{role}.{name}" for cell in cells for name, _ in setting.parse(cell).stats)
+                    yield from (
+                        f"{role}.{name}"
+                        for cell in filter(None, cells)
+                        for name, _ in setting.parse(cell).stats
+                    )

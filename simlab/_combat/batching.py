@@ -1,130 +1,213 @@
-"""From a study's rows to lineups, and a column for each number that differs between rows."""
+"""From a study's rows to lineups."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from operator import getitem
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from simlab._combat.game import PROFILE, PROFILES, Game
-from simlab._combat.lineup import BOTTOM, DUELLISTS, GIVEN, SQUADS, Lineup, Parameter, column_name
-from simlab._protocol.fields import Boolean, Entry, Field, Number, Squad, Whole, Wholes, under
+from simlab._combat.game import OPTIMAL, PROFILE, PROFILES, Game, policy_key
+from simlab._combat.lineup import BAND, BOTTOM, DUELLISTS, GIVEN, SQUADS, Lineup, Member, Parameter
+from simlab._dice.building import constant
+from simlab._protocol import fields
+from simlab._protocol.fields import Field, default_of, under
 from simlab._protocol.record import Record
-from simlab._protocol.ruleset import Batch, Columns, each
+from simlab._protocol.ruleset import Columns, each
+from simlab._rules import syntax
 
 _LARGEST_BOTTOM = 1_000_000
+# A lineup goes to a worker whole, so a long sweep is cut into several.
+_MOST_CASES = 1 << 15
 
-Coded = dict[str, tuple[list[NDArray[np.int64]], tuple[Any, ...]]]
-"""For each key, every owner's column, and the dice or words that its numbers stand for."""
+Coded = dict[str, tuple[list[Any], tuple[Any, ...]]]
+"""For each key, every owner's number or column of numbers, and the dice or words that they stand for."""
 
 
-def batch(
+def lineups(
     game: Game, analysis: str, scenario: Mapping[str, Field], options: Sequence[str], rows: Columns
-) -> Batch:
-    """Rows share a lineup if they have the same fighters' names and the same `options`."""
-    sides = SQUADS if isinstance(scenario.get(SQUADS[0]), Squad) else DUELLISTS
-    names, fighters = _fighters(game, sides, rows)
+) -> tuple[tuple[int, ...], list[tuple[Lineup, NDArray[np.intp]]]]:
+    """The shape of the rows, and each lineup with the flat places of its cases among them."""
+    sides = SQUADS if isinstance(scenario.get(SQUADS[0]), fields.Squad) else DUELLISTS
     shared = {**game.scenario, **under("rules", game.rules)}
-    stats = _coded([dict(_fighter_leaves(game, columns, rows)) for columns in fighters])
-    settings = _coded([dict(_leaves(game, shared, {key: rows[key] for key in shared}, rows))])
+    given = {
+        key: _plain(rows[key]) if key in scenario or key not in game.scenario else _default(setting, rows)
+        for key, setting in shared.items()
+    }
+    members, fighters = _fighters(game, sides, scenario, rows)
+    stats = _coded(_leaves_of_each(game, fighters, rows))
+    settings = _coded([dict(_leaves(game, shared, given, rows))])
     own_keys = (*options, "max_turns")
-    kinds: Any = each(lambda *parts: parts, *names, *(rows[key] for key in own_keys))
-    lineups = dict.fromkeys(kinds.flat)
-    start: dict[str, NDArray[np.int64]] = {}
-
-    def parameters(owner: str, coded: Coded, count: int, among: NDArray[np.bool_] | None) -> Record:
-        found = {}
-        for key, (columns, meant) in coded.items():
-            found[key] = Parameter(tuple(_span(column, among) for column in columns[:count]), meant)
-            varying = (at for at, span in enumerate(found[key].spans) if len(span) > 1)
-            start.update({column_name(owner, key, at): columns[at] for at in varying})
-        return Record(found)
-
-    for kind in lineups:
-        among = each(kind.__eq__, kinds).astype(bool) if len(lineups) > 1 else None
-        red, blue, *chosen = kind
-        lineups[kind] = Lineup(
-            game,
-            analysis,
-            sides,
-            (red, blue),
-            Record(dict(zip(own_keys, chosen, strict=True))),
-            parameters("stat", stats, len(red) + len(blue), among),
-            parameters("setting", settings, 1, among),
-        )
-    return Batch(each(lineups.__getitem__, kinds), start)
+    deciding = [given[key] for key in _shaping_keys(game) if key in given]
+    for state in game.spending:
+        deciding += [_mapped(lambda policy: policy == OPTIMAL, own[policy_key(state)]) for own in fighters]
+    kinds = _mapped(lambda *parts: parts, *members, *(_plain(rows[key]) for key in own_keys), *deciding)
+    columns = [column for coded in (stats, settings) for owners, _ in coded.values() for column in owners]
+    shapes = {column.shape for column in (kinds, *columns) if isinstance(column, np.ndarray)}
+    shape = np.broadcast_shapes(rows["max_turns"].shape, *shapes)
+    found = []
+    for (red, blue, *chosen), places in _by_kind(kinds, shape):
+        for begin in range(0, len(places), _MOST_CASES):
+            own = places[begin : begin + _MOST_CASES]
+            parts = (_parameters(coded, len(red) + len(blue), shape, own) for coded in (stats, settings))
+            keys = Record(dict(zip(own_keys, chosen, strict=False)))
+            found.append(
+                (Lineup(game, analysis, sides, (red, blue), keys, next(parts), next(parts), len(own)), own)
+            )
+    return shape, found
 
 
-def _fighters(game: Game, sides: tuple[str, str], rows: Columns) -> tuple[list[Any], list[dict[str, Any]]]:
-    """Each side's column of names, and each fighter's columns. A row with fewer fighters repeats its own."""
-    keys = [*game.stats, *game.changing, *([PROFILE] if PROFILES in game.tables else [])]
+def _plain(column: NDArray[Any]) -> Any:
+    """Most keys are not swept, and are far quicker to work with as they are."""
+    return column.item() if column.size == 1 else column
+
+
+def _mapped(function: Callable[..., Any], *columns: Any) -> Any:
+    swept = [at for at, column in enumerate(columns) if isinstance(column, np.ndarray)]
+    if not swept:
+        return function(*columns)
+
+    def on_row(*values: Any) -> Any:
+        own = dict(zip(swept, values, strict=True))
+        return function(*(own.get(at, column) for at, column in enumerate(columns)))
+
+    return each(function if len(swept) == len(columns) else on_row, *(columns[at] for at in swept))
+
+
+def _shaping_keys(game: Game) -> Iterator[str]:
+    """The settings that decide how a turn is laid out."""
+    for formula in (game.fight.initiative_ties, game.fight.lots) if game.fight else ():
+        nodes = syntax.nodes_in(formula)
+        yield from (node.text for node in nodes if isinstance(node, syntax.Name | syntax.Member))
+
+
+def _by_kind(kinds: Any, shape: tuple[int, ...]) -> Iterator[tuple[Any, NDArray[np.intp]]]:
+    numbers: dict[Any, int] = {}
+    numbered = np.asarray(_mapped(lambda kind: numbers.setdefault(kind, len(numbers)), kinds), np.intp)
+    flat = np.broadcast_to(numbered, shape).ravel()
+    parts = np.split(np.argsort(flat, kind="stable"), np.bincount(flat).cumsum()[:-1])
+    return zip(numbers, parts, strict=True)
+
+
+def _parameters(coded: Coded, count: int, shape: tuple[int, ...], places: NDArray[np.intp]) -> Record:
+    found = {}
+    for key, (owners, options) in coded.items():
+        own = owners[:count]
+        if all(type(number) is int for number in own):
+            if len(set(own)) == 1:
+                found[key] = Parameter(0, options=(options[own[0]],)) if options else Parameter(own[0])
+                continue
+            numbers = np.array(own)[:, None]
+        else:
+            numbers = np.stack([np.broadcast_to(column, shape).ravel().take(places) for column in own])
+        found[key] = Parameter.of(numbers, options)
+    return Record(found)
+
+
+def _default(setting: Field, rows: Columns) -> Any:
+    """Of a key that this analysis does not offer."""
+    if not setting.follows:
+        return default_of(setting)
+    key, _, last = setting.follows.rpartition(".")
+    return _mapped(getitem, _plain(rows[key]), int(last)) if last.isdigit() else _plain(rows[setting.follows])
+
+
+def _fighters(
+    game: Game, sides: tuple[str, str], scenario: Mapping[str, Field], rows: Columns
+) -> tuple[list[Any], list[dict[str, Any]]]:
+    """Each side's members, and each fighter's keys. A row with fewer fighters repeats its own."""
+    unset = dict.fromkeys([*game.startable, *([PROFILE] if PROFILES in game.tables else [])])
+    usual = unset | {key: _default(setting, rows) for key, setting in game.stats.items()}
     if sides == DUELLISTS:
-        names = [each(lambda _, side=side: (side,), rows["max_turns"]) for side in sides]
-        return names, [{key: rows[f"{side}.{key}"] for key in keys} for side in sides]
-    names = [each(lambda squad: tuple(body.name for body in squad), rows[side]) for side in sides]
-    everyone: Any = each(tuple.__add__, *(rows[side] for side in sides))
-    bodies = [
-        each(lambda them, at: them[at % len(them)], everyone, at)
-        for at in range(max(map(len, everyone.flat)))
+        given = (
+            {key: _plain(rows[f"{side}.{key}"]) for key in usual if f"{side}.{key}" in scenario}
+            for side in sides
+        )
+        return [(Member(side, side),) for side in sides], [usual | own for own in given]
+    squads = [_plain(rows[side]) for side in sides]
+    members = [_mapped(lambda own: tuple(Member(it.name, it.group) for it in own), squad) for squad in squads]
+    everyone, offered = _mapped(tuple.__add__, *squads), scenario[sides[0]]
+    assert isinstance(offered, fields.Squad)
+    count = int(np.max(_mapped(len, everyone)))
+    bodies = [_mapped(lambda them, at: them[at % len(them)], everyone, at) for at in range(count)]
+    return members, [
+        usual | {key: _alike(_mapped(getitem, body, key)) for key in offered.members} for body in bodies
     ]
-    return names, [{key: each(Record.__getitem__, body, key) for key in keys} for body in bodies]
 
 
-def _span(column: NDArray[np.int64], among: NDArray[np.bool_] | None) -> range:
-    if among is not None and column.size > 1:
-        column, among = np.broadcast_arrays(column, among)
-        column = column[among]
-    return range(int(column.min()), int(column.max()) + 1)
+def _alike(column: Any) -> Any:
+    """A column as a plain value, if it has but one."""
+    is_even = isinstance(column, np.ndarray) and all(value is column.flat[0] for value in column.flat)
+    return column.flat[0] if is_even else column
 
 
-def _fighter_leaves(game: Game, columns: Mapping[str, Any], rows: Columns) -> Iterator[tuple[str, Any]]:
-    yield from _leaves(game, game.stats, columns, rows)
-    if PROFILE in columns:
-        yield PROFILE, each(lambda profile: profile and profile.name, columns[PROFILE])
-    for name in game.changing:
-        yield name, _whole(each(lambda given: given or 0, columns[name]))
-        yield f"{name} {GIVEN}", _whole(each(lambda given: given is not None, columns[name]))
+def _leaves_of_each(game: Game, fighters: list[dict[str, Any]], rows: Columns) -> list[dict[str, Any]]:
+    known: dict[tuple[int, ...], dict[str, Any]] = {}
+    for own in fighters:
+        if (same := tuple(map(id, own.values()))) not in known:
+            found = known[same] = dict(_leaves(game, game.stats, own, rows))
+            if PROFILE in own:
+                found[PROFILE] = _mapped(lambda profile: profile.name if profile else "", own[PROFILE])
+            for name in game.startable:
+                found |= _leaves(game, {name: fields.Whole()}, own, rows)
+    return [known[tuple(map(id, own.values()))] for own in fighters]
 
 
-def _whole(column: NDArray[Any]) -> NDArray[np.int64]:
-    return column.astype(np.int64)
+def _fraction(number: Any) -> Fraction:
+    if isinstance(number, float):
+        return Fraction(str(number)).limit_denominator(_LARGEST_BOTTOM)
+    return Fraction(number if isinstance(number, int) else 0)
 
 
 def _leaves(
-    game: Game, fields: Mapping[str, Field], columns: Mapping[str, Any], rows: Columns
+    game: Game, settings: Mapping[str, Field], columns: Mapping[str, Any], rows: Columns
 ) -> Iterator[tuple[str, Any]]:
-    """Each value as columns of whole numbers, dice or words."""
-    for key, setting in fields.items():
+    """Each value as whole numbers, dice or words."""
+    for key, setting in settings.items():
         column = columns[key]
-        if isinstance(setting, Entry):
-            table = game.tables[setting.table].fields
-            entries = each(
-                lambda it, catalog: catalog[it] if isinstance(it, str) else it, column, rows[setting.table]
-            )
-            yield key, each(lambda entry: entry.name, entries)
-            cells = {f"{key}.{name}": each(lambda entry, name=name: entry[name], entries) for name in table}
+        if setting.default is None:
+            yield f"{key} {GIVEN}", _whole(_mapped(lambda value: value is not None, column))
+        if isinstance(setting, fields.Entry):
+            table, catalogs = game.tables[setting.table].fields, _plain(rows[setting.table])
+            entries = _mapped(lambda it, known: known[it] if isinstance(it, str) else it, column, catalogs)
+            yield key, _mapped(getitem, entries, "name")
+            cells = {f"{key}.{name}": _alike(_mapped(getitem, entries, name)) for name in table}
             yield from _leaves(game, under(key, table), cells, rows)
-        elif isinstance(setting, Wholes):
+        elif isinstance(setting, fields.Wholes):
             for at in range(len(setting.default)):
-                yield f"{key}.{at}", _whole(each(tuple.__getitem__, column, at))
-        elif isinstance(setting, Number):
-            exact = each(lambda number: Fraction(str(number)).limit_denominator(_LARGEST_BOTTOM), column)
-            yield key, _whole(each(lambda fraction: fraction.numerator, exact))
-            yield f"{key} {BOTTOM}", _whole(each(lambda fraction: fraction.denominator, exact))
+                yield f"{key}.{at}", _whole(_mapped(getitem, column, at))
+        elif isinstance(setting, fields.Number | fields.Distance):
+            exact = _mapped(_fraction, column)
+            yield key, _whole(_mapped(lambda fraction: fraction.numerator, exact))
+            yield f"{key} {BOTTOM}", _whole(_mapped(lambda fraction: fraction.denominator, exact))
+            if isinstance(setting, fields.Distance):
+                yield f"{key} {BAND}", _mapped(lambda value: value if isinstance(value, str) else "", column)
+        elif isinstance(setting, fields.SomeOf):
+            yield key, _whole(_mapped(_bits, column, tuple(setting.options)))
+        elif isinstance(setting, fields.Whole | fields.Boolean):
+            is_plain = isinstance(column, np.ndarray) and column.dtype != object
+            yield key, _whole(column if is_plain else _mapped(lambda value: value or 0, column))
         else:
-            yield key, _whole(column) if isinstance(setting, Whole | Boolean) else column
+            nothing = constant(0) if isinstance(setting, fields.Dice) else ""
+            yield key, _mapped(lambda value, other: other if value is None else value, column, nothing)
+
+
+def _bits(chosen: Sequence[str], options: Sequence[str]) -> int:
+    return sum(1 << options.index(word) for word in chosen)
+
+
+def _whole(column: Any) -> Any:
+    return column.astype(np.int64) if isinstance(column, np.ndarray) else int(column)
 
 
 def _coded(owners: Sequence[Mapping[str, Any]]) -> Coded:
     found = {}
-    for key in owners[0]:
-        codes: dict[Any, int] = {}
-        columns = [
-            _whole(each(lambda value, codes=codes: codes.setdefault(value, len(codes)), column))
-            if (column := owner[key]).dtype == object
-            else column
-            for owner in owners
-        ]
+    for key, first in owners[0].items():
+        columns = [owner[key] for owner in owners]
+        codes: dict[Any, int] = defaultdict(lambda: len(codes))  # noqa: B023
+        if not (type(first) is int or (isinstance(first, np.ndarray) and first.dtype != object)):
+            columns = [_whole(_mapped(codes.__getitem__, column)) for column in columns]
         found[key] = columns, tuple(codes)
     return found

@@ -1,68 +1,84 @@
 """Making the programs of one model."""
 
-from bisect import bisect_left
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
-from simlab import _limits as limits
+import numpy as np
+from numpy.typing import NDArray
+
+from simlab._combat import groups, tactics
+from simlab._combat.findings import ACTION, OPENING, PLACE, TURN_NUMBER, Findings, is_shared
 from simlab._combat.lineup import Lineup
-from simlab._combat.progress import TURN_NUMBER, last_turn
-from simlab._combat.scope import Scope, Spans
-from simlab._errors import StudyError, located
+from simlab._combat.scope import Scope
+from simlab._combat.starting import find_starts
+from simlab._engine.states import States
 from simlab._rules.graph import Value
 from simlab._rules.program import Program, program_of
 from simlab._rules.telling import Teller
 
-Build = Callable[[Scope], Mapping[str, Value]]
-_MOST_TURNS_TRIED = 64
+FUNCTIONS = {**groups.FUNCTIONS, "spend": tactics.spend}
+Found = TypeVar("Found")
 
 
 @dataclass
 class Compiler:
     lineup: Lineup
-    spans: Spans = field(default_factory=dict)
     teller: Teller | None = None
-    programs: list[Program] = field(default_factory=list)
-    read: set[str] = field(default_factory=set)
+    prunes: bool = True
+    """If not, even what this lineup never reaches is followed, to find its mistakes and the keys it reads."""
+    findings: Findings = field(default_factory=Findings)
     keeps_pools: bool = False
     notes: dict[str, None] = field(default_factory=dict)
-    first_turn: int = 1
-    _size: int = 0
-    _timed: list[tuple[Program, Build]] = field(default_factory=list)
+    tables: list[NDArray[Any]] = field(default_factory=list)
+    """All that the model knows of its cases, each as [row, case]."""
+    largest_face: int = 0
 
-    def program(self, build: Build) -> Program:
+    def __post_init__(self) -> None:
+        find_starts(Scope(self.lineup, self.findings, FUNCTIONS, prunes=self.prunes))
+
+    def scope(self, needs: dict[str, set[Any]], *, is_told: bool = True) -> Scope:
+        """With the state as it may be at any time, in the first turn."""
+        findings = self.findings
+        scope = Scope(self.lineup, findings, FUNCTIONS, needs, self.teller if is_told else None, self.prunes)
+        graph, everyone = scope.graph, scope.ranks.everyone
+        for column, start in findings.starts.items():
+            span = findings.spans.get(column)
+            scope.columns[column] = (
+                graph.input(column, *span, not is_shared(column)) if span else graph.table(start, everyone)
+            )
+        one = graph.constant(1)
+        scope.columns |= {TURN_NUMBER: one, OPENING: one, PLACE: everyone, ACTION: graph.constant(0)}
+        return scope
+
+    def follow(self, build: Callable[[Scope], Found], *, is_told: bool = True) -> tuple[Scope, Found]:
+        """A rule is gone through until what it reads from its pools is known."""
         needs: dict[str, set[Any]] = {}
         while True:
-            known = sum(map(len, needs.values()))
-            scope = Scope(self.lineup, self.spans, needs, self.teller, self.read, self.first_turn)
-            results = build(scope)
-            self._size += scope.context.visits + len(scope.context.names)
-            with located(self.lineup.game.name):
-                limits.GAME_SIZE.check(self._size)
+            known, scope = sum(map(len, needs.values())), self.scope(needs, is_told=is_told)
+            found = build(scope)
+            scope.count_size()
             if sum(map(len, needs.values())) == known:
                 break
         self.notes |= scope.context.notes
         self.keeps_pools = self.keeps_pools or bool(needs)
-        self.programs.append(program_of(scope.graph, results))
-        if TURN_NUMBER in self.programs[-1].reads:
-            self._timed.append((self.programs[-1], build))
-        return self.programs[-1]
+        return scope, found
 
-    def turns_told_apart(self) -> int:
-        """The turn from which the programs treat all turns alike. Counting stops there, to save states."""
-        builds = [build for program, build in self._timed if any(program is p for p in self.programs)]
-        if not builds:
-            return 1
+    def program(self, scope: Scope, results: Mapping[str, Value], *, keeps_reads: bool = False) -> Program:
+        program = program_of(scope.graph, results, keeps_reads=keeps_reads)
+        self.tables += program.tables
+        self.largest_face = max(self.largest_face, program.largest_face)
+        return program
 
-        def are_alike_from(turn: int) -> bool:
-            later = Compiler(self.lineup, self.spans, first_turn=turn)
-            try:
-                return not any(TURN_NUMBER in later.program(build).reads for build in builds)
-            except StudyError:
-                return False
+    def first_alike(self) -> NDArray[np.intp]:
+        """For each case, the first that the model cannot tell from it."""
+        return _first_alike(
+            (row for table in self.tables if table.shape[1] > 1 for row in table), self.lineup.cases
+        )
 
-        last = last_turn(self.lineup)
-        tried = range(1, 1 if self.teller else min(last, _MOST_TURNS_TRIED))  # a replay shows the number
-        found = bisect_left(tried, True, key=are_alike_from)
-        return tried[found] if found < len(tried) else last
+
+def _first_alike(rows: Iterable[NDArray[Any]], cases: int) -> NDArray[np.intp]:
+    different, positions = States({str(at): row for at, row in enumerate(rows)}, cases).distinct()
+    first = np.empty(different.size, np.intp)
+    first[positions[::-1]] = np.arange(cases)[::-1]
+    return first[positions]

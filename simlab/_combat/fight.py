@@ -1,196 +1,119 @@
-"""The columns of a fight, as [fighter, trial], and running programs on them."""
+"""A fight's programs, cut down to what is used and laid end to end as the steps of a turn."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
-from simlab._combat.compiler import Compiler
-from simlab._combat.game import PROFILE
-from simlab._combat.programs import RESULT, FightPrograms
-from simlab._combat.progress import STILL_IN
-from simlab._combat.scope import ACTOR, TARGET
-from simlab._combat.spans import column_of
+from simlab._combat.findings import TURN_NUMBER, is_shared
+from simlab._combat.following import ANYONE, Following
+from simlab._combat.layout import STEP, last_turn
+from simlab._errors import StudyError
 from simlab._protocol.model import Measure, narrowest
-from simlab._protocol.stages import Branch, Column, Stage, State, Step
-from simlab._protocol.subset import Cells, Subset
-from simlab._rules.program import Program
+from simlab._protocol.stages import CASE, Stage, State, Step
+from simlab._rules.graph import Value
 
-
-class _Roles(dict[str, Cells]):
-    """The cells of the actor and of the target, each worked out when it is first needed."""
-
-    def __init__(self, state: State, subset: Subset) -> None:
-        self._state, self._subset = state, subset
-
-    def __missing__(self, role: str) -> Cells:
-        return self.setdefault(role, Cells(self._subset.pick(self._state[role]), self._subset))
+_MOST_TURNS_TRIED = 64
 
 
 class Fight:
-    """Red's fighters come first. The columns "actor" and "target" say whom each trial's rule is about."""
+    def __init__(self, following: Following) -> None:
+        self._following, self._compiler = following, following.compiler
+        self.lineup, self.layout, self.findings = following.lineup, following.layout, self._compiler.findings
+        self.live = following.live()
+        self.turns_told_apart = self._turns_told_apart() if TURN_NUMBER in self.live else 1
+        self.programs = {}
+        for name, (scope, changed) in following.parts.items():
+            if name != "measures":
+                used = {column: value for column, value in changed.items() if column in self.live}
+                self.programs[name] = self._compiler.program(scope, used, keeps_reads=True)
+        starts = {
+            column: self.findings.starts[column]
+            for column in self.findings.spans.keys() - following.for_a_turn
+        }
+        starts |= {name: np.asarray(it.start) for name, it in following.kept.items() if it.start is not None}
+        self.lasting = {column: starts[column] for column in sorted(starts.keys() & self.live)}
+        """The columns that pass from turn to turn, as they start."""
+        self._compiler.tables += [start for start in self.lasting.values() if start.ndim > 1]
+        self.steps = cache(self._steps)
 
-    def __init__(self, compiler: Compiler) -> None:
-        self.lineup, self.teller = compiler.lineup, compiler.teller
-        self.programs = FightPrograms(compiler)
-        self.count, reds = self.lineup.count, len(self.lineup.names[0])
-        self.sides = slice(0, reds), slice(reds, self.count)
-        self.everyone = np.arange(self.count, dtype=np.int8)[:, None]
-        self.names = [name for side in self.lineup.names for name in side]
-        restarts = self.lineup.analysis == "scenes"
-        self._read = {column_of(name) for p in compiler.programs[0 if restarts else 1 :] for name in p.reads}
-        self._last_in = [1] * self.count
-        self.largest_face = max(self.count, *(program.largest_face for program in compiler.programs))
-
-    def on_side(self, side: int) -> Column:
-        """As [fighter, 1]."""
-        return (self.everyone >= self.sides[1].start) == bool(side)
-
-    def reads(self, column: str) -> bool:
-        return column in self._read
-
-    def begin(self, cases: State) -> State:
-        varying = self.lineup.varying(cases)
-        return {name: column for name, column in varying.items() if name in self._read} | self.fresh(varying)
-
-    def fresh(self, state: State) -> dict[str, Column]:
-        """The columns that rules change, as they start."""
-        found = {}
-        for key, values in self._for_everyone(self.programs.start, state).items():
-            role, _, column = key.rpartition(":")
-            if span := self.programs.spans.get(column):
-                whole = np.broadcast_to(values, (self.count, values.shape[-1])) if role else values
-                found[column] = whole.astype(narrowest(max(-span[0], span[1])))
-        return found
-
-    def _for_everyone(self, program: Program, state: State) -> State:
-        """A program's results with each fighter as its actor, as [fighter, trial]."""
-        state = self._counted(program.reads, state)
-        return program({n: self.everyone if n == ACTOR else state[column_of(n)] for n in program.reads})
-
-    def _counted(self, names: Sequence[str], state: State) -> State:
-        """The state, with how many are in on each side if that is among the names and not yet there."""
-        if not any(name in names and name not in state for name in STILL_IN):
-            return state
-        is_in = self.is_in(state)
-        counts = (is_in[side].sum(0, dtype=np.int8) for side in self.sides)
-        return {**state, **dict(zip(STILL_IN, counts, strict=True))}
-
-    def columns_behind(self, program: Program) -> set[str]:
-        """Those that its inputs come from."""
-        counts = any(name in program.reads for name in STILL_IN)
-        return {column_of(n) for n in (*program.reads, *(self.programs.is_in.reads if counts else ()))}
-
-    def of_everyone(self, program: Program, state: State) -> Column:
-        values = self._for_everyone(program, state)[RESULT]
-        return values if values.ndim > 1 else np.broadcast_to(values, (self.count, len(values)))
-
-    def of_actor(self, program: Program, state: State) -> State:
-        state = self._counted(program.reads, state)
-        size = max((state[column_of(name)].shape[-1] for name in program.reads), default=1)
-        everywhere = Subset.whole(max(size, len(state[ACTOR])))
-        return program(self.picked(program.reads, state, everywhere))
-
-    def picked(
-        self, names: Sequence[str], state: State, subset: Subset, whole: str = ""
-    ) -> dict[str, Column]:
-        """Programs' inputs, for some trials. The role `whole` is every fighter's, and has no column."""
-        state = self._counted(names, state)
-        cells, found = _Roles(state, subset), {}
-        for name in names:
-            role, _, column = name.rpartition(":")
-            if role and role != whole:
-                found[name] = cells[role].pick(state[column])
-            elif name != whole:
-                found[name] = cells[name].rows if name in (ACTOR, TARGET) else subset.pick(state[column])
-        return found
-
-    def is_in(self, state: State) -> Column:
-        """1 or 0, as [fighter, trial]."""
-        return self.of_everyone(self.programs.is_in, state)
-
-    def standing(self, is_in: Column) -> tuple[Column, Column]:
-        """For each side, 1 where anyone on it is in."""
-        return is_in[self.sides[0]].max(0), is_in[self.sides[1]].max(0)
-
-    def goes_on(self, state: State) -> Column:
-        red, blue = self.standing(self.is_in(state))
-        return red & blue
-
-    def running(
-        self,
-        label: str,
-        program: Program,
-        taken: Measure,
-        gives: Mapping[str, str] = {},
-        actor: int | None = None,
-    ) -> Branch:
-        """A step that runs a program where `taken` holds. It `gives` some results as columns, 0 elsewhere."""
-
-        def with_actor(state: State) -> State:
-            return state if actor is None else {**state, ACTOR: self.everyone[actor]}
-
-        changed = [key for key in program.results if column_of(key) in self.programs.spans]
-
-        def leave(state: State, subset: Subset, results: State) -> State:
-            cells = _Roles(with_actor(state), subset)
-            found = {column: subset.spread(results[name]) for name, column in gives.items()}
-            for key in changed:
-                role, _, column = key.rpartition(":")
-                old, amounts = (found if column in found else state)[column], results[key]
-                found[column] = (
-                    cells[role].add(old, amounts) if role else old + subset.spread(amounts).astype(old.dtype)
-                )
-            return found
-
-        return Branch(
-            label,
-            taken,
-            lambda state, subset: self.picked(program.reads, with_actor(state), subset),
-            program.steps,
-            [*changed, *gives],
-            leave,
-            {column: np.zeros(1, program.results[name].dtype) for name, column in gives.items()},
-            program.is_harmless,
+    @property
+    def depends_on_other_cases(self) -> bool:
+        """Whether a trial's luck might not be what it would be with its case alone."""
+        layout, may_skip_lots = self.layout, self.lineup.count == 2 and self._following.shuffles
+        return (
+            self._compiler.keeps_pools
+            or any(map(is_shared, layout.read_by_out))
+            or (layout.is_together and (layout.most_steps > 1 or may_skip_lots))
         )
 
-    def told(self, text: Callable[[State], str | None], indent: int = 1) -> list[Step]:
-        """In a replay, a step that says something of its only trial."""
-        if (teller := self.teller) is None:
-            return []
+    def _turns_told_apart(self) -> int:
+        """The turn from which the rules treat all turns alike. Counting stops there, to save states."""
 
-        def tell(state: State) -> State:
-            if said := text(state):
-                teller.say(indent, said)
-            return {}
+        def are_alike_from(first: int) -> bool:
+            try:
+                return TURN_NUMBER not in replace(self._following, first_turn=first).live()
+            except StudyError:
+                return False
 
-        return [Stage("", tell)]
+        is_needless = self._compiler.teller or not self._compiler.prunes  # a replay shows the number
+        tried = range(1, 1 if is_needless else min(last_turn(self.lineup), _MOST_TURNS_TRIED))
+        found = bisect_left(tried, True, key=are_alike_from)
+        return tried[found] if found < len(tried) else last_turn(self.lineup)
 
-    def news(self, state: State) -> str:
-        """For a replay: who has gone out or come back since this was last asked."""
-        now, before = self.is_in(state)[:, 0].tolist(), self._last_in
-        self._last_in = now
-        changed = [at for at, was in enumerate(before) if now[at] != was]
-        return " ".join(f"{self.titles[at]} is {'back in' if now[at] else 'out'}." for at in changed)
+    def value(self, name: str) -> Value:
+        return self._following.parts["measures"].changed[name]
 
-    @cached_property
-    def titles(self) -> list[str]:
-        """Each fighter's name in a replay, with the profile if the name does not say it."""
-        profile = self.lineup.stats.get(PROFILE)
-        kinds = [profile.options[span[0]] for span in profile.spans] if profile else [None] * self.count
-        return [
-            f"{name} ({kind})" if kind and kind not in name else name
-            for name, kind in zip(self.names, kinds, strict=True)
+    def measure(self, name: str) -> Measure:
+        program = self._compiler.program(self._following.parts["measures"].scope, {name: self.value(name)})
+        return lambda state: program({column: state[column] for column in program.reads})[name]
+
+    def begin(self, cases: State) -> State:
+        found = {CASE: cases[CASE].astype(narrowest(int(cases[CASE].max())))}
+        for column, start in self.lasting.items():
+            own = start.take(cases[CASE], 1) if start.ndim > 1 and start.shape[1] > 1 else start
+            own = own[0] if own.ndim > 1 and len(own) == 1 else np.atleast_1d(own)
+            found[column] = own.astype(narrowest(int(abs(start).max())))
+        return found
+
+    @property
+    def longest(self) -> int:
+        each = self.layout.steps_each
+        return int(np.broadcast_to(each, (self.lineup.count, each.shape[1])).sum(0).max())
+
+    def _steps(self, length: int) -> list[Step]:
+        """A turn with so many steps."""
+        layout, is_ttk, closing = self.layout, self.lineup.analysis == "ttk", self.programs["closing"]
+        passing = sorted(self.live - {*self.lasting, CASE} | {STEP})
+        later = {column for name, it in self.programs.items() if name != "opening" for column in it.reads}
+        steps = [*self._part("opening", "opening"), _forgetting(set(passing) - later)]
+        for number, actor in enumerate([0] * layout.most_steps + [1] if is_ttk else [ANYONE] * length):
+            place = number if layout.has_own_steps else divmod(number, layout.most_steps)
+            steps += self._part(f"step {actor}", f"step {place}", number)
+        for number in range(self.lineup.count):
+            steps += self._part(f"ending {number if is_ttk else ANYONE}", f"ending {number}", number)
+        is_simple = all(value.constant is not None for value in closing.results.values())
+        steps += [
+            _forgetting(set(passing) - set(closing.reads)),
+            *self._part("closing", "" if is_simple else "closing"),
         ]
+        return [*steps, Stage("", self._count_turn, forget=passing)]
+
+    def _part(self, name: str, place: str, number: int = 0) -> Iterator[Step]:
+        program = self.programs.get(name)
+        if program and (program.results or len(program.steps) > 1 or program.reads or self._compiler.teller):
+            given = {STEP: np.full(1, number, narrowest(number))} if STEP in program.reads else {}
+            yield Stage("", lambda _: given, begins=place)
+            yield from program.steps
+
+    def _count_turn(self, state: State) -> State:
+        if TURN_NUMBER not in self.live:
+            return {}
+        number = state[TURN_NUMBER].astype(narrowest(self.turns_told_apart + 1))
+        return {TURN_NUMBER: number + (number < self.turns_told_apart)}
 
 
-def only_where(label: str, taken: Measure, steps: Sequence[Step], changes: Sequence[str]) -> Branch:
-    """Steps that run on the whole of the trials where `taken` holds."""
-    return Branch(
-        label,
-        taken,
-        lambda state, subset: {name: subset.pick(column) for name, column in state.items()},
-        steps,
-        changes,
-        lambda state, subset, results: {name: subset.put(state[name], results[name]) for name in changes},
-    )
+def _forgetting(columns: set[str]) -> Stage:
+    return Stage("", lambda _: {}, forget=sorted(columns))

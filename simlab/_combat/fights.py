@@ -1,21 +1,23 @@
 """The analyses that play turns: `ttk`, `duel`, `skirmish` and `scenes`."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from math import factorial, prod
 from typing import Any
 
 import numpy as np
 
-from simlab._combat.acting import FIRST_HURT
+from simlab._combat.acting import options_of
 from simlab._combat.compiler import Compiler
-from simlab._combat.fight import Fight, only_where
-from simlab._combat.game import ATTACK
-from simlab._combat.programs import RESULT
-from simlab._combat.progress import last_turn
-from simlab._combat.scope import ACTOR, TARGET
-from simlab._combat.turn import ACTED, Turn
+from simlab._combat.fight import Fight
+from simlab._combat.findings import OPENING, TURN_NUMBER, column_of, is_shared, name_in
+from simlab._combat.following import Following
+from simlab._combat.game import ATTACK, ENEMY, LIFE_LONG, PLAYER_LONG, TURN_LONG
+from simlab._combat.layout import ACTED, Kept, last_turn
+from simlab._combat.running import FIRST_HURT, for_everyone, perform, tell, tell_news
+from simlab._combat.scope import Scope
+from simlab._combat.single import WOUNDS
+from simlab._combat.tactics import optimiser
 from simlab._protocol.model import (
     DEFAULT_FIGHT_TURNS,
     Clock,
@@ -27,52 +29,47 @@ from simlab._protocol.model import (
     Shortcut,
     narrowest,
 )
-from simlab._protocol.stages import Column, Stage, State, Step
-from simlab._protocol.subset import Subset
+from simlab._protocol.stages import CASE, Routine, Stage, State, Step
+from simlab._rules.context import Frame
+from simlab._rules.graph import Value
+from simlab._rules.syntax import names_set_in
 
 _MOST_SOLVED_FIGHTERS = 6
 _MOST_STATES_TRIED = 200_000
-_WON, _TURN, _REPLACED = "scenes won", "turns played", "replaced"
+_WON, _TURNS, _REPLACED = "scenes won", "turns played", "replaced"
 
 
 def _model(
-    fight: Fight,
-    turn: Turn,
-    metrics: Sequence[Metric],
-    after: Sequence[Step] = (),
-    start: State | None = None,
-    **settings: Any,
+    compiler: Compiler, fight: Fight, metrics: Sequence[Metric], after: Sequence[Step] = (), **settings: Any
 ) -> Model:
-    numbers, word = count(1), fight.lineup.game.turn.capitalize()
-    heading = fight.told(
-        lambda state: f"{word} {state[_TURN].item() + 1 if _TURN in state else next(numbers)}",
-        0,
-    )
+    numbers, word, teller = count(1), fight.lineup.game.turn.capitalize(), compiler.teller
+
+    def head(state: State) -> State:
+        assert teller
+        teller.say(0, f"{word} {state[_TURNS].item() + 1 if _TURNS in state else next(numbers)}")
+        return {}
 
     def steps(length: int) -> Sequence[Step]:
-        return [*heading, *turn.steps(length), *after]
+        return [*([Stage("", head)] if teller else []), *fight.steps(length), *after]
 
+    is_ttk, ends = fight.lineup.analysis == "ttk", fight.value("has ended")
+    cannot_end = not is_ttk and (ends.known or ends.constant is not None)
     return Model(
-        steps(turn.longest),
+        steps(fight.longest),
         metrics,
-        dtype=narrowest(fight.largest_face),
-        shortcut=Shortcut(turn.length, steps, worth_a_turn=1 << 16),
-        begin=lambda cases: {**fight.begin(cases), **turn.start(), **(start or {})},
+        until=fight.measure("has ended"),
+        stuck=(lambda _: np.ones(1, bool)) if cannot_end else None,
+        shortcut=Shortcut(fight.measure("length"), steps) if fight.lineup.count > 2 else None,
+        begin=fight.begin,
+        plays_together=not is_ttk,
+        depends_on_other_cases=fight.depends_on_other_cases,
+        dtype=narrowest(compiler.largest_face),
         **settings,
     )
 
 
-def _is_standing(fight: Fight, side: int, state: State) -> Column:
-    return fight.standing(fight.is_in(state))[side].view(bool)
-
-
-def _wins(fight: Fight, side: int, state: State) -> Column:
-    standing = fight.standing(fight.is_in(state))
-    return standing[side] > standing[1 - side]
-
-
-def _deaths(fight: Fight, side: int, state: State) -> Column:
-    return (fight.is_in(state)[fight.sides[side]] ^ 1).sum(0, dtype=np.int8)
+def _deaths(scope: Scope, side: int) -> Value:
+    return scope.ranks.total(scope.graph.not_(scope.is_in(scope.all)), 0, scope.ranks.sides[side])
 
 
 def _up_to(most: int) -> Callable[[State], tuple[int, int]]:
@@ -80,149 +77,201 @@ def _up_to(most: int) -> Callable[[State], tuple[int, int]]:
 
 
 def ttk(compiler: Compiler) -> Model:
-    fight = Fight(compiler)
-    attack = next((action for action in fight.programs.actions if action.name == ATTACK), None)
+    def measures(scope: Scope) -> dict[str, Value]:
+        red, blue = map(scope.graph.not_, scope.standing())
+        return {"has ended": blue, "lost": red}
 
-    def is_usable(state: State) -> Column:
-        if attack is None:
-            return np.zeros(1, bool)
-        size = max((column.shape[-1] for column in state.values()), default=1)
-        pair = {**state, ACTOR: fight.everyone[0], TARGET: fight.everyone[1]}
-        return attack.score(fight.picked(attack.score.reads, pair, Subset.whole(size)))[RESULT] > 0
+    def is_usable(scope: Scope) -> Value:
+        options = options_of(scope, scope.at(0), scope.graph.constant(1), in_order=False)
+        return next((option.can for option in options if option.name == ATTACK), scope.graph.constant(0))
 
-    never_repeats = fight.programs.turns_told_apart == last_turn(fight.lineup)
+    scope, usable = compiler.follow(is_usable, is_told=False)
+    flag, fight = compiler.program(scope, {"usable": usable}), Fight(Following(compiler, measures))
+    flags = [Flag("usable", lambda state: flag({name: state[name] for name in flag.reads})["usable"])]
+    never_repeats = fight.turns_told_apart == last_turn(fight.lineup)
     return _model(
+        compiler,
         fight,
-        Turn(fight),
-        [*([Flag("usable", is_usable)] if ATTACK in fight.lineup.game.actions else []), Clock.TIME_TO_KILL],
-        until=lambda state: ~_is_standing(fight, 1, state),
-        lost=lambda state: ~_is_standing(fight, 0, state),
+        [*(flags if ATTACK in fight.lineup.game.actions else []), Clock.TIME_TO_KILL],
+        lost=fight.measure("lost"),
         sampled_only=never_repeats and "the rules count turns without end; write min(turn, 20) or the like",
     )
 
 
 def to_the_end(compiler: Compiler) -> Model:
     """A duel or a skirmish."""
-    fight = Fight(compiler)
-    lineup = fight.lineup
-    metrics: list[Metric] = [
-        Rate(f"{name}_wins", partial(_wins, fight, at)) for at, name in enumerate(lineup.sides)
+    lineup = compiler.lineup
+    owners = [
+        f"{side}_" if lineup.analysis == "duel" else f"{side}.{member.name}."
+        for side, members in zip(lineup.sides, lineup.members, strict=True)
+        for member in members
     ]
-    metrics += [Rate("both_dead", lambda state: fight.is_in(state).max(0) == 0), Clock.FIGHT]
-    deaths = {}
-    if lineup.analysis == "skirmish":
+
+    def measures(scope: Scope) -> dict[str, Value]:
+        graph, standing = scope.graph, scope.standing()
+        found = {"has ended": graph.not_(scope.goes_on()), "both_dead": graph.not_(graph.either(*standing))}
         for at, side in enumerate(lineup.sides):
-            deaths[f"{side}_deaths"] = measure = partial(_deaths, fight, at)
-            metrics.append(Mean(f"{side}_deaths", measure, bounds=_up_to(len(lineup.names[at]))))
+            found |= {
+                f"{side}_wins": graph.less(standing[1 - at], standing[at]),
+                f"{side}_deaths": _deaths(scope, at),
+            }
+            if FIRST_HURT in scope.columns:
+                found[f"{side} is hurt first"] = graph.equal(
+                    scope.columns[FIRST_HURT], graph.constant(at + 1)
+                )
+        for number, owner in enumerate(owners if ACTED in scope.columns else ()):
+            found[f"{owner}dies"] = dies = graph.not_(scope.is_in(scope.at(number)))
+            found[f"{owner}dies_before_acting"] = graph.less(scope.own(scope.at(number), ACTED), dies)
+        return found
+
+    fight = Fight(Following(compiler, measures))
+    metrics = [
+        Rate(name, fight.measure(name)) for name in (*(f"{it}_wins" for it in lineup.sides), "both_dead")
+    ]
+    sides = zip(lineup.sides, lineup.members, strict=True) if lineup.analysis == "skirmish" else ()
+    deaths = [
+        Mean(f"{side}_deaths", fight.measure(f"{side}_deaths"), bounds=_up_to(len(own)))
+        for side, own in sides
+    ]
+    best = optimiser(lineup)
+    results = {f"{side}_wins": f"{side} wins" for side in lineup.sides} | {"both_dead": "Both sides are out"}
+    turns = count(1)
+
+    def tell_result(state: State) -> State:
+        assert compiler.teller
+        number = next(turns)
+        for metric in metrics:
+            if metric.value(state).item():
+                compiler.teller.say(0, f"{results[metric.name]} in {lineup.game.turn} {number}.")
+        return {}
+
     too_many = f"the exact engine takes up to {_MOST_SOLVED_FIGHTERS} fighters; use fewer"
     return _model(
+        compiler,
         fight,
-        Turn(fight),
-        metrics + (_details(fight) if lineup.options.get("detail") else []),
-        until=lambda state: fight.goes_on(state) == 0,
-        distributions=deaths,
-        sampled_only=fight.count > _MOST_SOLVED_FIGHTERS and too_many,
-        likely_too_big=fight.count > 2 and _states_in(fight) > _MOST_STATES_TRIED,
+        [*metrics, Clock.FIGHT, *deaths, *(_details(fight, owners) if lineup.options.get("detail") else ())],
+        [Stage("", tell_result)] if compiler.teller else [],
+        distributions={metric.name: metric.value for metric in deaths},
+        goal=None if best is None else fight.measure(f"{lineup.sides[best]}_wins"),
+        sampled_only=lineup.count > _MOST_SOLVED_FIGHTERS and too_many,
+        likely_too_big=lineup.count > 2 and _states_in(fight) > _MOST_STATES_TRIED,
     )
 
 
 def _states_in(fight: Fight) -> int:
-    """A rough count, from the ranges of the columns."""
-    sizes = {column: high - low + 1 for column, (low, high) in fight.programs.spans.items()}
-    return (
-        factorial(fight.count)
-        * fight.programs.turns_told_apart
-        * prod(n**fight.count if c.startswith("state") else n for c, n in sizes.items())
-    )
+    """A rough count, from the ranges of the columns. Simultaneous actions hold much of the state twice."""
+    fighters, spans = fight.lineup.count, fight.findings.spans
+    sizes = {column: high - low + 1 for column, (low, high) in spans.items() if column in fight.live}
+    states = prod(size if is_shared(column) else size**fighters for column, size in sizes.items())
+    return factorial(fighters) * fight.turns_told_apart * states ** (2 if fight.layout.is_together else 1)
 
 
-def _details(fight: Fight) -> list[Metric]:
-    lineup = fight.lineup
-
-    def dies(number: int, state: State) -> Column:
-        return fight.is_in(state)[number] == 0
-
-    def dies_before_acting(number: int, state: State) -> Column:
-        return dies(number, state) & (state[ACTED][number] == 0)
-
-    def is_hurt_first(side: int, state: State) -> Column:
-        return state[FIRST_HURT] == side + 1
-
-    metrics: list[Metric] = []
-    if fight.programs.counts_wounds:
-        for at, side in enumerate(lineup.sides):
-            wins = partial(_wins, fight, at)
-            metrics.append(Rate(f"{side}_wins_after_first_wound", wins, given=partial(is_hurt_first, at)))
-    owners = [
-        f"{side}_" if lineup.analysis == "duel" else f"{side}.{name}."
-        for side, names in zip(lineup.sides, lineup.names, strict=True)
-        for name in names
-    ]
-    for number, owner in enumerate(owners):
-        metrics.append(Rate(f"{owner}dies", partial(dies, number)))
-        metrics.append(Rate(f"{owner}dies_before_acting", partial(dies_before_acting, number)))
-    return metrics
+def _details(fight: Fight, owners: Sequence[str]) -> Iterator[Metric]:
+    game = fight.lineup.game
+    assert game.fight
+    rules = (action.before + action.rule.body for action in game.actions.values() if action.on == ENEMY)
+    if game.fight.hurt or any(WOUNDS in names_set_in(rule) for rule in rules):
+        for side in fight.lineup.sides:
+            wins, is_hurt = fight.measure(f"{side}_wins"), fight.measure(f"{side} is hurt first")
+            yield Rate(f"{side}_wins_after_first_wound", wins, given=is_hurt)
+    for name in (f"{owner}{fate}" for owner in owners for fate in ("dies", "dies_before_acting")):
+        yield Rate(name, fight.measure(name))
 
 
 def scenes(compiler: Compiler) -> Model:
     """Red meets one fresh blue squad after another."""
-    fight = Fight(compiler)
-    turn, options, red = Turn(fight), fight.lineup.options, fight.on_side(0)
-    turn_limit, reds = options.max_turns or DEFAULT_FIGHT_TURNS, fight.sides[0].stop
-    counts = dict.fromkeys((_WON, _TURN, _REPLACED), np.zeros(1, np.int32))
-    conditions = [f"state {name}" for name in fight.lineup.game.conditions]
+    options, reds = compiler.lineup.options, len(compiler.lineup.members[0])
+    turn_limit = options.max_turns or DEFAULT_FIGHT_TURNS
+    most_deaths = reds * (options.scenes if options.replace_dead else 1)
+    ends = {_WON: options.scenes, _TURNS: turn_limit, _REPLACED: most_deaths}
 
-    def has_lasted(state: State) -> Column:
-        return state[_WON] == options.scenes
+    def measures(scope: Scope) -> dict[str, Value]:
+        graph, columns, (red, blue) = scope.graph, scope.columns, scope.standing()
+        has_lasted = graph.equal(columns[_WON], graph.constant(options.scenes))
+        is_decided = graph.either(has_lasted, graph.not_(red))
+        return {
+            "is won": graph.less(graph.either(blue, has_lasted), red),
+            "has ended": graph.either(is_decided, graph.equal(columns[_TURNS], graph.constant(turn_limit))),
+            "scenes_won": columns[_WON],
+            "survives_all": has_lasted,
+            "unfinished": graph.not_(is_decided),
+            "red_deaths": graph.add(columns[_REPLACED], _deaths(scope, 0)),
+        }
 
-    def rests(number: int, state: State) -> Column:
-        return fight.is_in(state)[number].view(bool) & ~has_lasted(state)
+    def count_turn(state: State) -> State:
+        return {_TURNS: state[_TURNS].astype(narrowest(turn_limit + 1)) + 1}
 
-    def rest_heading(number: int, state: State) -> str | None:
-        return f"{fight.titles[number]}: rest" if rests(number, state).item() else None
-
-    def begin_next(state: State) -> State:
-        is_in, is_over = fight.is_in(state).view(bool), has_lasted(state)
-        stays = red & (is_in | is_over | (not options.replace_dead))
-        found = {**turn.start(), _TURN: counts[_TURN]}
-        for column, fresh in fight.fresh(state).items():
-            kept = state[column] * (~is_in | is_over) if column in conditions else state[column]
-            found[column] = np.where(stays if column.startswith("state") else is_over, kept, fresh)
-        return {**found, _REPLACED: state[_REPLACED] + (red & ~stays).sum(0, dtype=np.int32)}
-
-    def has_ended(state: State) -> Column:
-        return has_lasted(state) | ~_is_standing(fight, 0, state)
-
-    def deaths(state: State) -> Column:
-        return state[_REPLACED] + _deaths(fight, 0, state)
-
-    between: list[Step] = [
-        Stage("", lambda state: {_WON: state[_WON] + 1}),
-        *fight.told(lambda state: f"Red has won scene {state[_WON].item()}.", 0),
-    ]
-    for number in range(reds if fight.lineup.game.fight and fight.lineup.game.fight.rest else 0):
-        between += fight.told(partial(rest_heading, number))
-        between.append(
-            fight.running(f"rest {number}", fight.programs.rest, partial(rests, number), actor=number)
-        )
-    between += [Stage("", begin_next), *fight.told(lambda state: fight.news(state) and None)]
-    changes = [*fight.programs.spans, *turn.start(), *counts]
+    counts = {name: Kept((0, most), 0, False) for name, most in ends.items()}
+    fight = Fight(Following(compiler, measures, _between_scenes, counts))
+    held = [*fight.lasting, CASE]
+    between = [Stage("", lambda _: {}, begins="between"), *fight.programs["between"].steps]
+    won, deaths = fight.measure("scenes_won"), fight.measure("red_deaths")
     return _model(
+        compiler,
         fight,
-        turn,
         [
-            Mean("scenes_won", lambda state: state[_WON], bounds=_up_to(options.scenes)),
-            Rate("survives_all", has_lasted),
-            Rate("unfinished", lambda state: ~has_ended(state)),
-            Mean("red_deaths", deaths, bounds=_up_to(reds * (options.scenes if options.replace_dead else 1))),
+            Mean("scenes_won", won, bounds=_up_to(options.scenes)),
+            *(Rate(name, fight.measure(name)) for name in ("survives_all", "unfinished")),
+            Mean("red_deaths", deaths, bounds=_up_to(most_deaths)),
         ],
         [
-            Stage("", lambda state: {_TURN: state[_TURN] + 1}),
-            only_where("", partial(_wins, fight, 0), between, changes),
+            Stage("", count_turn),
+            Routine("between scenes", held, between, held, repeat_while=fight.measure("is won")),
         ],
-        counts,
-        until=lambda state: has_ended(state) | (state[_TURN] >= turn_limit),
         max_turns=options.scenes * turn_limit,
-        distributions={"scenes_won": lambda state: state[_WON], "red_deaths": deaths},
+        distributions={"scenes_won": won, "red_deaths": deaths},
         sampled_only=True,
     )
+
+
+def _between_scenes(scope: Scope) -> None:
+    graph, ranks, game, options, one = (
+        scope.graph,
+        scope.ranks,
+        scope.game,
+        scope.lineup.options,
+        scope.graph.constant(1),
+    )
+    assert game.fight
+    won = graph.smaller(graph.add(scope.columns[_WON], one), graph.constant(options.scenes))
+    goes_on = graph.less(won, graph.constant(options.scenes))
+    tell(scope, lambda _, number: f"Red has won scene {number}.", won, indent=0)
+    for number in ranks.sides[0] if game.fight.rest else ():
+        with scope.context.within(Frame(f"rest of {number}")):
+            perform(
+                scope,
+                graph.both(goes_on, scope.is_in(scope.at(number))),
+                game.fight.rest,
+                scope.at(number),
+                "rest",
+            )
+    for_everyone(scope, goes_on, "between_scenes", ranks.sides[0])
+    columns, is_in, is_red = scope.columns, scope.is_in(scope.all), graph.not_(ranks.is_blue(ranks.everyone))
+    is_replaced = (
+        graph.both(graph.less(is_in, is_red), goes_on) if options.replace_dead else graph.constant(0)
+    )
+    stays = graph.less(is_replaced, is_red)
+    has_ended = graph.either(graph.not_(goes_on), graph.not_(is_in))
+    scope.uses.all |= scope.findings.starts.keys()
+    for column in scope.findings.spans:
+        name, fresh = name_in(column), graph.table(scope.findings.starts[column], ranks.everyone)
+        if name in game.state and game.state[name].lasts == TURN_LONG:
+            continue
+        if is_shared(column):
+            kept = graph.not_(goes_on)
+        elif name in game.conditions:
+            kept, fresh = graph.both(stays, has_ended), graph.multiply(fresh, graph.not_(stays))
+            if scope.findings.spans[column_of(name)][0]:
+                scope.findings.note_change(column, graph.constant(0), None, (0, 0))
+        else:
+            kept = {LIFE_LONG: stays, PLAYER_LONG: is_red}.get(
+                game.state[name].lasts, graph.both(stays, has_ended)
+            )
+        columns[column] = graph.select(kept, columns[column], fresh)
+    replaced = graph.add(columns[_REPLACED], ranks.total(is_replaced))
+    columns[_REPLACED] = graph.known_within(replaced, 0, columns[_REPLACED].high)
+    columns |= {_WON: won, _TURNS: graph.constant(0), OPENING: one, TURN_NUMBER: one}
+    if teller := scope.teller:
+        tell(scope, lambda _: teller.standing.clear())
+        tell_news(scope)
+    for_everyone(scope, goes_on, "after_action")

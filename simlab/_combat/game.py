@@ -1,7 +1,8 @@
 """A game as it is declared, before any study gives it numbers."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from simlab._protocol.fields import Field
 from simlab._protocol.ruleset import Table
@@ -10,18 +11,30 @@ from simlab._rules.syntax import Body, Formula, Line, Node
 
 ATTACK = "attack"
 PROFILE, PROFILES = "profile", "profiles"
+ANALYSES = ("check", "exchange", "ttk", "duel", "skirmish", "scenes")
 ENEMY, ALLY, SELF, FALLEN_ALLY = TARGETS = ("enemy", "ally", "self", "fallen ally")
+BY_LOT, TOGETHER, REROLL = TIES = ("by lot", "simultaneous", "reroll")
+TURN_LONG, FIGHT_LONG, LIFE_LONG, PLAYER_LONG = LIFETIMES = ("turn", "fight", "life", "player")
+MOMENTS = ("start_of_turn", "after_initiative", "after_action", "end_of_turn", "between_scenes")
+OPTIMAL, TARGETING = "optimal", "targeting"
 
 
 @dataclass(frozen=True)
 class Tracked:
-    """Something of a fighter's that changes in a fight."""
+    """Something that changes in a fight."""
 
     start: Node
     low: Node
     high: Node
-    is_truth: bool = False
-    about: str = ""
+    is_truth: bool
+    about: str
+    lasts: str
+    is_shared: bool
+    """Whether there is one for the whole fight, and not one for each fighter."""
+    at_once: bool
+    """Whether simultaneous actions see each other's changes to it."""
+    has_key: bool
+    """Whether it gives a study a key with which to start it elsewhere."""
 
 
 @dataclass(frozen=True)
@@ -46,11 +59,18 @@ class Action:
     rule: Rule
     on: str
     when: Node
-    prefer: Node
+    prefer: Node | None
     targets: Node
     before: Body
     """It runs once, however many targets there are."""
+    splash: Body
+    """If given, it serves in place of the rule for every target after the first."""
+    interrupts: bool
     about: str = ""
+
+
+Message = tuple[str | Node, ...]
+"""Text, with formulas whose values are to be put in."""
 
 
 @dataclass(frozen=True)
@@ -58,9 +78,43 @@ class FightRules:
     out: Node
     initiative: Node
     initiative_once: bool
+    initiative_ties: Node
+    lots: Node
+    declared: bool
     actions: Node
+    extra_action: Node
+    finish_turn: bool
+    hurt: str
+    intro: Message
+    start_of_fight: Body
+    each_action: Body
     end_of_turn: Body
     rest: Body
+
+
+@dataclass(frozen=True)
+class Spending:
+    """State that a fighter decides when to spend."""
+
+    uses: tuple[str, ...]
+    sees: Mapping[str, Node]
+    """What a policy in Python is shown."""
+    listed_by: tuple[str, ...]
+    """Those of them by which best play's decisions can be listed."""
+    policies: Mapping[str, Mapping[str, Node]]
+    only: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Targeting:
+    sees: Mapping[str, Node]
+    tactics: Mapping[str, Node]
+
+
+@dataclass(frozen=True)
+class Refusal:
+    when: Node
+    message: Message
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +128,10 @@ class Game:
     assignable: tuple[str, ...]
     """The scenario's numbers that a rule may change."""
     stats: Mapping[str, Field]
+    only: Mapping[str, tuple[str, ...]]
+    """The analyses that offer a field, where not all do. By "scenario.NAME" or "fighter.NAME"."""
+    otherwise: Mapping[str, Node]
+    """What a field with no default stands for if it is not given. By "TABLE.NAME"."""
     state: Mapping[str, Tracked]
     conditions: Mapping[str, Condition]
     tables: Mapping[str, Table]
@@ -81,13 +139,51 @@ class Game:
     check: Rule | None
     actions: Mapping[str, Action]
     fight: FightRules | None
+    everyone: Mapping[str, Body]
+    """Rules that all fighters follow at one of the MOMENTS."""
+    spending: Mapping[str, Spending]
+    targeting: Targeting | None
+    refusals: tuple[Refusal, ...]
     source: tuple[str, ...] | None
     """The texts of its files, if it is made of nothing else. They fingerprint far faster than its rules."""
 
     def fingerprinted_as(self) -> object:
         return self.source
 
-    @property
+    @cached_property
     def changing(self) -> list[str]:
         """A fighter's conditions and state."""
-        return [*self.conditions, *self.state]
+        return [*self.conditions, *(name for name, tracked in self.state.items() if not tracked.is_shared)]
+
+    @cached_property
+    def shared(self) -> list[str]:
+        """What changes and is nobody's own."""
+        return [*self.assignable, *(name for name, tracked in self.state.items() if tracked.is_shared)]
+
+    @cached_property
+    def startable(self) -> list[str]:
+        """Those of `changing` that have keys of their own."""
+        return [name for name in self.changing if name in self.conditions or self.state[name].has_key]
+
+    @cached_property
+    def own_names(self) -> dict[str, None]:
+        return dict.fromkeys([*self.stats, *self.changing])
+
+    @cached_property
+    def outer_names(self) -> dict[str, None]:
+        return dict.fromkeys(["actor", "target", "rules", *self.scenario, *self.shared])
+
+    def offers(self, analysis: str, table: str, name: str) -> bool:
+        return analysis in self.only.get(f"{table}.{name}", ANALYSES)
+
+    def lone_rules(self) -> Iterator[Body]:
+        """Those with an actor and no target."""
+        yield from (condition.each_turn for condition in self.conditions.values())
+        yield from self.everyone.values()
+        if fight := self.fight:
+            yield from (fight.start_of_fight, fight.each_action, fight.end_of_turn, fight.rest)
+
+
+def policy_key(state: str) -> str:
+    """The stat that says when a fighter spends this state."""
+    return f"{state}_policy"

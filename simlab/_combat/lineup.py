@@ -1,87 +1,100 @@
-"""A study's rows as whole numbers. What all rows share is built into the rules; the rest are columns."""
+"""Some rows of a study as whole numbers: all that a model is built from."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from simlab._combat.game import Game
-from simlab._protocol.model import narrowest
 from simlab._protocol.record import Record
-from simlab._protocol.stages import State
 
 DUELLISTS, SQUADS = ("attacker", "defender"), ("red", "blue")
-GIVEN, BOTTOM = "given", "bottom"
+GIVEN, BOTTOM, BAND = "given", "bottom", "band"
 
 
 class Parameter(NamedTuple):
-    """One number that a rule can read, for each fighter, or once for the whole scene."""
+    """One number that a rule can read, as [fighter, case]. An axis that makes no difference has length 1."""
 
-    spans: tuple[range, ...]
-    """One that holds several numbers differs from row to row."""
-    options: tuple[Any, ...]
+    values: int | bytes
+    """Bytes, unlike an array, can be hashed."""
+    shape: tuple[int, ...] = (1, 1)
+    options: tuple[Any, ...] = ()
     """The dice or words that the numbers stand for, if they do."""
 
+    @classmethod
+    def of(cls, numbers: NDArray[np.int64], options: tuple[Any, ...]) -> "Parameter":
+        """Options that none of the numbers stands for are left out."""
+        if options:
+            used, places = np.unique(numbers, return_inverse=True)
+            numbers, options = places.reshape(numbers.shape), tuple(options[at] for at in used)
+        numbers = numbers[:1] if (numbers == numbers[:1]).all() else numbers
+        numbers = numbers[:, :1] if (numbers == numbers[:, :1]).all() else numbers
+        if numbers.size == 1:
+            return cls(int(numbers.item()), options=options)
+        return cls(numbers.astype(np.int64).tobytes(), numbers.shape, options)
+
     @property
-    def varies(self) -> bool:
-        return any(len(span) > 1 for span in self.spans)
+    def numbers(self) -> NDArray[np.int64]:
+        values = self.values
+        return (
+            np.full((1, 1), values)
+            if isinstance(values, int)
+            else np.frombuffer(values, np.int64).reshape(self.shape)
+        )
+
+
+class Member(NamedTuple):
+    name: str
+    group: str
 
 
 @dataclass(frozen=True)
 class Lineup:
-    """Everything that a model is built from."""
-
     game: Game
     analysis: str
     sides: tuple[str, str]
-    names: tuple[tuple[str, ...], tuple[str, ...]]
+    members: tuple[tuple[Member, ...], tuple[Member, ...]]
     options: Record
     """The analysis's own keys, such as detail."""
     stats: Record
     """The Parameter of each stat, and of each column of what a fighter holds."""
     settings: Record
     """The same for the scenario and the rules."""
+    cases: int = 1
+    in_bulk: bool = False
+    """Whether it is for a sample so large that it is played alone, with luck that need match no other's."""
 
     @cached_property
     def count(self) -> int:
-        return sum(map(len, self.names))
+        return sum(map(len, self.members))
+
+    @cached_property
+    def everyone(self) -> tuple[Member, ...]:
+        return self.members[0] + self.members[1]
 
     @property
     def is_fight(self) -> bool:
         """Whether turns are played, and not one use of one rule."""
         return self.analysis not in ("check", "exchange")
 
-    def alone(self, columns: State) -> "Lineup":
-        """For the one row that has these columns."""
+    def side_named(self, option: str) -> int | None:
+        """The side that a key such as surprised names."""
+        name = self.options.get(option)
+        return self.sides.index(name) if name in self.sides else None
 
-        def fixed(kind: str, parameters: Record) -> Record:
-            found = {}
-            for key, parameter in parameters.items():
-                numbers = [
-                    np.asarray(columns[column_name(kind, key, at)]).item() if len(span) > 1 else span[0]
-                    for at, span in enumerate(parameter.spans)
-                ]
-                found[key] = parameter._replace(spans=tuple(range(number, number + 1) for number in numbers))
-            return Record(found)
+    def alone(self, case: int, in_bulk: bool = False) -> "Lineup":
+        def own(parameters: Mapping[str, Parameter]) -> Record:
+            return Record(
+                {
+                    key: Parameter.of(each.numbers[:, case : case + 1], each.options)
+                    if each.shape[1] > 1
+                    else each
+                    for key, each in parameters.items()
+                }
+            )
 
-        return replace(self, stats=fixed("stat", self.stats), settings=fixed("setting", self.settings))
-
-    def varying(self, columns: State) -> State:
-        """From the rows' columns: "stat KEY" as [fighter, row] and "setting KEY", for each that varies."""
-        found = {}
-        for kind, parameters in (("stat", self.stats), ("setting", self.settings)):
-            for key, parameter in parameters.items():
-                if parameter.varies:
-                    rows = [
-                        columns[column_name(kind, key, at)] if len(span) > 1 else [span[0]]
-                        for at, span in enumerate(parameter.spans)
-                    ]
-                    largest = max(max(-span[0], span[-1]) for span in parameter.spans)
-                    stacked = np.stack(np.broadcast_arrays(*rows)).astype(narrowest(largest))
-                    found[f"{kind} {key}"] = stacked if kind == "stat" else stacked[0]
-        return found
-
-
-def column_name(kind: str, key: str, fighter: int) -> str:
-    return f"{kind} {key} of {fighter}"
+        stats, settings = own(self.stats), own(self.settings)
+        return replace(self, stats=stats, settings=settings, cases=1, in_bulk=in_bulk and self.count > 2)

@@ -3,9 +3,12 @@
 import difflib
 from collections.abc import Collection, Iterator, Mapping
 
+from simlab._combat.compiler import Compiler
 from simlab._combat.game import Game
+from simlab._combat.groups import GROUPS
 from simlab._combat.lineup import Lineup
-from simlab._combat.scope import ACTOR, TARGET, Scope
+from simlab._combat.roles import ACTOR, OTHER, TARGET
+from simlab._combat.scope import Scope
 from simlab._combat.single import HIT, SUCCESS, WOUNDS
 from simlab._rules.context import Frame
 from simlab._rules.functions import called_by
@@ -29,20 +32,20 @@ _LIKENESS = 0.85
 
 def proofread(lineup: Lineup) -> list[str]:
     """Refuse what is surely a mistake, and give notes on what only looks like one."""
-    game, scope, notes = lineup.game, Scope(lineup, {}, {}), list[str]()
+    game, notes = lineup.game, list[str]()
     _refuse_circles(game.formulas)
-    for position, role in enumerate((ACTOR, TARGET)):
-        scope.enter(role, range(position, position + 1))
+    scope = Compiler(lineup, prunes=False).scope({})
+    scope.named = {ACTOR: scope.at(0), TARGET: scope.at(1, TARGET)}
     for body, parameters, measured in _rules(game):
         names = [*parameters, *(name for name in names_set_in(body) if name not in scope.outer_names())]
         _look_up(scope, Frame("", names), _nodes(body))
         own = [name for name in names if name not in (*parameters, *measured)]
         _refuse_bare_state(game, body, own)
         notes += _unread(body, own, [*names, *measured])
-    for action in game.actions.values():
-        _look_up(scope, Frame(""), [*nodes_in(action.when), *nodes_in(action.prefer)])
+    for node in _pairs_formulas(game):
+        _look_up(scope, Frame(""), [*nodes_in(node)])
     for node in _fighters_formulas(game):
-        _look_up(scope, Frame("", own=scope.fighters[ACTOR]), [*nodes_in(node)])
+        _look_up(scope, Frame("", own=scope.group(scope.named[ACTOR])), [*nodes_in(node)])
     return notes
 
 
@@ -56,19 +59,26 @@ def _rules(game: Game) -> Iterator[tuple[Body, Collection[str], Collection[str]]
     for action in game.actions.values():
         measured = (HIT, WOUNDS, *action.rule.shown)
         yield action.before, (), (*measured, *_read_in(action.rule.body))
-        yield action.rule.body, names_set_in(action.before), measured
-    for condition in game.conditions.values():
-        yield condition.each_turn, (), ()
-    if game.fight:
-        yield game.fight.end_of_turn, (), ()
-        yield game.fight.rest, (), ()
+        yield action.rule.body, names_set_in(action.before), (*measured, *_read_in(action.splash))
+        yield action.splash, names_set_in(action.before + action.rule.body), measured
+    yield from ((body, (), ()) for body in game.lone_rules())
+
+
+def _pairs_formulas(game: Game) -> Iterator[Node]:
+    for action in game.actions.values():
+        yield from filter(None, (action.when, action.prefer))
+    if game.targeting:
+        yield from (*game.targeting.sees.values(), *game.targeting.tactics.values())
 
 
 def _fighters_formulas(game: Game) -> Iterator[Node]:
     yield from (action.targets for action in game.actions.values())
     yield from (change for condition in game.conditions.values() for change in condition.changes.values())
     if game.fight:
-        yield from (game.fight.out, game.fight.initiative, game.fight.actions)
+        yield from (game.fight.out, game.fight.initiative, game.fight.actions, game.fight.extra_action)
+    for spending in game.spending.values():
+        yield from spending.sees.values()
+        yield from (node for policy in spending.policies.values() for node in policy.values())
 
 
 def _nodes(body: Body) -> list[Node]:
@@ -78,15 +88,25 @@ def _nodes(body: Body) -> list[Node]:
 def _look_up(scope: Scope, frame: Frame, nodes: list[Node]) -> None:
     """Every name must exist. What a local name holds is known only when its rule is followed."""
     with scope.context.within(frame):
+        calls = [node for node in nodes if isinstance(node, Call) and _is_of_fighters(node, scope)]
+        groups = [call.arguments[0] for call in calls if call.name != "spend"]
         for node in nodes:
             root = node
             while isinstance(root, Member):
                 root = root.owner
+            if node in calls or node in groups or (calls and isinstance(root, Name) and root.name == OTHER):
+                continue
             if isinstance(node, Call):
                 called_by(node, scope.formulas)
             elif isinstance(root, Name) and root.name not in frame.local_names:
                 scope.context.visits = 0
                 scope.rules.reader.unrolled(node)
+
+
+def _is_of_fighters(call: Call, scope: Scope) -> bool:
+    if call.name in scope.formulas or call.name not in scope.functions or not call.arguments:
+        return False
+    return call.name in ("spend", "named") or getattr(call.arguments[0], "name", "") in GROUPS
 
 
 def _refuse_circles(formulas: Mapping[str, object]) -> None:

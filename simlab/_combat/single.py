@@ -4,17 +4,20 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from simlab._combat.compiler import Compiler
-from simlab._combat.game import ATTACK, SELF, Action, Rule
-from simlab._combat.scope import ACTOR, TARGET, Scope
+from simlab._combat.game import ATTACK, SELF, Rule
+from simlab._combat.roles import ACTOR, TARGET
+from simlab._combat.running import cast
+from simlab._combat.scope import Scope
+from simlab._combat.tactics import optimiser
 from simlab._errors import unknown
 from simlab._protocol.model import Flag, Mean, Metric, Model, Rate, narrowest
-from simlab._protocol.stages import Column, Stage, State
+from simlab._protocol.stages import CASE, Column, Stage, State
 from simlab._rules import numbers
 from simlab._rules.graph import Value
 from simlab._rules.meanings import Meaning, Number, Pool, Unset
 from simlab._rules.merging import branched
 from simlab._rules.program import Program
-from simlab._rules.syntax import Name, Node, assignments_in, nodes_in, statements_in
+from simlab._rules.syntax import Body, Name, Node, assignments_in, names_set_in, nodes_in, statements_in
 
 HIT, WOUNDS, SUCCESS = "hit", "wounds", "success"
 _OUTCOMES = {
@@ -25,19 +28,16 @@ _OUTCOMES = {
 _LARGEST_USEFUL_BOUND = 100_000
 
 
-def run_before(scope: Scope, action: Action) -> dict[str, Number]:
-    """Run an action's `before`, which has no target, and give the names that its rule takes over."""
-    named, scope.named = scope.named, {ACTOR: ACTOR}
-    left = scope.rules.run(action.before)
-    scope.named = named
-    nodes = [node for statement in statements_in(action.rule.body) for node in nodes_in(statement)]
-    wanted = {HIT, WOUNDS, *action.rule.shown, *(node.name for node in nodes if isinstance(node, Name))}
+def passed_on(scope: Scope, body: Body, left: Mapping[str, Meaning], following: Rule) -> dict[str, Number]:
+    """Of the names that some lines have `left`, those that a following rule starts with."""
+    nodes = [node for statement in statements_in(following.body) for node in nodes_in(statement)]
+    wanted = {HIT, WOUNDS, *following.shown, *(node.name for node in nodes if isinstance(node, Name))}
     found = {}
-    for each in assignments_in(action.before):
+    for each in assignments_in(body):
         if (name := each.target.text) in left and name in wanted:
             if not isinstance(meaning := left[name], Number | Unset):
                 raise each.line.error(
-                    f"{name} is {meaning.kind}, which cannot pass from before to rule; "
+                    f"{name} is {meaning.kind}, which cannot pass from before to rule, or on to splash; "
                     "set it to a number or a test"
                 )
             found[name] = meaning if isinstance(meaning, Number) else Number(scope.graph.constant(0))
@@ -45,10 +45,9 @@ def run_before(scope: Scope, action: Action) -> dict[str, Number]:
 
 
 def outcomes(
-    scope: Scope, rule: Rule, wanted: tuple[str, ...], given: Mapping[str, Number] = {}
+    scope: Scope, rule: Rule, left: Mapping[str, Meaning], wanted: tuple[str, ...]
 ) -> dict[str, Number]:
-    """Run a rule, and give the names that it shows, and those of the `wanted` ones that it sets."""
-    left = scope.rules.run(rule.body, given)
+    """Of the names that a rule has `left`, those that it shows and the `wanted` ones that it sets."""
     found = {}
     for name in dict.fromkeys([*(name for name in wanted if name in left), *rule.shown]):
         line = rule.shown.get(name, rule.line)
@@ -66,9 +65,16 @@ def outcomes(
     return found
 
 
-def _entered(scope: Scope) -> None:
-    for position, role in enumerate((ACTOR, TARGET)):
-        scope.enter(role, range(position, position + 1))
+def _entered(scope: Scope, rule: Rule) -> None:
+    optimiser(scope.lineup)
+    scope.named = {ACTOR: scope.at(0), TARGET: scope.at(1, TARGET)}
+    cast(scope, list(scope.named.values()))
+    if rule.shown:  # whether a name has a rate or a mean must not depend on the study
+        scope.context.prunes = False
+
+
+def _program(compiler: Compiler, build: Callable[[Scope], Mapping[str, Value]]) -> Program:
+    return compiler.program(*compiler.follow(build))
 
 
 def check(compiler: Compiler) -> Model:
@@ -76,8 +82,8 @@ def check(compiler: Compiler) -> Model:
     assert rule
 
     def build(scope: Scope) -> Mapping[str, Value]:
-        _entered(scope)
-        found = outcomes(scope, rule, (SUCCESS,))
+        _entered(scope, rule)
+        found = outcomes(scope, rule, scope.rules.run(rule.body), (SUCCESS,))
         if SUCCESS not in found:
             raise rule.line.error(
                 "a check must set success, in lower case; add a line such as success = die >= tn"
@@ -87,7 +93,7 @@ def check(compiler: Compiler) -> Model:
             "succeeds": scope.graph.truth(found[SUCCESS].value)
         }
 
-    program = compiler.program(build)
+    program = _program(compiler, build)
     metrics = [Rate("success_rate", _column("succeeds")), *_shown(rule, program, truths, SUCCESS)]
     return _model(compiler, program, metrics, [name for name in rule.shown if name not in truths])
 
@@ -97,28 +103,35 @@ def exchange(compiler: Compiler) -> Model:
     action = game.actions[ATTACK]
 
     def is_usable(scope: Scope) -> Value:
-        _entered(scope)
-        scope.named[TARGET] = ACTOR if action.on == SELF else TARGET
+        _entered(scope, action.rule)
+        scope.named[TARGET] = scope.named[ACTOR if action.on == SELF else TARGET]
         return scope.holds(action.when, no_dice="when")
 
     def build(scope: Scope) -> Mapping[str, Value]:
         usable, names = is_usable(scope), list[str]()
 
         def attack() -> Meaning:
-            found = outcomes(scope, action.rule, (HIT, WOUNDS), run_before(scope, action))
+            with scope.naming(**{ACTOR: scope.named[ACTOR]}):
+                given = passed_on(scope, action.before, scope.rules.run(action.before), action.rule)
+            found = outcomes(scope, action.rule, scope.rules.run(action.rule.body, given), (HIT, WOUNDS))
             scope.context.names |= {f"shown {name}": number for name, number in found.items()}
             names[:] = found
             truths.update(name for name, number in found.items() if number.is_truth)
             return Unset()
 
         branched(scope.context, usable, attack, Unset)
-        results = {name: scope.state(f"shown {name}") for name in names}
+        names += [name for name in (HIT, WOUNDS) if name in names_set_in(action.before + action.rule.body)]
+        shown = {name: scope.context.names.get(f"shown {name}") for name in names}
+        results = {
+            name: it.value if isinstance(it, Number) else scope.graph.constant(0)
+            for name, it in shown.items()
+        }
         if HIT in results:
             results["has hit"] = scope.graph.truth(results[HIT])
-        return results | ({"is out": scope.is_out(TARGET)} if game.fight else {})
+        return results | ({"is out": scope.is_out(scope.cast[1])} if game.fight else {})
 
-    usable = compiler.program(lambda scope: {"is usable": is_usable(scope)})
-    program = compiler.program(build)
+    usable = _program(compiler, lambda scope: {"is usable": is_usable(scope)})
+    program = _program(compiler, build)
     metrics: list[Metric] = [Flag("usable", _column("is usable"))]
     if HIT in program.results:
         metrics.append(Rate("hit_rate", _column("has hit")))
@@ -158,14 +171,6 @@ def _shown(rule: Rule, program: Program, truths: set[str], taken: str) -> list[M
     ]
 
 
-def _inputs(program: Program, varying: State) -> State:
-    found = {}
-    for name in program.reads:
-        role, _, column = name.rpartition(":")
-        found[name] = varying[column][(ACTOR, TARGET).index(role)] if role else varying[column]
-    return found
-
-
 def _model(
     compiler: Compiler,
     program: Program,
@@ -174,8 +179,8 @@ def _model(
     flags: Program | None = None,
 ) -> Model:
     def begin(cases: State) -> State:
-        varying = compiler.lineup.varying(cases)
-        return {**_inputs(program, varying), **(flags(_inputs(flags, varying)) if flags else {})}
+        own = {CASE: cases[CASE]} if CASE in program.reads else {}
+        return {**own, **(flags(cases) if flags else {})}
 
     def tell(state: State) -> State:
         if teller := compiler.teller:

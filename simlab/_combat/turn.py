@@ -1,215 +1,257 @@
-"""A turn. Each step is one action of whichever fighter a trial has come to, so the fallen cost nothing."""
+"""The parts of a turn, each as the changes that it makes to a scope's columns.
 
-from collections.abc import Sequence
-from functools import cache, partial, reduce
+Initiative gives each fighter a slot for each action that they could have. Every step of the turn is then the
+same program, run for whoever has that slot in each trial.
+"""
 
-import numpy as np
+from dataclasses import replace
+from functools import partial, reduce
 
-from simlab._combat.acting import FIRST_HURT, UNDECIDED, action_steps
-from simlab._combat.fight import Fight
-from simlab._combat.game import FALLEN_ALLY
-from simlab._combat.order import HOLDERS, OPENING, QUEUE, Order
-from simlab._combat.programs import ACTIONS, IS_IN, RESULT, due
-from simlab._combat.progress import TURN_NUMBER
-from simlab._combat.scope import ACTOR
-from simlab._protocol.model import narrowest
-from simlab._protocol.stages import Column, Stage, State, Step
-from simlab._protocol.subset import Cells, Subset
+from simlab._combat.acting import Option, act, declare, first_of, options_of
+from simlab._combat.findings import ACTION, COMING, OPENING, PLACE, column_of, is_shared, name_in
+from simlab._combat.layout import (
+    ACTED,
+    HAD,
+    LEFT,
+    LEVEL_WITH,
+    RANK,
+    SLOT,
+    STEP,
+    STEPS_TAKEN,
+    WAITS,
+    Layout,
+    actions_of,
+    buys_extra,
+)
+from simlab._combat.order import put_in_order, shuffled
+from simlab._combat.roles import ACTOR, Fighter
+from simlab._combat.running import (
+    Change,
+    attempt,
+    for_everyone,
+    note_first_hurt,
+    perform,
+    perform_quietly,
+    settle,
+    tell,
+    tell_news,
+    write_back,
+)
+from simlab._combat.scope import Scope
+from simlab._combat.starting import worded
+from simlab._rules.context import Frame
+from simlab._rules.graph import Value
+from simlab._rules.merging import guarded
 
-ACTED = "acted"
-_GOES_ON, _ACTING = "fight goes on", "acting"
-_PLACE, _LEFT, _BEGINS = "place", "actions left", "go begins"
+
+def waits_for_moment(scope: Scope, column: str) -> bool:
+    tracked = scope.game.state.get(name_in(column))
+    is_at_once = tracked and tracked.is_shared == is_shared(column) and tracked.at_once
+    return column in scope.findings.changed_in_steps and not is_at_once
 
 
-class Turn:
-    def __init__(self, fight: Fight) -> None:
-        self._fight, self._order, lineup, programs = fight, Order(fight), fight.lineup, fight.programs
-        surprised = lineup.options.get("surprised")
-        self._surprised = lineup.sides.index(surprised) if surprised in lineup.sides else None
-        self._has_opening = self._order.needs_opening or self._surprised is not None
-        self._had = {name: f"had {name}" for name in programs.lasting}
-        self._detail = bool(lineup.options.get("detail"))
-        self._step = cache(self._new_step)
-        self._order_steps, self._closing_steps = self._order.steps(), self._closing()
-        count = programs.action_count
-        self._count_is_fixed = programs.counts_plainly and not any(
-            "state " in n or n.startswith(("scene ", "fight ")) for n in count.reads
-        )
-        # Otherwise it cannot matter whether conditions count down once the fight is over.
-        self._conditions_put_out = lineup.analysis == "scenes" or any(
-            f"{ACTOR}:state {name}" in programs.is_in.reads for name in self._had
-        )
-        self._scene_puts_out = any(name.startswith("scene ") for name in programs.is_in.reads)
-        self._all_may_go = self._scene_puts_out or any(
-            action.on == FALLEN_ALLY for action in programs.actions
-        )
-        if self._count_is_fixed and set(count.reads) <= {ACTOR}:
-            self.longest = int(self._most_steps({}).sum())
-        else:
-            self.longest = fight.count * max(count.results[RESULT].high, 1)
-
-    def start(self) -> State:
-        """The turn's own columns."""
-        found = {**self._order.start(), **({OPENING: np.ones(1, bool)} if self._has_opening else {})}
-        if self._fight.reads(TURN_NUMBER):
-            found[TURN_NUMBER] = np.ones(1, narrowest(self._fight.programs.turns_told_apart + 1))
-        if self._detail:
-            found |= {ACTED: np.zeros((self._fight.count, 1), np.int8), FIRST_HURT: np.zeros(1, np.int8)}
-        return found
-
-    def _most_steps(self, state: State) -> Column:
-        fight, count = self._fight, self._fight.programs.action_count
-        if self._count_is_fixed:
-            return np.maximum(fight.of_everyone(count, state), 1)
-        return np.full((fight.count, 1), max(count.results[RESULT].high, 1), np.int8)
-
-    def length(self, state: State) -> Column:
-        """The most steps that the next turn can take."""
-        steps = self._most_steps(state)
-        return (steps if self._all_may_go else steps * self._fight.is_in(state)).sum(0, dtype=np.int16)
-
-    def steps(self, length: int) -> Sequence[Step]:
-        zero = np.zeros(1, np.int8)
-        first = {
-            _PLACE: np.full(1, self._fight.count + 1, np.int8),
-            _LEFT: zero,
-            **dict.fromkeys(self._had.values(), zero),
-        }
-        last = {OPENING: np.zeros(1, bool)} if self._has_opening else {}
-        return [
-            *self._order_steps,
-            Stage("", lambda _: first),
-            *(step for number in range(length) for step in self._step(number)),
-            *self._closing_steps,
-            Stage("", lambda _: last, forget=[*first, *([] if self._order.is_kept else [QUEUE, HOLDERS])]),
-        ]
-
-    def _closing(self) -> list[Step]:
-        """Each fighter who is in runs `end_of_turn`, in the turn's order. Then the turn is counted."""
-        fight, steps = self._fight, list[Step]()
-
-        def come_to(place: int, state: State) -> State:
-            actor, is_in = state[HOLDERS][place], fight.is_in(state)
-            red, blue = fight.standing(is_in)
-            return {ACTOR: actor, _ACTING: (is_in * (fight.everyone == actor)).max(0) & red & blue}
-
-        def heading(state: State) -> str | None:
-            title = fight.titles[state[ACTOR].item()]
-            return f"{title}: end of {fight.lineup.game.turn}" if state[_ACTING].item() else None
-
-        def count_turn(state: State) -> State:
-            number = state[TURN_NUMBER]
-            return {TURN_NUMBER: number + (number < fight.programs.turns_told_apart) * fight.goes_on(state)}
-
-        if program := fight.programs.end_of_turn:
-            for place in range(fight.count, 0, -1):
-                steps += [
-                    Stage("", partial(come_to, place)),
-                    *fight.told(heading),
-                    fight.running(f"end of turn {place}", program, partial(_holds, _ACTING)),
-                    Stage("", lambda _: {}, forget=(ACTOR, _ACTING)),
-                    *fight.told(fight.news, 2),
-                ]
-        return [*steps, Stage("", count_turn)] if fight.reads(TURN_NUMBER) else steps
-
-    def _new_step(self, number: int) -> list[Step]:
-        fight, label = self._fight, f"step {number}"
-        steps: list[Step] = [Stage("", self._come_to_next)]
-        for name, program in fight.programs.each_turn.items():
-            suffers = partial(self._suffers, name)
-            steps += fight.told(partial(self._condition_heading, name))
-            steps += [fight.running(f"{label} {name}", program, suffers), *fight.told(fight.news, 2)]
-        count = fight.programs.action_count
-        if not fight.programs.counts_plainly:
-            steps.append(
-                fight.running(f"{label} actions", count, partial(_holds, _BEGINS), {RESULT: ACTIONS})
+def opening(scope: Scope, layout: Layout) -> None:
+    graph, columns, rules, one = scope.graph, scope.columns, scope.game.fight, scope.graph.constant(1)
+    assert rules
+    if rules.intro:
+        values, text = worded(scope, rules.intro, None)
+        tell(scope, lambda _, is_opening, *numbers: is_opening and text(*numbers), columns[OPENING], *values)
+    tell_news(scope)
+    if layout.by_lot:
+        line = guarded(scope.context, columns[OPENING], lambda: {"": shuffled(scope, PLACE)})[""]
+        columns[PLACE] = graph.select(columns[OPENING], line, columns[PLACE])
+    for number in range(scope.ranks.count if rules.start_of_fight else 0):
+        fighter = scope.at(number)
+        with scope.context.within(Frame(f"start of {number}")):
+            work = partial(perform_quietly, scope, rules.start_of_fight, fighter, "start of fight")
+            write_back(
+                scope, attempt(scope, graph.both(columns[OPENING], scope.is_in(fighter)), work, fighter)[0]
             )
-        return [
-            *steps,
-            Stage("", self._take_actions, forget=[ACTIONS, _GOES_ON]),
-            *fight.told(self._why_idle),
-            *action_steps(fight, label),
-            Stage("", self._finish, forget=(_ACTING, _BEGINS, UNDECIDED)),
-            *([fight.running("", fight.programs.count_down, self._any_due)] if self._had else []),
-            Stage("", lambda _: {}, forget=(ACTOR, *map(due, self._had))),
-            *fight.told(fight.news, 2),
-        ]
+    if rules.declared and scope.lineup.analysis != "ttk":
+        declare(scope)
+    for_everyone(scope, one, "start_of_turn")
+    if scope.lineup.analysis != "ttk":
+        put_in_order(scope, layout)
+    for_everyone(scope, one, "after_initiative")
+    if layout.is_together:
+        scope.uses.all |= scope.findings.changed_in_steps
+        waiting = (column for column in scope.findings.spans if waits_for_moment(scope, column))
+        scope.columns |= {COMING + column: scope.columns[column] for column in waiting}
 
-    def _come_to_next(self, state: State) -> State:
-        """Where a go is over, the next in the queue who is in begins theirs."""
-        fight, place = self._fight, state[_PLACE]
-        is_in = fight.is_in(state)
-        red, blue = fight.standing(is_in)
-        # As unsigned numbers, the places still to come wrap round to the top. 0 stands for nobody.
-        following = (state[QUEUE] * is_in - place).view(np.uint8).max(0).view(np.int8) + place
-        is_free = (state[_LEFT] == 0).view(np.int8)
-        begins = is_free & ((following > 0) & (following < place)).view(np.int8) & red & blue
-        place = place + (following * begins - place) * is_free
-        everywhere = Subset.whole(max(column.shape[-1] for column in state.values()))
-        found = {_PLACE: place, _BEGINS: begins, _GOES_ON: red & blue}
-        found[ACTOR] = Cells(place, everywhere).pick(state[HOLDERS])
-        for name, has in fight.of_actor(fight.programs.conditions, {**state, **found}).items():
-            found[self._had[name]] = state[self._had[name]] | (has & begins)
-        return found
 
-    def _suffers(self, name: str, state: State) -> Column:
-        had = state[_BEGINS] & state[self._had[name]]
-        if name != next(iter(self._fight.programs.each_turn)) and had.any():
-            fight = self._fight
-            had = had & fight.goes_on(state) & fight.of_actor(fight.programs.conditions, state)[name]
-        return had.view(bool)
+def _in_slot(scope: Scope, column: str) -> Fighter:
+    mask = scope.graph.equal(scope.columns[column], scope.columns[STEP])
+    return Fighter(ACTOR, scope.ranks.index_of(mask), mask, is_actors_own=True)
 
-    def _skipping(self, state: State) -> dict[str, Column]:
-        """Each reason to take no actions in a go, and where it holds."""
-        lineup, is_blue = self._fight.lineup, state[ACTOR] >= self._fight.sides[1].start
-        found = {
-            name: state[column] for name, column in self._had.items() if lineup.game.conditions[name].skips
-        }
-        if self._surprised is not None:
-            found["surprised"] = (state[OPENING] & (is_blue == bool(self._surprised))).view(np.int8)
-        return found | ({"": is_blue.view(np.int8)} if lineup.analysis == "ttk" else {})
 
-    def _take_actions(self, state: State) -> State:
-        fight, takes = self._fight, state[_BEGINS]
-        found = dict(fight.of_actor(fight.programs.readiness, state))
-        for holds in self._skipping(state).values():
-            takes = takes & (holds ^ 1)
-        granted = found.pop(ACTIONS) if fight.programs.counts_plainly else state[ACTIONS]
-        left = state[_LEFT] + takes * granted
-        # Since the step began, only the actor and the scene can have changed.
-        goes_on = fight.goes_on(state) if self._scene_puts_out else state[_GOES_ON]
-        acting = (left > 0).view(np.int8) & goes_on & found.pop(IS_IN)
-        found |= {_LEFT: left, _ACTING: acting, UNDECIDED: acting}
-        if self._detail:
-            found[ACTED] = state[ACTED] | ((fight.everyone == state[ACTOR]).view(np.int8) & acting)
-        return found
+def _put(scope: Scope, fighter: Fighter, column: str, value: Value) -> None:
+    graph, whole = scope.graph, scope.columns[column]
+    scope.columns[column] = graph.select(fighter.mask or scope.ranks.mask_of(fighter.index), value, whole)
 
-    def _finish(self, state: State) -> State:
-        """After the last action of a go, the conditions that it began with are due to count down."""
-        found = {_LEFT: (state[_LEFT] - 1) * state[_ACTING]}
-        is_over = (found[_LEFT] == 0).view(np.int8)
-        is_on = self._fight.goes_on(state) if self._conditions_put_out else np.int8(1)
-        for name, column in self._had.items():
-            ends = state[column] & is_over
-            found[column], found[due(name)] = state[column] ^ ends, ends & is_on
-        return found
 
-    def _any_due(self, state: State) -> Column:
-        return reduce(np.bitwise_or, (state[due(name)] for name in self._had)).view(bool)
+def step(scope: Scope, layout: Layout, fixed_actor: int | None = None) -> None:
+    """One action of one fighter. Their first also begins their go, and their last ends it."""
+    graph, game, rules, one = scope.graph, scope.game, scope.game.fight, scope.graph.constant(1)
+    assert rules
+    scope.is_buffered, is_long = layout.is_together, layout.most_steps > 1
+    actor = (
+        _in_slot(scope, SLOT) if fixed_actor is None else replace(scope.at(fixed_actor), is_actors_own=True)
+    )
+    is_here, has_begun = scope.ranks.highest(actor.mask) if actor.mask and is_long else one, graph.constant(0)
 
-    def _condition_heading(self, name: str, state: State) -> str | None:
-        return (
-            f"{self._fight.titles[state[ACTOR].item()]}: {name}"
-            if self._suffers(name, state).item()
-            else None
+    def can_go_on() -> Value:
+        return graph.both(scope.is_in(actor), one if rules.finish_turn else scope.goes_on())
+
+    if is_long:
+        has_begun = graph.truth(scope.own(actor, STEPS_TAKEN))
+    begins = graph.both(graph.both(is_here, graph.not_(has_begun)), can_go_on())
+    had = {
+        name: graph.both(begins, graph.truth(scope.own(actor, column_of(name)))) for name in game.conditions
+    }
+    for position, (name, condition) in enumerate(game.conditions.items()):
+        suffers = had[name]
+        if position and condition.each_turn:
+            still = graph.truth(scope.own(actor, column_of(name)))
+            suffers = graph.both(graph.both(suffers, still), one if rules.finish_turn else scope.goes_on())
+        perform(scope, suffers, condition.each_turn, actor, name)
+    left = _granted(scope, layout, actor, begins, had) if fixed_actor != 1 else graph.constant(0)
+    if is_long:
+        left = graph.select(has_begun, scope.own(actor, LEFT), left)
+        had = {name: graph.either(has, scope.own(actor, HAD + name)) for name, has in had.items()}
+    acts = graph.both(graph.truth(left), can_go_on())
+    _take_action(scope, layout, actor, acts, graph.not_(has_begun), graph.equal(left, one))
+    goes_on = graph.both(acts, graph.less(one, left))
+    ends = graph.both(graph.not_(goes_on), one if rules.finish_turn or not had else scope.goes_on())
+    _count_down(scope, actor, {name: graph.both(has, ends) for name, has in had.items()})
+    is_over = graph.not_(scope.own(actor, WAITS)) if scope.is_buffered else one
+    if is_long:
+        taken = graph.add(scope.own(actor, STEPS_TAKEN), one)
+        _put(scope, actor, STEPS_TAKEN, graph.smaller(taken, graph.constant(layout.most_steps)))
+        _put(
+            scope,
+            actor,
+            LEFT,
+            graph.multiply(goes_on, graph.larger(graph.subtract(left, one), graph.constant(0))),
         )
+        for name, has in had.items():
+            _put(scope, actor, HAD + name, graph.both(has, goes_on))
+        if fixed_actor is None:
+            _move_slot_on(scope, layout, actor, goes_on, taken)
+    settle(scope, is_over)
 
-    def _why_idle(self, state: State) -> str | None:
-        reasons = [name for name, holds in self._skipping(state).items() if name and holds.item()]
-        if state[_BEGINS].item() and reasons:
-            return f"{self._fight.titles[state[ACTOR].item()]} takes no action: {', '.join(reasons)}"
-        return None
+
+def _move_slot_on(scope: Scope, layout: Layout, actor: Fighter, goes_on: Value, taken: Value) -> None:
+    """One who acts with others keeps every slot, since the moment ends with the last of them."""
+    graph, slots, last = scope.graph, scope.columns[SLOT], scope.columns[STEP].high
+    stride = goes_on
+    if scope.is_buffered:
+        stride = graph.multiply(
+            graph.less(taken, graph.constant(layout.most_steps)), scope.own(actor, LEVEL_WITH)
+        )
+    assert actor.mask
+    scope.columns[SLOT] = graph.known_within(graph.add(slots, graph.multiply(actor.mask, stride)), 0, last)
 
 
-def _holds(column: str, state: State) -> Column:
-    return state[column].view(bool)
+def _granted(scope: Scope, layout: Layout, actor: Fighter, begins: Value, had: dict[str, Value]) -> Value:
+    """How many actions a go that begins has, with the extra one that may be bought."""
+    graph, zero = scope.graph, scope.graph.constant(0)
+    count = guarded(scope.context, begins, lambda: {"": actions_of(scope, actor)}).get("", zero)
+    reasons = {name: has for name, has in had.items() if scope.game.conditions[name].skips}
+    reasons["surprised"] = graph.both(begins, scope.is_surprised(actor))
+
+    def why_idle(titles: list[str], who: int, *hold: int) -> str | None:
+        named = ", ".join(name for name, holds in zip(reasons, hold, strict=True) if holds)
+        return f"{titles[who]} takes no action: {named}" if named else None
+
+    tell(scope, why_idle, actor.index, *reasons.values())
+    if layout.has_extra:
+        count = graph.add(count, graph.truth(count))
+    return graph.multiply(graph.both(begins, graph.not_(reduce(graph.either, reasons.values()))), count)
+
+
+def _take_action(
+    scope: Scope, layout: Layout, actor: Fighter, acts: Value, is_first: Value, is_last: Value
+) -> None:
+    graph, rules = scope.graph, scope.game.fight
+    assert rules
+    is_declared = rules.declared and scope.lineup.analysis != "ttk"
+    options = options_of(scope, actor, acts, in_order=not is_declared)
+    code = first_of(scope, [option for option in options if not (is_declared and option.action.interrupts)])
+    if layout.has_extra:
+        changes, buys = buys_extra(scope, actor, graph.both(acts, is_last), code)
+        write_back(scope, changes)
+        acts = graph.both(acts, graph.either(graph.not_(is_last), buys))
+        tell(
+            scope,
+            lambda titles, who, does: f"{titles[who]} takes an extra action" if does else None,
+            actor.index,
+            buys,
+        )
+    if is_declared:
+        code = graph.select(is_first, scope.own(actor, ACTION), code)
+        cut_in = first_of(scope, [option for option in options if option.action.interrupts])
+        code = graph.select(graph.truth(cut_in), cut_in, code)
+        options = [
+            replace(it, can=graph.both(it.can, graph.equal(code, graph.constant(it.code)))) for it in options
+        ]
+    if layout.has_extra:
+        options = [replace(option, can=graph.both(option.can, acts)) for option in options]
+    if rules.each_action:
+        work = partial(perform_quietly, scope, rules.each_action, actor, "before acting")
+        write_back(scope, attempt(scope, acts, work, actor)[0])
+    _note_action(scope, actor, acts, code, options)
+    act(scope, actor, options, layout.by_lot)
+    if is_declared and ACTION in scope.uses.of_others:
+        _put(scope, actor, ACTION, graph.constant(0))
+
+
+def _note_action(scope: Scope, actor: Fighter, acts: Value, code: Value, options: list[Option]) -> None:
+    graph, names = scope.graph, ["", *scope.game.actions]
+    if ACTED in scope.columns:
+        own = reduce(graph.both, (graph.not_(it.can) for it in options if it.action.interrupts), acts)
+        _put(scope, actor, ACTED, graph.either(own, scope.own(actor, ACTED)))
+
+    def idle(titles: list[str], who: int, is_acting: int, meant: int, *taken: int) -> str | None:
+        if not is_acting or any(taken):
+            return None
+        return f"{titles[who]} can no longer {names[meant]}" if meant else f"{titles[who]} can take no action"
+
+    tell(scope, idle, actor.index, acts, code, *(option.can for option in options))
+
+
+def _count_down(scope: Scope, actor: Fighter, due: dict[str, Value]) -> None:
+    graph, changes = scope.graph, []
+    for name, is_due in due.items():
+        column = COMING + column_of(name) if COMING + column_of(name) in scope.columns else column_of(name)
+        if (
+            amount := graph.negative(graph.both(is_due, graph.truth(scope.own(actor, column))))
+        ).constant != 0:
+            zero = graph.constant(0)
+            scope.findings.note_change(column_of(name), zero, amount, (0, 0))
+            scope.uses.added_to.add(column_of(name))
+            if scope.is_buffered:
+                scope.findings.changed_in_steps.add(column_of(name))
+            changes.append(Change(actor, column, amount))
+    write_back(scope, changes)
+
+
+def ending(scope: Scope, fixed_actor: int | None = None) -> None:
+    """One fighter's `end_of_turn`."""
+    assert scope.game.fight
+    actor = _in_slot(scope, RANK) if fixed_actor is None else scope.at(fixed_actor)
+    taken = scope.graph.both(
+        scope.is_in(actor), scope.graph.constant(1) if scope.game.fight.finish_turn else scope.goes_on()
+    )
+    perform(scope, taken, scope.game.fight.end_of_turn, actor, f"end of {scope.game.turn}")
+
+
+def closing(scope: Scope) -> None:
+    graph, rules, one = scope.graph, scope.game.fight, scope.graph.constant(1)
+    assert rules
+    scope.columns[ACTION] = graph.constant(0)
+    if "end_of_turn" in scope.game.everyone:
+        taken = one if rules.finish_turn else scope.goes_on()
+        for_everyone(scope, taken, "end_of_turn")
+        note_first_hurt(scope, one)
+        for_everyone(scope, taken, "after_action")
+    scope.columns[OPENING] = graph.constant(0)

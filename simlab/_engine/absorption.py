@@ -11,7 +11,7 @@ from simlab._engine.states import States, spread_out
 from simlab._engine.transitions import LEAST_CHANCE, Budget, supported, totals
 from simlab._protocol.model import Model
 
-_CASE = "simlab case"
+_POSITION = "simlab position"
 _DENSE_CELLS = 1 << 21
 _MOST_DOUBLINGS = 62
 _WORKING_MATRICES = 3
@@ -19,12 +19,12 @@ _WORKING_MATRICES = 3
 
 def time_to_kill(model: Model, starts: States, budget: Budget) -> dict[str, NDArray[np.float64]]:
     cases = starts.size
-    chain = explore(model, States({**starts.columns, _CASE: np.arange(cases)}, cases), budget)
+    chain = explore(model, States({**starts.columns, _POSITION: np.arange(cases)}, cases), budget)
     with budget.keeping(chain.footprint):
         turn, doomed = chain.whole_turn(budget), chain.doomed()
     # An edge whose chance has underflowed to 0 would leave a state with no way out.
     np.maximum(turn.chance, LEAST_CHANCE, out=turn.chance)
-    case = spread_out(chain.states.columns[_CASE], chain.states.size)
+    case = spread_out(chain.states.columns[_POSITION], chain.states.size)
     can_fail = np.bincount(case[doomed], minlength=cases) > 0
 
     (undecided,) = (~chain.ended & ~doomed).nonzero()

@@ -13,8 +13,7 @@ from simlab._engine.states import Index, States, joined
 from simlab._engine.transitions import BLOCK, Budget, TooBig, Transition
 from simlab._errors import StudyError
 from simlab._protocol.rounds import counting_rounds
-from simlab._protocol.stages import Branch, Choice, DieFor, Roll, Routine, Several, Stage, State, Step
-from simlab._protocol.subset import Subset
+from simlab._protocol.stages import Branch, Choice, DieFor, Roll, Routine, Several, Stage, Step
 
 # What one step costs however few its states, in rows; it stops chains that are long and thin.
 _STEP_COST = 2_000
@@ -27,20 +26,33 @@ _STATES_BEFORE_TRIAL = 2_000
 
 @dataclass(frozen=True)
 class Segment:
-    """A step that branches, and the diceless stages after it. States are merged between segments."""
+    """A step that branches, and the diceless stages around it. States are merged between segments."""
 
     head: Step
+    lead: Sequence[Stage] = ()
     tail: list[Stage] = field(default_factory=list)
+
+    def at_head(self, states: States) -> States:
+        for stage in self.lead:
+            states = States(stage.after(states.columns, {}), states.size)
+        return states
 
 
 def segments(steps: Sequence[Step]) -> list[Segment]:
+    """The stages that begin a part of a turn wait until the last part's states have been merged."""
     found: list[Segment] = []
+    lead: list[Stage] = []
     for step in steps:
-        if found and isinstance(step, Stage) and not step.dice:
-            found[-1].tail.append(step)
+        if not isinstance(step, Stage) or step.dice:
+            if isinstance(step, Choice) and not found:  # those in which play has ended must not meet it
+                found, lead = [Segment(Stage("", lambda _: {}), lead)], []
+            found.append(Segment(step, lead))
+            lead = []
+        elif lead or step.begins or not found:
+            lead.append(step)
         else:
-            found.append(Segment(step))
-    return found
+            found[-1].tail.append(step)
+    return [*found, Segment(lead[-1], lead[:-1])] if lead else found
 
 
 @dataclass(frozen=True)
@@ -78,16 +90,22 @@ class Brancher:
         self.budget.spend(_STEP_COST)
         moves: list[Transition] = []
         reached: list[States] = []
+        head, states = segment.head, segment.at_head(states)
+        if isinstance(head, Choice):
+            return self._chosen(head, segment.tail, states)
         size, in_order = states.footprint, True
-        for fan in self._fans(segment.head, states):
+        lasting = (
+            states.only(states.columns.keys() - set(head.forget)) if isinstance(head, Branch) else states
+        )
+        for fan in self._fans(head, states):
             for edge, owner in fan.chances.edges_from(fan.group, self.budget):
                 outcomes = fan.outcomes.take(fan.chances.target.take(edge))
-                columns = _after(segment.head, states.take(owner), outcomes)
+                columns = head.after(lasting.take(owner).columns, outcomes.columns)
                 block, target = _after_tail(segment.tail, States(columns, len(edge)), keep)
                 target += sum(part.size for part in reached)
                 edges = Transition(owner, target, fan.chances.chance.take(edge), states.size)
                 in_order = in_order and not (moves and owner[0] <= moves[-1].source[-1])
-                moves.append(edges if isinstance(segment.head, Choice) else edges.merged())
+                moves.append(edges.merged())
                 reached.append(block)
                 size += moves[-1].footprint + block.footprint
                 self.budget.hold(size * (1 if in_order else 2) + fan.chances.footprint // 2)
@@ -97,12 +115,21 @@ class Brancher:
         whole = Transition.stacked(moves, states.size).renamed(targets=renamed)
         return whole if in_order else whole.merged(), everywhere
 
-    def _fans(self, step: Step, states: States) -> Iterator[_Fan]:
-        if isinstance(step, Choice):
-            edges = Transition(np.array([0, 0, 1, 1]), np.array([0, 0, 0, 1]), np.ones(4), 2)
-            answers = States({step.column: np.array([False, True])}, 2)
-            yield _Fan(states.holds(step.open).astype(np.intp), edges, answers)
-        elif isinstance(step, Routine):
+    def _chosen(self, choice: Choice, tail: Sequence[Stage], states: States) -> tuple[Transition, States]:
+        """Few of the states that come of it are equal, so they are not merged."""
+        every, (asked,) = np.arange(states.size), states.holds(choice.open).nonzero()
+        size, targets = states.size + len(asked), every.repeat(2)
+        self.budget.spend(size)
+        self.budget.hold(3 * states.footprint)
+        targets[2 * asked + 1] = np.arange(states.size, size)
+        both = states.take(np.concatenate([every, asked])) if len(asked) else states
+        columns = choice.after(both.columns, {choice.column: np.arange(size) >= states.size})
+        for stage in tail:
+            columns = stage.after(columns, {})
+        return Transition(every.repeat(2), targets, np.ones(len(targets)), states.size), States(columns, size)
+
+    def _fans(self, step: Stage | Routine | Branch, states: States) -> Iterator[_Fan]:
+        if isinstance(step, Routine):
             inputs, group = states.only(step.reads).distinct()
             with self.budget.keeping(states.footprint):
                 if step.repeat_while is None:
@@ -117,17 +144,22 @@ class Brancher:
             yield from self._dice_fans(step, states)
 
     def _branch_fan(self, branch: Branch, states: States) -> _Fan:
-        """The states that do not take it form a last group, whose one outcome is never looked at."""
-        subset = Subset(branch.taken(states.columns), states.size)
-        if not subset.count:
-            return _Fan(np.zeros(states.size, np.intp), Transition.certain(np.arange(1)), States({}, 1))
-        inputs, taking = States(branch.enter(states.columns, subset), subset.count).distinct()
+        """The states that do not take it form a last group, with an outcome of its own."""
+        test, untaken = branch.test, States(branch.keeps, 1)
+        (taken,) = states.holds(lambda state: state[test] if test else True).nonzero()
+        if not len(taken):
+            return _Fan(np.zeros(states.size, np.intp), Transition.certain(np.arange(1)), untaken)
+        inputs, taking = states.only(branch.reads).take(taken).distinct()
         with self.budget.keeping(states.footprint):
-            chances, outcomes = self.through(branch.stages, inputs, branch.keeps)
+            chances, outcomes = self.through(branch.stages, inputs, list(branch.keeps))
+        if len(taken) == states.size:
+            return _Fan(taking, chances, outcomes)
         group = np.full(states.size, inputs.size)
-        group[subset.index] = taking
-        passing = Transition(np.array([inputs.size]), np.zeros(1, np.intp), np.ones(1), 0)
-        return _Fan(group, Transition.stacked([chances, passing], inputs.size + 1), outcomes)
+        group[taken] = taking
+        passing = Transition(np.array([inputs.size]), np.array([outcomes.size]), np.ones(1), 0)
+        return _Fan(
+            group, Transition.stacked([chances, passing], inputs.size + 1), joined([outcomes, untaken])
+        )
 
     def _dice_fans(self, stage: Stage, states: States) -> Iterator[_Fan]:
         """Every combination of the stage's faces, a block or so at a time."""
@@ -209,13 +241,6 @@ class Brancher:
                 another()
                 moves, reached = self.through(routine.stages, state, routine.reads)
                 state = reached.one(luck.choice(moves.target, p=moves.chance / moves.chance.sum()))
-
-
-def _after(step: Step, states: States, outcomes: States) -> State:
-    if not isinstance(step, Branch):
-        return step.after(states.columns, outcomes.columns)
-    subset = Subset(step.taken(states.columns), states.size)
-    return step.after(states.columns, subset, outcomes.take(subset.index).columns if subset.count else {})
 
 
 def _same(flow: Transition, states: States, other_flow: Transition, other_states: States) -> bool:

@@ -11,6 +11,10 @@ from simlab._engine.branching import Brancher, Segment, segments
 from simlab._engine.states import Index, States, joined
 from simlab._engine.transitions import Budget, Transition
 from simlab._protocol.model import Model
+from simlab._protocol.stages import Choice
+
+# Arrivals are looked for among states seen in earlier turns only if there are not this many times as many.
+_SEARCHED = 8
 
 
 @dataclass(frozen=True)
@@ -61,24 +65,29 @@ class _Register:
     """Numbers states in the order in which they are first seen."""
 
     def __init__(self) -> None:
-        self.states = States({}, 0)
+        self._parts: list[States] = []
+        self.size = self.footprint = 0
 
-    def enter(self, arrivals: States) -> tuple[Index, Index]:
-        """The number of each of these different states, and the numbers that are new."""
-        known = self.states.size
-        if not known:
-            self.states = arrivals
-            return np.arange(arrivals.size), np.arange(arrivals.size)
-        everyone = joined([self.states, arrivals])
-        different, position = everyone.distinct()
+    @property
+    def states(self) -> States:
+        self._parts = [joined(self._parts)] if self._parts else []
+        return self._parts[0] if self._parts else States({}, 0)
+
+    def add(self, arrivals: States) -> Index:
+        """Number them all as new. Within a turn, a state that has two numbers only costs some work."""
+        self._parts += [arrivals] if arrivals.size else []
+        self.size, self.footprint = self.size + arrivals.size, self.footprint + arrivals.footprint
+        return np.arange(self.size - arrivals.size, self.size)
+
+    def enter(self, arrivals: States) -> tuple[Index, Index, States]:
+        """The number of each of these states; and the numbers that are new, with their states."""
+        known = self.size
+        different, position = joined([self.states, arrivals] if known else [arrivals]).distinct()
         number = np.full(different.size, -1)
         number[position[:known]] = np.arange(known)
-        (unseen,) = (number.take(position[known:]) < 0).nonzero()
-        fresh = np.arange(known, known + len(unseen))
-        number[position[known:][unseen]] = fresh
-        if len(unseen):
-            self.states = everyone.take(np.concatenate([np.arange(known), known + unseen]))
-        return number.take(position[known:]), fresh
+        (unseen,) = (number < 0).nonzero()
+        number[unseen] = fresh = self.add(new := different.take(unseen))
+        return number.take(position[known:]), fresh, new
 
 
 def explore(model: Model, starts: States, budget: Budget, turns: int | None = None) -> Chain:
@@ -89,27 +98,32 @@ def explore(model: Model, starts: States, budget: Budget, turns: int | None = No
     registers = [_Register() for _ in parts]
     nothing = Transition.certain(np.arange(0))
     found = [[nothing] for _ in parts]
-    different, start_numbers = starts.distinct()
-    _, fresh = registers[0].enter(different)
+    start_numbers, fresh, states = registers[0].enter(starts)
     size = 0
     for _ in count() if turns is None else range(turns):
-        if len(fresh):
-            fresh = fresh[~registers[0].states.take(fresh).holds(model.until)]
+        (going,) = (~states.holds(model.until)).nonzero()
+        fresh, states = fresh.take(going), states.take(going)
+        for position, segment in enumerate(parts):
+            if not len(fresh):
+                break
+            with budget.keeping(size):
+                moves, states = brancher.step(segment, states)
+            following, sources = registers[(position + 1) % len(parts)], fresh
+            size -= following.footprint
+            is_worth_it = (
+                not isinstance(segment.head, Choice) and 0 < following.size < _SEARCHED * states.size
+            )
+            if following is registers[0] or is_worth_it:
+                budget.spend(following.size // 2)
+                numbers, fresh, states = following.enter(states)
+            else:
+                numbers = fresh = following.add(states)
+            found[position].append(moves.renamed(sources, numbers))
+            budget.hold(size := size + following.footprint + moves.footprint)
         if not len(fresh):
             break
-        for position, segment in enumerate(parts):
-            with budget.keeping(size):
-                moves, reached = brancher.step(segment, registers[position].states.take(fresh))
-            following = registers[(position + 1) % len(parts)]
-            budget.spend(following.states.size // 2)
-            size -= following.states.footprint
-            numbers, unseen = following.enter(reached)
-            found[position].append(moves.renamed(fresh, numbers))
-            budget.hold(size := size + following.states.footprint + moves.footprint)
-            if not len(fresh := unseen):
-                break
     layers = [
-        Layer(segment, register.states, Transition.stacked(moves, register.states.size))
+        Layer(segment, register.states, Transition.stacked(moves, register.size))
         for segment, register, moves in zip(parts, registers, found, strict=True)
     ]
     return Chain(layers, start_numbers, registers[0].states.holds(model.until))

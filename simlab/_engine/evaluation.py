@@ -23,10 +23,10 @@ DEFAULT_TRIAL_CAP = 100_000_000
 # Task sizes follow from the study alone, so that saved work fits a later run with any number of workers.
 # A typical task takes a few tenths of a second, which keeps workers level and the progress bar moving.
 _EXACT_CASES = 4096
-_EXACT_CHAINS = 512
+_EXACT_CHAINS, _EXACT_FIGHTS = 512, 64
 _COUNTED_CASES, _COUNTED_CHUNKS = 256, 1024
 _PLAYED_CASES = 32
-_TOGETHER_BYTES = 40_000_000
+_TOGETHER_BYTES, _FIGHTER_BYTES, _STAGES_A_FIGHTER = 40_000_000, 4, 8
 _PLAYED_CHUNKS, _CHUNK_STAGES = 16, 1000
 # With a precision, a row is looked at after 1, 2, 3 ... chunks, and later each time it has grown by this.
 _GROWTH = 1.25
@@ -103,7 +103,10 @@ def _solve(
     def tasks() -> Iterator[ExactTask]:
         for group in groups:
             together = {None: _EXACT_CASES, Clock.TIME_TO_KILL: _EXACT_CHAINS}.get(group.model.clock, 1)
-            alone = distribution or (group.model.until and not group.model.clock)
+            together = _EXACT_FIGHTS if group.model.plays_together and not needs_exact(group) else together
+            alone = (
+                distribution or (group.model.until and not group.model.clock) or group.model.likely_too_big
+            )
             insisting = method.engine == "exact" or needs_exact(group)
             for cases in group.in_parts(1 if alone else together):
                 yield ExactTask(cases, group.turn_limit(method.max_turns), insisting, distribution)
@@ -128,7 +131,7 @@ def _solve(
 def _sample(
     groups: Sequence[Cases], method: Method, runner: Runner, distribution: str | None, answers: Answers
 ) -> None:
-    groups = [part for group in groups for part in _as_sampled(group)]
+    groups = [part for group in groups for part in _as_sampled(group, method.most_trials)]
     for group in groups:
         for position, number in enumerate(group.numbers.tolist()):
             answers.sampled[number] = group.some([position]), defaultdict(Counter)
@@ -156,10 +159,11 @@ def _sample(
                 advance((running - answers.imprecise) * (last - done))
 
 
-def _as_sampled(group: Cases) -> list[Cases]:
-    if group.model.plays_together or not group.model.alone:
+def _as_sampled(group: Cases, trials: int) -> list[Cases]:
+    is_together = montecarlo.is_played_together(group.model, trials)
+    if not group.model.alone or (is_together and not group.model.depends_on_other_cases):
         return [group]
-    return [group.alone(position) for position in range(len(group.numbers))]
+    return [group.alone(position, in_bulk=not is_together) for position in range(len(group.numbers))]
 
 
 def _sample_tasks(
@@ -171,7 +175,7 @@ def _sample_tasks(
         if montecarlo.counted_combinations(group.model, sampling):
             together, length = _COUNTED_CASES, _COUNTED_CHUNKS
         else:
-            length, most = _played_sizes(group)
+            length, most = _played_sizes(group, sampling.trials)
             trials = min(len(chunks) * CHUNK, sampling.trials)
             together = min(max(length * CHUNK // trials, 1), most)
         for cases in group.in_parts(together):
@@ -179,11 +183,12 @@ def _sample_tasks(
                 yield SampleTask(cases, sampling, chunks[begin : begin + length])
 
 
-def _played_sizes(group: Cases) -> tuple[int, int]:
+def _played_sizes(group: Cases, trials: int) -> tuple[int, int]:
     """The most chunks, and the most cases, in a task whose trials are played."""
     if group.model.plays_together:
-        width = sum(column[..., :1].nbytes for column in group.some([0]).starts.columns.values())
-        chunks, cases = _TOGETHER_BYTES // (CHUNK * max(width, 1)), _COUNTED_CASES
+        width = _FIGHTER_BYTES * max(len(group.model.stages) // _STAGES_A_FIGHTER, 1)
+        chunks = _TOGETHER_BYTES // (CHUNK * width)
+        cases = _COUNTED_CASES if montecarlo.is_played_together(group.model, trials) else _PLAYED_CASES
     else:
         chunks, cases = _CHUNK_STAGES // max(len(group.model.stages), 1), _PLAYED_CASES
     return min(max(chunks, 1), _PLAYED_CHUNKS), cases

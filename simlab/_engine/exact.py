@@ -26,7 +26,7 @@ def budget_for(insisting: bool) -> Budget:
 
 
 def solve(model: Model, starts: States, turns: int, budget: Budget) -> dict[str, NDArray[np.float64]]:
-    """Each metric, for each start. A fight takes one start at a time."""
+    """Each metric, for each start. The starts of a fight must each have their own CASE."""
     if model.parts:
         solved = (solve(part, _start_of(part, model, starts), turns, budget) for part in model.parts)
         return {name: values for figures in solved for name, values in figures.items()}
@@ -38,10 +38,10 @@ def solve(model: Model, starts: States, turns: int, budget: Budget) -> dict[str,
     course = follow(model, chain, turns)
     figures = _metrics(model, _whole(course), chain.states)
     if model.clock is Clock.FIGHT:
-        ended = course.ended_on.sum()
-        mean = course.ended_on @ np.arange(len(course.ended_on)) / ended if ended else np.nan
         figures["unfinished"] = _chance(_whole(course), ~chain.ended, np.ones_like(chain.ended))
-        figures["turns_mean"] = np.array([mean])
+        figures["turns_mean"] = _ratio(
+            np.arange(len(course.ended_on)) @ course.ended_on, course.ended_on.sum(0)
+        )
     return figures
 
 
@@ -50,9 +50,9 @@ def _start_of(part: Model, whole: Model, starts: States) -> States:
 
 
 def _whole(course: Course) -> Transition:
-    """From the one start to each state in which play can stop."""
+    """From each start to each state in which play can stop."""
     (possible,) = course.possible.nonzero()
-    return Transition(np.zeros(len(possible), np.intp), possible, course.final[possible], 1)
+    return Transition(course.start_of[possible], possible, course.final[possible], course.ended_on.shape[1])
 
 
 def _metrics(model: Model, flow: Transition, final: States) -> dict[str, NDArray[np.float64]]:
@@ -97,7 +97,7 @@ def distribution(model: Model, start: States, name: str, turns: int, budget: Bud
         return _histogram(chain.states.measure(model.distributions[name]).take(flow.target), flow.chance)
     doomed = chain.doomed() if endless else np.zeros_like(chain.ended)
     cut_off = course.possible & ~doomed & ~chain.ended
-    listed: dict[float, float] = {turn: chance for turn, chance in enumerate(course.ended_on) if chance}
+    listed: dict[float, float] = {turn: chance for turn, chance in enumerate(course.ended_on[:, 0]) if chance}
     if doomed.any():
         listed[np.inf] = course.final[doomed].sum()
     if course.final[cut_off].sum() > _UNLISTED:
@@ -118,14 +118,15 @@ def _as_chances(possible: dict[float, float], has_unlisted: bool = False) -> dic
 def decisions(model: Model, start: States, turns: int, budget: Budget) -> Iterator[dict[str, Any]]:
     """For each Choice, the open states that best play meets: their description, and expected answers."""
     chain = explore(model, start, budget, turns)
-    for position, answers in follow(model, chain, turns).answered.items():
+    for position, answers in follow(model, chain, turns, counts_answers=True).answered.items():
         layer = chain.layers[position]
         choice = layer.segment.head
         assert isinstance(choice, Choice)
         if not len(answers):
             continue
-        (met,) = (layer.states.holds(choice.open) & (answers.sum(-1) > 0)).nonzero()
+        states = layer.segment.at_head(layer.states)
+        (met,) = (states.holds(choice.open) & (answers.sum(-1) > 0)).nonzero()
         if len(met):
-            described = choice.describe(layer.states.take(met).columns)
+            described = choice.describe(states.take(met).columns)
             columns = {name: np.broadcast_to(column, len(met)) for name, column in described.items()}
             yield {"decision": choice.name, **columns, "no": answers[met, 0], "yes": answers[met, 1]}

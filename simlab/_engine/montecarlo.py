@@ -32,7 +32,9 @@ Tally: TypeAlias = dict[str, Counter[int]]
 """For each metric, and for TURNS, how often each value came up."""
 
 TURNS = "turns"
-_CASE = "simlab case"
+_POSITION = "simlab position"
+# A larger sample gains nothing by sharing an array, and is quicker with luck that has no addresses.
+_MOST_PLAYED_TOGETHER = 2 * CHUNK
 _COUNTED_TOGETHER = 32
 
 
@@ -47,9 +49,13 @@ class Sampling:
     """A distribution to count as well as the metrics."""
 
 
+def is_played_together(model: Model, trials: int) -> bool:
+    return model.plays_together and trials <= _MOST_PLAYED_TOGETHER
+
+
 def tally(model: Model, starts: States, sampling: Sampling, chunks: range) -> list[Tally]:
     """Sample some chunks of each case's trials."""
-    if model.plays_together:
+    if is_played_together(model, sampling.trials):
         return _tally_together(model, starts, sampling, chunks)
     ways = counted_combinations(model, sampling)
     weights = _count_combinations(ways, sampling, chunks) if ways else None
@@ -68,7 +74,10 @@ def tally(model: Model, starts: States, sampling: Sampling, chunks: range) -> li
 
 def _tally_together(model: Model, starts: States, sampling: Sampling, chunks: range) -> list[Tally]:
     """All the cases in one array. Each trial has the luck that it would have with its case alone."""
-    cases, played = States({**starts.columns, _CASE: np.arange(starts.size, dtype=np.int16)}, starts.size), []
+    cases, played = (
+        States({**starts.columns, _POSITION: np.arange(starts.size, dtype=np.int16)}, starts.size),
+        [],
+    )
     for chunk, size in chunk_sizes(sampling.trials, chunks):
         draws, step = Addressed.for_chunk(sampling.seed, chunk, size), max(CHUNK // size, 1)
         for first in range(0, starts.size, step):
@@ -78,7 +87,7 @@ def _tally_together(model: Model, starts: States, sampling: Sampling, chunks: ra
             played.append(Crowd(States(start.columns, own.size), own))
     tallies: list[Tally] = [defaultdict(Counter) for _ in range(starts.size)]
     for ending in Player(model, sampling.max_turns, model.stuck).play_turns(played):
-        case = ending.final.measure(lambda state: state[_CASE]).astype(np.int64)
+        case = ending.final.measure(lambda state: state[_POSITION]).astype(np.int64)
         for number, count in histogram(case, None).items():
             tallies[number][TURNS][ending.turns] += count
         for name, values, given in _measured(model, ending.final, sampling.distribution):

@@ -15,18 +15,17 @@ from simlab._dice.die import Die
 from simlab._engine.branching import die_for
 from simlab._engine.crowds import Crowd, keep_freed_memory, regrouped, still_going
 from simlab._engine.draws import Draws
-from simlab._engine.states import Index, States, picked, spread_out
+from simlab._engine.states import Index, States, picked
 from simlab._errors import StudyError
 from simlab._protocol.model import Event, Measure, Model
 from simlab._protocol.rounds import counting_rounds
 from simlab._protocol.stages import Branch, Choice, Column, DieFor, Roll, Routine, Several, State, Step
-from simlab._protocol.subset import Subset
 
 CUT_OFF = -1
 NEVER = -2
 
 # Picking out more than this share of the trials costs more than playing them all.
-_WORTH_MASKING = 0.3
+_WORTH_MASKING = 0.15
 _STUCK_CHECK_TURNS = 8
 _MOST_REPEATS = 100_000
 
@@ -107,7 +106,7 @@ class Player:
             yield Ending(crowd.live, crowd.draws, CUT_OFF)
 
     def _after_turn(self, crowd: Crowd, turn: int) -> Crowd:
-        self._turn, self._rolled = turn, Counter()
+        self._turn, self._rolled, self._within = turn, Counter(), ""
         stages = self.model.shortcut.stages(crowd.length) if self.model.shortcut else self.model.stages
         return Crowd(States(self._advance(stages, crowd.columns, crowd.draws), crowd.live.size), crowd.draws)
 
@@ -119,8 +118,10 @@ class Player:
                 state = step.after(state, self._routine(step, {n: state[n] for n in step.reads}, draws))
                 continue
             if isinstance(step, Branch):
-                state = self._branch(step, state, draws)
+                state = step.after(state, self._branch(step, state, draws))
                 continue
+            if step.begins:
+                self._within = f"{step.begins}/"
             faces = {
                 name: self._roll(f"{self._turn}/{self._within}{step.name}/{name}", roll, state, draws)
                 for name, roll in step.dice.items()
@@ -137,13 +138,18 @@ class Player:
         return state
 
     def _branch(self, branch: Branch, state: State, draws: Draws) -> State:
-        subset = Subset(branch.taken(state), draws.size, overwrites=self.model.until is not None)
-        result = state
-        if subset.count:
-            subset.picks_all |= branch.is_harmless and subset.count > draws.size * _WORTH_MASKING
-            own = draws if subset.picks_all else draws.among(subset.index)
-            result = self._inside(branch.name, branch.stages, branch.enter(state, subset), own)
-        return branch.after(state, subset, result)
+        inputs = {name: state[name] for name in branch.reads}
+        holds = None if branch.test is None else state[branch.test]
+        share = 1 if holds is None else np.count_nonzero(holds) / len(holds)
+        if share == 1 or (branch.is_harmless and share > _WORTH_MASKING):
+            return self._advance(branch.stages, inputs, draws)
+        if holds is None or not share:
+            return branch.keeps
+        (taken,) = holds.view(bool).nonzero()
+        result = self._advance(
+            branch.stages, States(inputs, draws.size).take(taken).columns, draws.among(taken)
+        )
+        return {name: _replaced(zero, taken, result[name], draws.size) for name, zero in branch.keeps.items()}
 
     def _routine(self, routine: Routine, state: State, draws: Draws) -> State:
         if routine.repeat_while is None:
@@ -188,7 +194,8 @@ def _all_dice(roll: DieFor) -> tuple[Die, ...]:
 def _replaced(column: Column, index: Index, values: Column, size: int) -> Column:
     if len(index) == size:
         return values
-    leading = np.broadcast_shapes(np.shape(column)[:-1], np.shape(values)[:-1])
-    whole = np.broadcast_to(spread_out(column, size), (*leading, size)).astype(np.result_type(column, values))
+    leading = max(np.shape(column)[:-1], np.shape(values)[:-1], key=lambda shape: (len(shape), shape))
+    whole = np.empty((*leading, size), np.result_type(column, values))
+    whole[...] = column
     whole[..., index] = values
     return whole

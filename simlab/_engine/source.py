@@ -8,7 +8,7 @@ from simlab._version import __version__
 
 _ABOVE_THE_RULES = {
     *("__main__", "_cli", "_lab", "_report", "plot", "_balance", "_analysis", "_study"),
-    *("_document", "_output", "_starter", "_starters"),
+    *("_document", "_output", "_advice", "_book", "_starter", "_starters"),
 }
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from math import prod
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,6 +16,8 @@ Index: TypeAlias = NDArray[np.intp]
 
 _FEW_STATES = 2048
 _MERGING_BYTES = 48
+_WORD = 1 << 16
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def is_constant(column: Column) -> bool:
@@ -61,33 +64,31 @@ class States:
     def holds(self, condition: Measure) -> NDArray[np.bool_]:
         return self.measure(condition).astype(bool, copy=False)
 
-    def distinct(self) -> tuple["States", Index]:
+    def distinct(self, *, in_order: bool = False) -> tuple["States", Index]:
         """Each different state once, and where each of these went.
 
-        They come sorted, so that the order of any two does not depend on what else is in the set.
+        They come sorted if they differ in few ways, or if asked to. The order of any two then does not depend
+        on what else is in the set.
         """
-        positions, count = ranks(*self._keys())
-        example = np.empty(count, np.intp)
-        example[positions] = np.arange(self.size)
-        return self.take(example), positions
+        positions, count = _numbered(self._words(), self.size, in_order)
+        return self.take(_examples(positions, count)), positions
 
-    def _keys(self) -> tuple[NDArray[np.int64], int]:
-        keys, span = np.zeros(self.size, np.int64), 1
+    def _words(self) -> list[tuple[NDArray[Any], int]]:
+        """The states as a few numbers, each below its span. Small ones are packed, for speed."""
+        words: list[tuple[NDArray[Any], int]] = []
         for rows in self._varying_rows():
             for row, low, high in zip(rows, rows.min(1).tolist(), rows.max(1).tolist(), strict=True):
-                if low == high:
+                if (width := high - low + 1) == 1:
                     continue
-                width = high - low + 1
-                if span * width >= 1 << 62:
-                    keys, span = ranks(keys, span)
-                if span * width >= 1 << 62:  # a rule's products can nearly fill 64 bits by themselves
-                    (row, width), low = ranks(row - low, width), 0
-                keys *= width
-                keys += row
+                own = row.astype(np.uint16 if width < _WORD else np.int64)
                 if low:
-                    keys -= low
-                span *= width
-        return keys, span
+                    own -= low % _WORD if width < _WORD else low
+                if words and (span := words[-1][1] * width) < _WORD:
+                    packed = words.pop()[0]
+                    packed *= width
+                    own, width = np.add(packed, own, out=own), span
+                words.append((own, width))
+        return words
 
     def _varying_rows(self) -> list[NDArray[Any]]:
         """Blocks of [row, state]. A few states go in one block, which takes far fewer calls to scan."""
@@ -102,17 +103,58 @@ class States:
         return [np.concatenate(blocks, dtype=np.int64)] if blocks and self.size <= _FEW_STATES else blocks
 
 
+def _examples(positions: Index, count: int) -> Index:
+    found = np.empty(count, np.intp)
+    found[positions] = np.arange(len(positions))
+    return found
+
+
+def _numbered(words: Sequence[tuple[NDArray[Any], int]], size: int, in_order: bool) -> tuple[Index, int]:
+    """The same number for states whose words are all the same, and how many numbers that takes."""
+    room = 1 << (62 - size.bit_length())
+    if not in_order and prod(span for _, span in words) > room:
+        hashes = np.zeros(size, np.uint64)
+        for word, _ in words:
+            hashes += word.view(np.uint64) if word.itemsize == 8 else word
+            hashes *= _MIXER
+        positions, count = ranks((hashes >> np.uint64(2 + size.bit_length())).view(np.int64), room)
+        examples = _examples(positions, count).take(positions)
+        if all(np.array_equal(word.take(examples, mode="clip"), word) for word, _ in words):
+            return positions, count
+    keys, span = np.zeros(size, np.int64), 1
+    for word, width in words:
+        if span * width >= 1 << 62:
+            keys, span = ranks(keys, span)
+        if span * width >= 1 << 62:  # a rule's products can nearly fill 64 bits by themselves
+            word, width = ranks(word, width)
+        keys *= width
+        keys += word
+        span *= width
+    return ranks(keys, span)
+
+
 def ranks(keys: NDArray[np.int64], span: int) -> tuple[NDArray[np.int64], int]:
     """Each key's rank among the different keys, which lie in range(span), and how many there are."""
-    if span > 8 * len(keys) + 1024:
+    bits = len(keys).bit_length()
+    if span <= 4 * len(keys) + 1024:
+        seen = np.zeros(span, bool)
+        seen[keys] = True
+        (different,) = seen.nonzero()
+        rank = np.empty(span, np.int64)
+        rank[different] = np.arange(len(different))
+        return rank.take(keys), len(different)
+    if span << bits > 1 << 62 or len(keys) < _FEW_STATES:
         different, positions = np.unique(keys, return_inverse=True)
         return positions, len(different)
-    seen = np.zeros(span, bool)
-    seen[keys] = True
-    (different,) = seen.nonzero()
-    rank = np.empty(span, np.int64)
-    rank[different] = np.arange(len(different))
-    return rank.take(keys), len(different)
+    # Sorting keys that carry their own places is several times as fast as asking for the order.
+    ordered = keys << bits
+    ordered |= np.arange(len(keys))
+    ordered.sort()
+    places, ordered = ordered & ((1 << bits) - 1), ordered >> bits
+    rises = np.zeros(len(keys), np.int64)
+    np.cumsum(ordered[1:] != ordered[:-1], out=rises[1:])
+    ordered[places] = rises
+    return ordered, int(rises[-1]) + 1
 
 
 def joined(parts: Sequence[States]) -> States:

@@ -1,7 +1,7 @@
 """Units of work. Each gives the same plain, JSON-ready result wherever and whenever it runs."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -12,6 +12,7 @@ from simlab._engine.states import States, starting
 from simlab._engine.threads import one_blas_thread
 from simlab._engine.transitions import TooBig
 from simlab._protocol.model import DEFAULT_FIGHT_TURNS, Clock, Model
+from simlab._protocol.stages import CASE
 
 _DEFAULT_TTK_TURNS = 10_000
 
@@ -55,10 +56,18 @@ class Cases:
         chosen = np.asarray(index, np.intp)
         return Cases(self.model, self.setup, self.own_columns.take(chosen), self.numbers[chosen])
 
-    def alone(self, position: int) -> "Cases":
+    def alone(self, position: int, in_bulk: bool = False) -> "Cases":
         """One case, under the leanest model that there is for it."""
-        case = self.some([position])
-        return replace(case, model=self.model.alone(case.own_columns.columns)) if self.model.alone else case
+        case, alone = self.some([position]), self.model.alone
+        if not alone:
+            return case
+        # Nothing is kept of the other cases, so that saved work serves any study that has this one.
+        return Cases(
+            alone(case.own_columns.columns, in_bulk),
+            None,
+            States({CASE: np.zeros(1, np.intp)}, 1),
+            case.numbers,
+        )
 
     def in_parts(self, most: int) -> Iterator["Cases"]:
         count = len(self.numbers)

@@ -1,6 +1,6 @@
 """Sparse transition matrices, and the budget that bounds the work on them.
 
-These use NumPy alone: importing scipy.sparse would take longer than most answers do.
+Only large ones use scipy.sparse, since importing it takes longer than most answers do.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,6 +18,7 @@ BLOCK = 1 << 19
 """How many edges are worked on at once."""
 # Three numbers, and the copy of them that joining or following edges makes.
 _EDGE_BYTES = 48
+_MANY_EDGES = 100_000
 LEAST_CHANCE = float(np.finfo(float).tiny)
 
 
@@ -153,21 +154,46 @@ class Transition:
                 yield slice(self._first_edge[begin], self._first_edge[end])
             begin = end
 
+    @cached_property
+    def _matrix(self) -> Any:
+        from scipy.sparse import csr_array
+
+        return csr_array(
+            (self.chance, self.target, self._first_edge), (self.sources, int(self.target.max()) + 1)
+        )
+
+    def only_from(self, wanted: NDArray[np.bool_]) -> "Transition":
+        (kept,) = wanted.take(self.source).nonzero()
+        return Transition(
+            self.source.take(kept), self.target.take(kept), self.chance.take(kept), self.sources
+        )
+
     def push(self, mass: NDArray[np.float64], targets: int) -> NDArray[np.float64]:
         """Where probability mass on the sources goes."""
+        if len(self.source) >= _MANY_EDGES:
+            moved = mass @ self._matrix
+            return np.pad(moved, (0, targets - len(moved))) if len(moved) < targets else moved
         return totals(self.target, mass.take(self.source) * self.chance, targets)
 
     def pull(self, values: NDArray[Any]) -> NDArray[np.float64]:
         """Each source's expectation of `values` on the targets."""
         return totals(self.source, values.take(self.target) * self.chance, self.sources)
 
+    def pull_again(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """As `pull`, for a caller that will ask many times."""
+        return (
+            self.pull(values)
+            if len(self.source) < _MANY_EDGES
+            else self._matrix @ values[: self._matrix.shape[1]]
+        )
+
     def reached_from(self, possible: NDArray[np.bool_], targets: int) -> NDArray[np.bool_]:
         """The targets that an edge, however unlikely, leads to from the `possible` sources."""
-        return marked(self.target[possible.take(self.source)], targets)
+        return marked(self.target.compress(possible.take(self.source)), targets)
 
     def leading_to(self, wanted: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """The sources from which an edge, however unlikely, leads to a `wanted` target."""
-        return marked(self.source[wanted.take(self.target)], self.sources)
+        return marked(self.source.compress(wanted.take(self.target)), self.sources)
 
 
 def marked(positions: Index, count: int) -> NDArray[np.bool_]:

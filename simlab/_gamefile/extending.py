@@ -10,7 +10,7 @@ from simlab._gamefile.written import Document, Written
 from simlab._protocol.names import folded
 
 FORMAT = 1
-PLAIN_KEYS = ("format", "name", "about", "unit", "turn", "extends")
+PLAIN_KEYS = ("format", "name", "about", "unit", "turn", "extends", "like")
 FIELD_TABLES = ("rules", "scenario", "fighter")
 TABLES = (
     *FIELD_TABLES,
@@ -23,6 +23,10 @@ TABLES = (
     "actions",
     "fight",
 )
+LATER_TABLES = ("terms", "everyone", "spending", "targeting", "refusals")
+"""A game may have a table of entries under one of these names instead."""
+
+_FORMULAS = ("formulas", "terms")
 
 Tables = dict[tuple[str, ...], dict[str, Written]]
 """The keys of each table, such as ("fighter",) or ("columns", "weapons"). The plain keys are under ()."""
@@ -43,14 +47,24 @@ def laid_over(documents: Sequence[Document]) -> Tables:
                 tables[()][name] = written
             elif name in tables["columns",] or name == "profiles":
                 _lay(tables[name,], written.items(limit=None))
-            elif name not in TABLES:
-                raise written.error(_misplaced(name, written, [*PLAIN_KEYS, *TABLES, *tables["columns",]]))
+            elif name not in (*TABLES, *LATER_TABLES):
+                raise written.error(
+                    _misplaced(name, written, [*PLAIN_KEYS, *TABLES, *LATER_TABLES, *tables["columns",]])
+                )
             elif name == "actions":
                 # New actions come first, or an inherited one that can always be taken would hide them.
                 own = written.items()
                 tables[name,] = (
                     {key: own[key] for key in own if key not in tables[name,]} | tables[name,] | own
                 )
+            elif name in _FORMULAS:  # either kind replaces the other
+                own = written.items()
+                for kind in set(_FORMULAS) - {name} - tables["columns",].keys():
+                    replaced = set(map(_name_of, own))
+                    tables[kind,] = {
+                        key: it for key, it in tables[kind,].items() if _name_of(key) not in replaced
+                    }
+                _lay(tables[name,], own)
             elif name != "columns":
                 _lay(tables[name,], written.items(), are_fields=name in FIELD_TABLES)
     return tables
@@ -82,9 +96,9 @@ def _name_of(key: str) -> str:
 
 
 def _lay(below: dict[str, Written], above: Mapping[str, Written], *, are_fields: bool = False) -> None:
-    known = {(_name_of(key) if was.path[0] == "formulas" else folded(key)): key for key, was in below.items()}
+    known = {(_name_of(key) if was.path[0] in _FORMULAS else folded(key)): key for key, was in below.items()}
     for key, written in above.items():
-        old_key = known.get(_name_of(key) if written.path[0] == "formulas" else folded(key), key)
+        old_key = known.get(_name_of(key) if written.path[0] in _FORMULAS else folded(key), key)
         old = below.get(key) if old_key == key else below.pop(old_key, None)
         below[key] = _with_new_default(old, written) if old and are_fields else written
 
@@ -95,7 +109,9 @@ def _with_new_default(old: Written, new: Written) -> Written:
         return new
     kept: dict[str, Any] = dict(old.value)
     is_number = type(new.value) in (int, float)
-    if type(new.value) is not type(kept.get("default")):
+    if "default" not in kept:
+        return replace(new, value={**{k: v for k, v in kept.items() if k != "follows"}, "default": new.value})
+    if type(new.value) is not type(kept["default"]):
         if is_number and isinstance(kept.get("default"), str) and not {"options", "table"} & kept.keys():
             return replace(
                 new,

@@ -1,18 +1,49 @@
 """A game file's fields. The default gives the type."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from simlab._dice.die import Die
 from simlab._errors import StudyError, quoted, unknown
 from simlab._gamefile.written import Written
-from simlab._protocol.fields import STANDINGS, Boolean, Dice, Entry, Field, Number, OneOf, Text, Whole, Wholes
+from simlab._protocol.fields import (
+    STANDINGS,
+    Boolean,
+    Dice,
+    Distance,
+    Entry,
+    Field,
+    Number,
+    OneOf,
+    SomeOf,
+    Text,
+    Whole,
+    Wholes,
+)
 from simlab._protocol.names import folded
 from simlab._rules.tokens import is_name
 
-_KEYS = ("default", "from", "to", "options", "table", "bare", "about", "standing", "alternatives", "headers")
+_KEYS = (
+    *(
+        "default",
+        "type",
+        "from",
+        "to",
+        "options",
+        "synonyms",
+        "table",
+        "bare",
+        "follows",
+        "otherwise",
+        "only",
+    ),
+    *("about", "standing", "alternatives", "headers"),
+)
+COLUMN_KEYS = ("required", "unless", "at_least", "copies")
+_MOST_CHOSEN = 30
 _SIDED_KEYS = ("die", "against", "attack_die", "defence_die", "damage_die", "initiative_die")
 _LOOKS_LIKE_DICE = re.compile(r"(?<![a-z])d[0-9%]", re.IGNORECASE)
 # Settings reach the rules as attributes of a mapping, and these would hide its methods.
@@ -20,11 +51,46 @@ _METHODS = ("get", "items", "keys", "values")
 _LONGEST_LIST = 200
 
 
-def check_names(declared: Mapping[str, Written], taken: Collection[str] = ()) -> None:
+@dataclass(frozen=True)
+class _Penalties(Wholes):
+    """A book prints these with a minus or without, and may leave out the first if that is 0."""
+
+    def parse(self, value: Any) -> tuple[int, ...]:
+        if isinstance(value, list | tuple) and len(value) == len(self.default) - 1:
+            value = [0, *value]
+        return tuple(map(abs, super().parse(value)))
+
+
+@dataclass(frozen=True)
+class _OneOrEach(Wholes):
+    """One number stands for a list of the same."""
+
+    def parse(self, value: Any) -> tuple[int, ...]:
+        numbers = value if isinstance(value, list | tuple) else [value]
+        return super().parse([*numbers] * len(self.default) if len(numbers) == 1 else numbers)
+
+    def plain(self, value: Any) -> Any:
+        return value[0] if isinstance(value, tuple) and len(set(value)) == 1 else value
+
+
+_TYPES: dict[str, Callable[[Any], Field]] = {
+    "whole": Whole,
+    "number": Number,
+    "distance": partial(Number, distance=True),
+    "text": Text,
+    "penalties": lambda default: _Penalties(tuple(default)),
+    "one or each": lambda default: _OneOrEach(tuple(default)),
+}
+
+
+def check_names(
+    declared: Mapping[str, Written], taken: Collection[str] = (), *, in_parts: bool = False
+) -> None:
     """Rules must be able to write these names, and studies to tell them apart."""
     seen: dict[str, str] = {}
     for name, written in declared.items():
-        if not is_name(name) or name.startswith("_"):
+        parts = name.replace("-", "_").split(".") if in_parts and "." in name else [name]
+        if not all(map(is_name, parts)) or name.startswith("_"):
             fixed = re.sub(r"\W+", "_", name).strip("_")
             example = fixed if is_name(fixed) else f"my_{fixed}"
             raise written.error(
@@ -44,9 +110,10 @@ def read_fields(
 
 
 def read_field(written: Written, tables: Collection[str], stats: Sequence[str]) -> Field:
-    keys = written.items(_KEYS) if isinstance(written.value, Mapping) else {"default": written}
+    known = (*_KEYS, *COLUMN_KEYS) if written.path[0] == "columns" else _KEYS
+    keys = written.items(known) if isinstance(written.value, Mapping) else {"default": written}
     given = {name: each.value for name, each in keys.items()}
-    if "default" not in given:
+    if given.setdefault("default") is None and "type" not in given:
         raise written.error("it has no default; give one, as in { default = 3, from = 0, to = 5 }")
     with written.blamed():
         setting = _of_its_type(written.path[-1], given, tables, stats)
@@ -63,6 +130,8 @@ def read_field(written: Written, tables: Collection[str], stats: Sequence[str]) 
     }
     about = keys["about"].words() if "about" in keys else ""
     setting = replace(setting, about=about, standing=given.get("standing", "stated"), **lists)  # type: ignore[arg-type]
+    if "follows" in keys:
+        setting = replace(setting, follows=keys["follows"].words())
     with written.blamed():
         for header in setting.headers:
             Text().parse(header)
@@ -80,17 +149,21 @@ def _of_its_type(name: str, given: Mapping[str, Any], tables: Collection[str], s
         if not isinstance(given["table"], str) or given["table"] not in tables:
             raise StudyError(f"{unknown('table', given['table'], tables)} (a table needs a [columns.NAME])")
         return Entry(default, given["table"])
-    if "options" in given:
-        options = given["options"]
-        if not isinstance(options, list) or not options or not all(isinstance(each, str) for each in options):
-            raise StudyError('options is a list of words, like ["hit", "miss"]; for numbers, use from and to')
-        if len({folded(Text().parse(option)) for option in options}) < len(options):
-            raise StudyError("two of its options are the same; remove one")
-        return OneOf(default, tuple(options))
+    kind = given.get("type")
+    if kind not in (None, *_TYPES, "dice", "word"):
+        raise unknown("type", kind, (*_TYPES, "dice", "word"))
+    if "options" in given or kind == "word":
+        return _of_options(default, given)
+    if kind in ("penalties", "one or each") and not (
+        isinstance(default, list) and 0 < len(default) <= _LONGEST_LIST
+    ):
+        raise StudyError(f"{kind} is a type of list; give it a default such as [0, 1, 2]")
+    if kind in _TYPES:
+        return _TYPES[kind](default)
     dice = Dice(default, bare=given.get("bare", "sides" if name in _SIDED_KEYS else "fixed"), stats=stats)
     if isinstance(default, bool):
         return Boolean(default)
-    if "bare" in given or (name in _SIDED_KEYS and "from" not in given and "to" not in given):
+    if "bare" in given or kind or (name in _SIDED_KEYS and "from" not in given and "to" not in given):
         return dice
     if isinstance(default, int | float):
         return Whole(default) if isinstance(default, int) else Number(default, Whole.low)
@@ -102,6 +175,23 @@ def _of_its_type(name: str, given: Mapping[str, Any], tables: Collection[str], s
             f"write a number, true or false, dice, text, or a list of 1 to {_LONGEST_LIST} numbers"
         )
     return dice if _is_dice(dice) else Text(default or None)
+
+
+def _of_options(default: Any, given: Mapping[str, Any]) -> Field:
+    options, synonyms = given.get("options"), given.get("synonyms", {})
+    if not isinstance(options, list) or not options or not all(isinstance(each, str) for each in options):
+        raise StudyError('options is a list of words, like ["hit", "miss"]; for numbers, use from and to')
+    if len({folded(Text().parse(option)) for option in options}) < len(options):
+        raise StudyError("two of its options are the same; remove one")
+    if not isinstance(synonyms, Mapping) or any(option not in options for option in synonyms.values()):
+        raise StudyError(f'synonyms gives other words for its options, like {{ other = "{options[0]}" }}')
+    if not isinstance(default, list):
+        return (Distance if given.get("type") == "distance" else OneOf)(
+            default, tuple(options), synonyms=synonyms
+        )
+    if len(options) > _MOST_CHOSEN:
+        raise StudyError(f"a list of words has up to {_MOST_CHOSEN} options; split it in two")
+    return SomeOf(tuple(default), tuple(options), synonyms=synonyms)
 
 
 def _is_dice(setting: Dice) -> bool:

@@ -1,7 +1,8 @@
 """A game file's tables of entries, such as its weapons and profiles."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from simlab import _limits as limits
@@ -11,12 +12,14 @@ from simlab._dice.die import Die
 from simlab._errors import StudyError, unknown
 from simlab._gamefile.extending import Tables
 from simlab._gamefile.fields import check_names, read_fields
+from simlab._gamefile.rows import RowRules
 from simlab._gamefile.written import Written
 from simlab._protocol.fields import Entry, Field, Text, Whole, Wholes, parse_settings
 from simlab._protocol.names import folded
 from simlab._protocol.ruleset import Table
 
 LIKE = "like"
+_ASSUMED, _ALIASES = "assumed", "aliases"
 _DEEPEST = 3
 
 
@@ -36,18 +39,36 @@ def read_tables(game: Game, written: Tables, stats: Sequence[str]) -> dict[str, 
     for path, fields in declared.items():
         _count_values(fields, path, columns, written)
     if game.stats or game.changing or written.get((PROFILES,)):
-        columns[PROFILES] = {**game.stats, **changing_fields(game)}
+        own = {**game.stats, **changing_fields(game)}
+        columns[PROFILES] = {key: replace(it, follows=None) if it.follows else it for key, it in own.items()}
     entries = {name: _entries(written.get((name,), {}), fields) for name, fields in columns.items()}
     known = {name: {folded(entry): entry for entry in rows} for name, rows in entries.items()}
     for path, fields in declared.items():
         for key, setting in fields.items():
-            for value in (setting.default, *setting.alternatives):
+            for value in (setting.default, *setting.alternatives) if isinstance(setting, Entry) else ():
                 _check_entry(written[path][key], setting, value, known)
     for name, rows in entries.items():
         for entry, row in rows.items():
             for key, value in row.items():
                 _check_entry(written[name,][entry], columns[name][key], value, known)
-    return {name: Table(fields, entries[name], noun=_singular(name)) for name, fields in columns.items()}
+    return {name: _table(name, fields, entries[name], written) for name, fields in columns.items()}
+
+
+def _table(name: str, fields: Mapping[str, Field], entries: Mapping[str, Any], written: Tables) -> Table:
+    def listed(key: str, known: Collection[str] | None = None) -> Iterator[tuple[str, str]]:
+        for entry, row in written.get((name,), {}).items():
+            if key not in fields and (given := row.get(key)):
+                yield from ((entry, each) for each in given.names(known, "column"))
+
+    rules = RowRules.read(written.get(("columns", name), {}), fields)
+    return Table(
+        {key: replace(it, required=True) if rules.is_always_given(key) else it for key, it in fields.items()},
+        entries,
+        noun=_singular(name),
+        synonyms={alias: entry for entry, alias in listed(_ALIASES)},
+        standings={f"{entry}.{column}": _ASSUMED for entry, column in listed(_ASSUMED, fields)},
+        finish=rules if any(vars(rules).values()) else None,
+    )
 
 
 def _entries(declared: Mapping[str, Written], fields: Mapping[str, Field]) -> dict[str, dict[str, Any]]:
@@ -66,6 +87,8 @@ def _entries(declared: Mapping[str, Written], fields: Mapping[str, Field]) -> di
                     raise cell.error(unknown("entry above this one", cell.value, found))
                 row = dict(found[original])
                 continue
+            if key in (_ASSUMED, _ALIASES) and key not in fields:
+                continue
             try:
                 ((column, parsed),) = parse_settings({key: cell.value}, fields).items()
                 if isinstance(parsed, Die):
@@ -83,6 +106,8 @@ def _entries(declared: Mapping[str, Written], fields: Mapping[str, Field]) -> di
 def _check_entry(
     written: Written, setting: Field, value: Any, known: Mapping[str, Mapping[str, str]]
 ) -> None:
+    if isinstance(setting, Entry) and value is None:
+        raise written.error("it has no default; name one of the table's rows")
     if isinstance(setting, Entry) and folded(value) not in known[setting.table]:
         raise written.error(unknown(_singular(setting.table), value, known[setting.table].values()))
 

@@ -111,6 +111,21 @@ class Written:
     def truth(self) -> bool:
         return bool(self.of_type(bool, "true or false"))
 
+    def names(self, known: Collection[str] | None = None, kind: str = "name") -> tuple[str, ...]:
+        """A list of words, or one by itself."""
+        found = [self.value] if isinstance(self.value, str) else self.value
+        if not isinstance(found, list | tuple) or not all(isinstance(name, str) for name in found):
+            raise self.error(f"{quoted(self.value)} is not a list of names in quotes")
+        for name in found:
+            if known is not None and name not in known:
+                raise self.error(unknown(kind, name, known))
+        return tuple(found)
+
+    def get(self, key: str) -> "Written | None":
+        """One key, if this is a table that has it."""
+        is_there = isinstance(self.value, Mapping) and key in self.value
+        return self.standing_in(key, self.value[key]) if is_there else None
+
     def passage(self) -> Passage:
         if isinstance(self.value, bool | int | float):
             with self.blamed():

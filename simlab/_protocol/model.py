@@ -116,12 +116,14 @@ class Model:
     """Keeps `auto` from trying the exact engine, which a study may still ask for."""
     begin: Callable[[State], State] | None = None
     """Makes the start state from the cases' own columns, in place of `start`."""
-    alone: Callable[[State], "Model"] | None = None
-    """A leaner model for the one case that has these columns."""
+    alone: Callable[[State, bool], "Model"] | None = None
+    """A leaner model for one CASE, whose CASE is 0. With True, it is for a large sample."""
     told: Callable[[State], "Model"] | None = None
     """A model of that one case which narrates a single trial."""
     plays_together: bool = False
     """Whether sampling may play several cases in one array. Each roll then needs an address of its own."""
+    depends_on_other_cases: bool = False
+    """Whether a case's luck might then not be what it would be `alone`."""
 
     @property
     def clock(self) -> Clock | None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -73,6 +73,15 @@ class Table:
     """Checks the values given for one row and may add to them, before defaults. It can look up others."""
 
 
+class Resource(NamedTuple):
+    """Something that a fighter spends, for which best play can be worked out."""
+
+    policy: str
+    """The fighter's key that says when."""
+    situation: tuple[str, ...]
+    """What best play's decisions can be listed by."""
+
+
 @dataclass(frozen=True)
 class Ruleset:
     name: str
@@ -95,6 +104,9 @@ class Ruleset:
     """For each standard analysis that it does not offer, what its designer would add to get it."""
     file: Path | None = None
     """The game file that it was read from."""
+    like: str = ""
+    """The built-in game that it is a version of. Its plans serve, and so do studies written for it."""
+    resources: Mapping[str, Resource] = field(default_factory=dict)
 
 
 def each(function: Callable[..., Any], *columns: Any) -> NDArray[np.object_]:

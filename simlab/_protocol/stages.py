@@ -8,16 +8,16 @@ place, and treat every position on the last axis by itself.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from simlab._dice.die import Die
-
-if TYPE_CHECKING:
-    from simlab._protocol.subset import Subset
 
 Column: TypeAlias = Any
 """An array, or a scalar that stands for one."""
 State: TypeAlias = Mapping[str, Column]
+
+CASE = "simlab case"
+"""The column that tells apart cases which are worked on together. They rise with the cases' order."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,8 @@ class Stage:
     apply: Callable[..., Mapping[str, Column]]
     dice: Mapping[str, Roll] = field(default_factory=dict)
     forget: Sequence[str] = ()
+    begins: str = ""
+    """The part of the turn that starts here. Its name tells its rolls from other uses of the same stages."""
 
     def after(self, state: State, faces: State) -> State:
         return updated(state, self.apply(state, **faces), self.forget)
@@ -81,25 +83,22 @@ class Routine:
 
 @dataclass(frozen=True)
 class Branch:
-    """Stages that run only in the trials where `taken` holds, on the columns that `enter` makes for them.
+    """Stages that run only in the trials where the column `test` is 1, or in all if there is no test.
 
-    `leave` gets the `keeps` that they end with, and gives the columns that change. The exact engine solves a
-    branch once for each distinct input. Its name sets its rolls apart from other uses of the same stages.
+    They see only the columns in `reads`, and the exact engine solves them once for each distinct input.
     """
 
-    name: str
-    taken: Callable[[State], Column]
-    enter: Callable[[State, "Subset"], State]
+    test: str | None
+    reads: Sequence[str]
     stages: Sequence["Step"]
-    keeps: Sequence[str]
-    leave: Callable[[State, "Subset", State], State]
-    otherwise: State = field(default_factory=dict)
-    """New columns, as they are when no trial takes the branch."""
+    keeps: State
+    """The new columns, as they are where the branch is not taken."""
+    forget: Sequence[str] = ()
     is_harmless: bool = False
-    """Whether sampling may run the stages on the other trials too, and drop what comes of them."""
+    """Whether sampling may run the stages on the other trials too, and keep what comes of them."""
 
-    def after(self, state: State, subset: "Subset", result: State) -> State:
-        return {**state, **(self.leave(state, subset, result) if subset.count else self.otherwise)}
+    def after(self, state: State, result: State) -> State:
+        return updated(state, {name: result[name] for name in self.keeps}, self.forget)
 
 
 @dataclass(frozen=True)

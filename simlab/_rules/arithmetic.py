@@ -6,13 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from simlab._protocol.columns import greater, lesser
-from simlab._protocol.model import narrowest
 from simlab._protocol.stages import Column
-from simlab._rules.graph import Graph, Operation, Value
+from simlab._rules.graph import Operation, Value
+from simlab._rules.tables import Tabulating, looking_up
 
-# A table with few changes of value, such as a stat of two or three kinds of fighter, is faster as sums.
-_FEW_STEPS, _MANY_TRIALS = 3, 10_000
+_WORTH_FILLING = 1_000
 
 
 def _comparison(ufunc: np.ufunc) -> Callable[[Column, Column], Column]:
@@ -31,23 +29,27 @@ def _same(value: Column) -> Column:
     return value
 
 
+def _extreme(ufunc: np.ufunc) -> Callable[[Column, Column], Column]:
+    def extreme(left: Column, right: Column) -> Column:
+        if left.size < right.size:
+            left, right = right, left
+        if left.size > _WORTH_FILLING and right.size == 1:  # NumPy's fast loops need two whole arrays
+            right = np.full(left.shape, right.item(), np.result_type(left, right))
+            return ufunc(left, right, out=right)
+        return ufunc(left, right)
+
+    return extreme
+
+
+_larger, _smaller = _extreme(np.maximum), _extreme(np.minimum)
+
+
 @lru_cache(maxsize=4096)
 def _look_up(table: tuple[int, ...]) -> Callable[[Column], Column]:
-    numbers = np.array(table, narrowest(max(map(abs, table))))
-    steps = [(at, rise) for at, rise in enumerate(np.diff(numbers), 1) if rise]
-
-    def look_up(index: Column) -> Column:
-        if len(steps) > _FEW_STEPS or index.size < _MANY_TRIALS or numbers.itemsize > 1:
-            return numbers.take(index, mode="clip")
-        found = numbers[0]
-        for at, rise in steps:
-            found = found + (index >= at).view(np.int8) * rise
-        return found
-
-    return look_up
+    return looking_up(np.array(table))
 
 
-class Arithmetic(Graph):
+class Arithmetic(Tabulating):
     def add(self, left: Value, right: Value) -> Value:
         if left.constant == 0 or right.constant == 0:
             return right if left.constant == 0 else left
@@ -72,7 +74,7 @@ class Arithmetic(Graph):
         return self.subtract(self.constant(0), value)
 
     def multiply(self, left: Value, right: Value) -> Value:
-        if left.constant == 1 or right.constant == 1:
+        if left.constant == 1 or right.constant == 1 or (left is right and (left.low, left.high) == (0, 1)):
             return right if left.constant == 1 else left
         ends = [a * b for a in (left.low, left.high) for b in (right.low, right.high)]
         return self.operation(np.multiply, (left, right), min(ends), max(ends))
@@ -92,12 +94,12 @@ class Arithmetic(Graph):
     def larger(self, left: Value, right: Value) -> Value:
         if left.low >= right.high or right.low >= left.high or left is right:
             return left if left.low >= right.high else right
-        return self.operation(greater, (left, right), max(left.low, right.low), max(left.high, right.high))
+        return self.operation(_larger, (left, right), max(left.low, right.low), max(left.high, right.high))
 
     def smaller(self, left: Value, right: Value) -> Value:
         if left.high <= right.low or right.high <= left.low or left is right:
             return left if left.high <= right.low else right
-        return self.operation(lesser, (left, right), min(left.low, right.low), min(left.high, right.high))
+        return self.operation(_smaller, (left, right), min(left.low, right.low), min(left.high, right.high))
 
     def less(self, left: Value, right: Value) -> Value:
         can = left.low < right.high and left is not right
@@ -143,6 +145,8 @@ class Arithmetic(Graph):
             return yes if test.constant else no
         if no.constant == 0:
             return self.multiply(test, yes)
+        if yes.constant == 1 and 0 <= no.low <= no.high <= 1:
+            return self.either(test, no)
         if yes.constant == 0:
             return self.multiply(self.not_(test), no)
         return self.operation(_select, (test, yes, no), min(yes.low, no.low), max(yes.high, no.high))
@@ -150,6 +154,8 @@ class Arithmetic(Graph):
     def look_up(self, table: Sequence[int], index: Value) -> Value:
         """`index` lies within the table."""
         reachable = table[index.low : index.high + 1]
+        if index.constant is not None:
+            return self.constant(reachable[0])
         if list(reachable) == list(range(index.low, index.high + 1)):
             return index
         return self.operation(_look_up(tuple(table)), (index,), min(reachable), max(reachable))
@@ -157,7 +163,9 @@ class Arithmetic(Graph):
     def known_within(self, value: Value, low: int, high: int) -> Value:
         """The same value, where the caller knows its range better than the operations did."""
         low, high = max(low, value.low), min(high, value.high)
-        return value if (low, high) == (value.low, value.high) else self.operation(_same, (value,), low, high)
+        if value.known or (low, high) == (value.low, value.high):
+            return value
+        return self.applied(_same, (value,), low, high)
 
     def checked(
         self, value: Value, low: int, high: int, witnesses: Sequence[Value], refusal: Callable[..., Any]

@@ -1,6 +1,6 @@
 """What is known while one rule is turned into a graph: its names, its words, and where it has got to."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -13,7 +13,7 @@ from simlab._rules.arithmetic import Arithmetic
 from simlab._rules.function import Function
 from simlab._rules.graph import Value
 from simlab._rules.meanings import Group, Meaning, Number, Ratio, Word, values_in
-from simlab._rules.syntax import Formula, Line, Node
+from simlab._rules.syntax import Call, Formula, Line, Node
 from simlab._rules.telling import Teller, shown
 
 
@@ -27,15 +27,21 @@ class World(Protocol):
     def outer(self) -> Group:
         """The names that every rule can read, such as actor, rules and the scenario's."""
 
-    def outer_names(self) -> Sequence[str]: ...
+    def outer_names(self) -> Collection[str]: ...
 
-    def own_names(self) -> Sequence[str]:
+    def own_names(self) -> Collection[str]:
         """A fighter's stats, state and conditions."""
 
     def table_names(self) -> Sequence[str]: ...
 
     def provided(self, name: str, node: Node, own: Group | None) -> Meaning | None:
         """What a name such as turn means, where neither the game nor the rule has a use of its own for it."""
+
+    def function(self, call: Call) -> Meaning | None:
+        """The result of a function that knows about fighters, or None if the call is of no such function."""
+
+    def recalled(self, key: Hashable, work: Callable[[], Meaning]) -> Meaning:
+        """What the work gives, which may be what it gave the last time that it had this key."""
 
     def spellings(self) -> Mapping[str, str]:
         """How a rule writes each of the game's names, such as rules.tie for tie."""
@@ -62,6 +68,12 @@ class Context:
     pool_needs: dict[str, set[Any]]
     """What is read from each pool that a name keeps. A rule is gone through until this stops growing."""
     teller: Teller | None = None
+    prunes: bool = False
+    """Whether to pass over what this study never reaches, in rules that have been checked already."""
+    axes: int = 0
+    """Those of the fighters who are being considered all at once."""
+    asks_if_given: bool = False
+    """Whether a field is being read only to learn if the study gives it."""
     no_dice: str = ""
     """Where dice are not allowed, the name of that place."""
     graph: Arithmetic = field(default_factory=Arithmetic)
@@ -74,13 +86,16 @@ class Context:
     visits: int = 0
     _terms: list[tuple[Node, Meaning]] = field(default_factory=list)
     _depth: int = 0
+    _codes: dict[str, int] = field(default_factory=lambda: {"": 0})
 
     def code_of(self, word: str) -> int:
-        if word not in self.words:
+        if (code := self._codes.setdefault(word, len(self.words))) == len(self.words):
             self.words.append(word)
-        return self.words.index(word)
+        return code
 
     def word(self, options: Sequence[str], pick: Value, known: frozenset[str] | None) -> Word:
+        if pick.constant is not None:
+            return Word(self.graph.constant(self.code_of(options[pick.low])), known)
         return Word(self.graph.look_up([self.code_of(option) for option in options], pick), known)
 
     def address(self, node: Node | Line) -> str:
@@ -88,22 +103,29 @@ class Context:
         line, part = (node, "") if isinstance(node, Line) else (node.line, f":{node.label}")
         return f"{self.frame.address}/{line.key}:{line.label}{part}"
 
-    @contextmanager
-    def visiting(self, line: Line) -> Iterator[None]:
+    def visiting(self, line: Line) -> "Context":
+        """For use in a with statement, which is entered for every term and so is kept light."""
         self._depth, self.visits = self._depth + 1, self.visits + 1
         if self._depth > limits.RULE_DEPTH.most or self.visits > limits.RULE_SIZE.most:
             with line.blamed():
                 limits.RULE_DEPTH.check(self._depth)
                 limits.RULE_SIZE.check(self.visits)
-        yield
+        return self
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
         self._depth -= 1
 
     @contextmanager
     def within(self, frame: Frame, *, told: bool = True) -> Iterator[None]:
         outer = self.frame, self.teller, self._terms
         self.frame, self.teller, self._terms = frame, self.teller if told else None, []
-        yield
-        self.frame, self.teller, self._terms = outer
+        try:
+            yield
+        finally:
+            self.frame, self.teller, self._terms = outer
 
     def begin_line(self) -> None:
         self._terms = []

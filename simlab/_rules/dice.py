@@ -108,6 +108,8 @@ def as_fixed_part(graph: Arithmetic, dice: Dice, factors: Sequence[int], pick: V
 
 
 def either(graph: Arithmetic, test: Value, yes: Dice, no: Dice) -> Dice:
+    if test.constant is not None and (yes if test.constant else no).rolled:
+        return yes if test.constant else no
     absent = DieChoice((_NOTHING,), graph.constant(0))
 
     def joined(first: Mapping[str, DieChoice], second: Mapping[str, DieChoice]) -> dict[str, DieChoice]:
@@ -148,6 +150,8 @@ def as_one_die(context: Context, node: Node, dice: Dice) -> DieChoice:
 
 
 def refuse_dice(context: Context, node: Node) -> None:
+    if context.graph.block.axes and not context.graph.is_for_all and not context.no_dice:
+        raise node.error(f"{node.text} is rolled for only some of the targets; roll it before the if")
     if context.no_dice:
         raise node.error(
             f"{node.text} rolls dice, and {context.no_dice} cannot roll; use a number, a stat or most(...)"

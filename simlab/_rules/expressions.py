@@ -49,7 +49,7 @@ class Expressions:
             context.note_term(node, result, Dice({"": meaning.die}, {}, self.graph.constant(0)))
         else:
             result = meaning
-            if isinstance(node, _TERMS):
+            if isinstance(node, _TERMS) and not (isinstance(node, syntax.Name) and isinstance(result, Group)):
                 context.note_term(node, result)
         return result
 
@@ -80,6 +80,8 @@ class Expressions:
             match node:
                 case syntax.Conditional(test=test, then=then, otherwise=otherwise):
                     holds = self.truth(test)
+                    if self.context.prunes and holds.constant is not None:
+                        return self.dice(then if holds.constant else otherwise)
                     yes, no = self._dice_where(holds, then), self._dice_where(graph.not_(holds), otherwise)
                     return dice.either(graph, holds, yes, no)
                 case syntax.Arithmetic(operator="+", left=left, right=right):
@@ -225,7 +227,10 @@ class Expressions:
         if position + 1 == len(node.operators):
             return Number(holds, is_truth=True)
         with self.context.visiting(node.line):
-            return branched(self.context, holds, partial(self._chain, node, position + 1, right), Unset)
+            return branched(self.context, holds, partial(self._chain, node, position + 1, right), self._false)
+
+    def _false(self) -> Number:
+        return Number(self.graph.constant(0), is_truth=True)
 
     def _same_words(self, node: Node, sign: str, *sides: tuple[Node, Meaning]) -> Value:
         words = []
@@ -240,7 +245,12 @@ class Expressions:
             raise node.error(f"text has no order, so {sign} cannot compare it; write == or !=")
         for (side, _), other in zip(sides, reversed(words), strict=True):
             quoted = side.value if isinstance(side, syntax.Literal) else None
-            if isinstance(quoted, str) and other.options and quoted not in other.options:
+            if (
+                isinstance(quoted, str)
+                and other.options
+                and not self.context.prunes
+                and quoted not in other.options
+            ):
                 raise node.error(unknown("option", quoted, sorted(other.options)))
         return self.graph.compare(sign, words[0].code, words[1].code)
 
@@ -250,10 +260,13 @@ class Expressions:
         so_far = self.truth(operands[0])
         for operand in operands[1:]:
             open_yet = so_far if needs_all else graph.not_(so_far)
-            rest = branched(self.context, open_yet, lambda it=operand: Number(self.truth(it)), Unset)  # type: ignore[misc]
+            rest = branched(self.context, open_yet, partial(self._tested, operand), self._false)
             assert isinstance(rest, Number)
             so_far = rest.value if needs_all else graph.either(so_far, rest.value)
         return Number(so_far, is_truth=True)
+
+    def _tested(self, node: Node) -> Number:
+        return Number(self.truth(node), is_truth=True)
 
     def _conditional(self, node: syntax.Conditional) -> Meaning:
         context, test, sides = self.context, self.truth(node.test), []
@@ -263,7 +276,7 @@ class Expressions:
             return sides[-1]
 
         result = branched(context, test, partial(side, node.then), partial(side, node.otherwise))
-        if all(isinstance(meaning, Group) for meaning in sides):
+        if len(sides) == 2 and all(isinstance(meaning, Group) for meaning in sides):
             return self._either_group(node, test, *sides)  # type: ignore[arg-type]
         if isinstance(result, Clash):
             raise node.error(f"{node.text} gives {' or '.join(result.kinds)}; make both sides the same kind")

@@ -1,16 +1,23 @@
 """The functions that every rule has."""
 
 from collections.abc import Callable, Mapping
-from functools import partial, reduce
+from fractions import Fraction
+from functools import lru_cache, partial, reduce
+from operator import attrgetter
 from typing import NamedTuple
 
+import numpy as np
+
 from simlab import _limits as limits
+from simlab._dice.die import Die
+from simlab._dice.targets import closest_tn
+from simlab._errors import unknown
 from simlab._output.prose import counted
 from simlab._rules import dice, numbers, pools, syntax
 from simlab._rules.expressions import Expressions
 from simlab._rules.function import Function
 from simlab._rules.hints import unknown_function
-from simlab._rules.meanings import Dice, Meaning, Number, Pool, UnrolledPool, Unset
+from simlab._rules.meanings import Dice, Meaning, Number, Pool, UnrolledPool, Unset, Word, Words
 from simlab._rules.syntax import Call, Formula, Node
 
 _MIRRORED = str.maketrans("<>", "><")
@@ -62,6 +69,63 @@ def _dice_alone(reader: Expressions, call: Call) -> Meaning:
 def _most(reader: Expressions, call: Call) -> Meaning:
     highest = dice.highest_result(reader.graph, _dice_in(reader, call))
     return _noted(reader, call, Number(reader.context.limited(call, highest, limits.RULE_VALUE)))
+
+
+def _of_dice(measure: Callable[[Die], int], reader: Expressions, call: Call) -> Meaning:
+    die = dice.as_one_die(reader.context, call, _dice_in(reader, call))
+    return _noted(reader, call, Number(reader.graph.look_up([*map(measure, die.options)], die.pick)))
+
+
+def _tn_for(reader: Expressions, call: Call) -> Meaning:
+    context, graph = reader.context, reader.graph
+    die = dice.as_one_die(context, call, _dice_in(reader, call))
+    percent = graph.larger(
+        graph.smaller(reader.whole(call.arguments[1]), graph.constant(100)), graph.constant(0)
+    )
+    percents = range(percent.low, percent.high + 1)
+    tns = [_closest_tn(option, each) for option in die.options for each in percents]
+    row = graph.multiply(die.pick, graph.constant(len(percents)))
+    index = graph.add(row, graph.subtract(percent, graph.constant(percent.low)))
+    is_real = graph.look_up([int(option.lowest < option.highest) for option in die.options], die.pick)
+    context.checked(
+        call, is_real, 1, 1, lambda _: "it always gives the same, so no TN sets its chance; use a real die"
+    )
+    return _noted(reader, call, Number(graph.look_up(tns, index)))
+
+
+@lru_cache(maxsize=4096)
+def _closest_tn(die: Die, percent: int) -> int:
+    return closest_tn(die, Fraction(percent, 100)) if die.lowest < die.highest else die.lowest
+
+
+def _given(reader: Expressions, call: Call) -> Meaning:
+    context, (node,) = reader.context, call.arguments
+    if not isinstance(node, syntax.Name | syntax.Member):
+        raise call.error("given takes a key; write given(tn) or given(actor.shield)")
+    owner = reader.group(node.owner) if isinstance(node, syntax.Member) else None
+    context.asks_if_given = True
+    found = owner.member(node.name, node) if owner else reader.unrolled(node)
+    if context.asks_if_given:
+        raise call.error(f"{node.text} is not a key of a study; give a field with no default")
+    return found
+
+
+def _has(reader: Expressions, call: Call) -> Meaning:
+    context, graph = reader.context, reader.graph
+    held, wanted = (reader.settled(argument) for argument in call.arguments)
+    if not isinstance(held, Words) or not isinstance(wanted, Word | Words):
+        raise call.error('has takes a list of words and a word; write has(actor.feats, "dodge")')
+    if isinstance(literal := call.arguments[1], syntax.Literal) and literal.value not in held.options:
+        raise call.error(unknown("option", literal.value, held.options))
+    bit_of = {word: 1 << at for at, word in enumerate(held.options)}
+    if isinstance(wanted, Word):
+        bits = graph.look_up([bit_of.get(word, 0) for word in context.words], wanted.code)
+    elif wanted.options == held.options:
+        bits = wanted.bits
+    else:
+        raise call.error("these two lists have different options; ask for one word at a time")
+    shared = graph.operation(np.bitwise_and, (held.bits, bits), 0, min(held.bits.high, bits.high))
+    return _noted(reader, call, Number(graph.truth(shared), is_truth=True))
 
 
 def _pool(reader: Expressions, call: Call) -> Meaning:
@@ -150,11 +214,24 @@ BUILT_IN = {
 }
 
 
+LATER = {
+    "least": BuiltIn(partial(_of_dice, attrgetter("lowest")), "least(die)"),
+    "sides": BuiltIn(partial(_of_dice, attrgetter("sides")), "sides(die)"),
+    "tn_for": BuiltIn(_tn_for, "tn_for(die, 50)", 2, 2),
+    "given": BuiltIn(_given, "given(tn)"),
+    "has": BuiltIn(_has, 'has(actor.feats, "dodge")', 2, 2),
+}
+"""A game may have formulas of its own under these names."""
+
+
 def called_by(call: Call, formulas: Mapping[str, Formula | Function]) -> Formula | Function | BuiltIn:
     """What a call names, if that takes so many arguments."""
-    found, count = formulas.get(call.name) or BUILT_IN.get(call.name), len(call.arguments)
+    found, count = (
+        formulas.get(call.name) or BUILT_IN.get(call.name) or LATER.get(call.name),
+        len(call.arguments),
+    )
     if found is None:
-        raise unknown_function(call, [*formulas, *BUILT_IN])
+        raise unknown_function(call, [*formulas, *BUILT_IN, *LATER])
     if isinstance(found, BuiltIn) and not found.fewest <= count <= found.most:
         example = found.example
     elif isinstance(found, Formula) and count != len(found.parameters):

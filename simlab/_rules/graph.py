@@ -5,13 +5,14 @@ position of its own: it is worked out as soon as its operands are, so that a rol
 Only rolls, checks and the blocks that hold them come in an order.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from simlab._dice.die import Die
 from simlab._protocol.model import narrowest
@@ -28,6 +29,10 @@ class Block:
     loop: str = ""
     """For a block that runs again while its test holds: where it is written."""
     exits: list["Exit"] = field(default_factory=list)
+    may_not_end: bool = False
+    """Whether it is a loop that has to run even if nothing comes of it, to find out."""
+    axes: int = 0
+    """Those of its test and the tests around it."""
 
     def lies_in(self, other: "Block") -> bool:
         return self is other or (self.parent is not None and self.parent.lies_in(other))
@@ -43,6 +48,9 @@ class Value:
     """How many of its block's effects must come first."""
     source: "Operation | Effect | Exit | None" = None
     """None for a constant or an input."""
+    axes: int = 0
+    """A bit for each axis of fighters that it may vary along. The first lies next to that of the trials."""
+    known: "Known | None" = None
 
     @property
     def constant(self) -> int | None:
@@ -51,6 +59,14 @@ class Value:
     @property
     def dtype(self) -> type[np.signedinteger[Any]]:
         return narrowest(max(-self.low, self.high))
+
+
+@dataclass(eq=False, slots=True)
+class Known:
+    """The numbers of a value that no roll affects, as [index, case]. Either axis may have length 1."""
+
+    numbers: NDArray[np.int64]
+    index: Value | None
 
 
 @dataclass(eq=False, slots=True)
@@ -92,7 +108,21 @@ class Exit:
     dtype: type[np.signedinteger[Any]]
 
 
-Effect: TypeAlias = Roll | Act | Block
+@dataclass(eq=False, slots=True)
+class Decision:
+    """A yes or no that best play makes. The operands describe the situation, under the `labels`."""
+
+    name: str
+    labels: tuple[str, ...]
+    operands: tuple[Value, ...]
+    result: Value
+
+
+Effect: TypeAlias = Roll | Act | Decision | Block
+
+
+class NeedsOneFighter(Exception):
+    """What is being followed for all fighters at once has to be followed for each alone."""
 
 
 class Graph:
@@ -100,46 +130,62 @@ class Graph:
         self.root = self.block = Block()
         self._numbers = count()
         self._known: dict[Hashable, Value] = {}
+        self.effects_made = 0
+        self.is_for_all = False
+        """Whether a rule is being followed for all fighters at once."""
 
     def _name(self) -> str:
         return f"#{next(self._numbers)}"
 
     def constant(self, number: int) -> Value:
-        return self.span(number, number)
+        return self._known.get((number, number, 0)) or self.span(number, number)
 
-    def span(self, low: int, high: int) -> Value:
+    def span(self, low: int, high: int, axes: int = 0) -> Value:
         """A bare range. Unless it is a constant, it cannot be worked out."""
-        if (low, high) not in self._known:
-            self._known[low, high] = Value(self._name(), int(low), int(high), self.root)
-        return self._known[low, high]
+        key = low, high, 0 if low == high else axes
+        if key not in self._known:
+            self._known[key] = Value(self._name(), int(low), int(high), self.root, axes=key[2])
+        return self._known[key]
 
-    def input(self, column: str, low: int, high: int) -> Value:
+    def input(self, column: str, low: int, high: int, axes: int = 0) -> Value:
         if low == high:
             return self.constant(low)
-        return self._known.setdefault(column, Value(column, low, high, self.root))
+        return self._known.setdefault(column, Value(column, low, high, self.root, axes=axes))
 
-    def stand_in(self, column: str, value: Value) -> None:
-        """From now on, this value serves as that input."""
-        self._known[column] = value
-
-    def operation(
-        self, function: Callable[..., Any], operands: Sequence[Value], low: int, high: int
+    def applied(
+        self,
+        function: Callable[..., Any],
+        operands: Sequence[Value],
+        low: int,
+        high: int,
+        axes: int | None = None,
     ) -> Value:
+        """A function of whole arrays. Unless its `axes` are given, it works element by element."""
         if low == high:
             return self.constant(low)
         key = (function, *operands, low, high)
         if key not in self._known:
-            depth, after = max((operand.block.depth, operand.after) for operand in operands)
-            block = next(operand.block for operand in operands if operand.block.depth == depth)
+            block, after, joint = self.root, 0, 0
+            for operand in operands:
+                joint |= operand.axes
+                if (operand.block.depth, operand.after) > (block.depth, after):
+                    block, after = operand.block, operand.after
             source = Operation(function, tuple(operands), len(self._known))
-            self._known[key] = Value(self._name(), low, high, block, after, source)
+            self._known[key] = Value(
+                self._name(), low, high, block, after, source, joint if axes is None else axes
+            )
         return self._known[key]
 
-    def _result(self, low: int, high: int) -> Value:
-        return Value(self._name(), low, high, self.block, len(self.block.effects) + 1)
+    def _result(self, low: int, high: int, operands: Sequence[Value] = ()) -> Value:
+        axes = self.block.axes
+        for operand in operands:
+            axes |= operand.axes
+        return Value(self._name(), low, high, self.block, len(self.block.effects) + 1, axes=axes)
 
-    def _add(self, effect: Roll | Act) -> Value:
-        effect.result.source = effect
+    def _add(self, effect: Roll | Act | Decision) -> Value:
+        if self.is_for_all and not isinstance(effect, Act):
+            raise NeedsOneFighter
+        effect.result.source, self.effects_made = effect, self.effects_made + 1
         self.block.effects.append(effect)
         return effect.result if effect.result.constant is None else self.constant(effect.result.low)
 
@@ -155,13 +201,16 @@ class Graph:
         return self._add(Roll(address, make, tuple(operands), self._result(low, high)))
 
     def act(self, function: Callable[..., Any], operands: Sequence[Value], low: int, high: int) -> Value:
-        return self._add(Act(function, tuple(operands), self._result(low, high)))
+        return self._add(Act(function, tuple(operands), self._result(low, high, operands)))
+
+    def decision(self, name: str, situation: Mapping[str, Value]) -> Value:
+        return self._add(Decision(name, tuple(situation), tuple(situation.values()), self._result(0, 1)))
 
     @contextmanager
-    def inner_block(self) -> Iterator[Block]:
+    def inner_block(self, axes: int = 0) -> Iterator[Block]:
         """A block that is thrown away, unless it is then attached."""
         outer = self.block
-        self.block = Block(outer, outer.depth + 1)
+        self.block = Block(outer, outer.depth + 1, axes=outer.axes | axes)
         try:
             yield self.block
         finally:
@@ -172,7 +221,7 @@ class Graph:
         self.block.effects.append(block)
 
     def exit_of(self, block: Block, inner: Value) -> Value:
-        """An attached block's value as it is seen from outside: 0 where the block did not run."""
+        """An attached block's value, seen from outside. Where the block did not run, it means nothing."""
         if inner.block is not block:
             return inner
         if (Exit, inner) not in self._known:
@@ -181,16 +230,17 @@ class Graph:
             self._known[Exit, inner] = self.after_block(leaving, min(inner.low, 0), max(inner.high, 0))
         return self._known[Exit, inner]
 
-    def carried(self, low: int, high: int) -> Value:
+    def carried(self, low: int, high: int, axes: int) -> Value:
         """In a loop's block, a value that each round takes from the last. Its Exit is filled in later."""
         if low == high:
             return self.constant(low)
-        value = Value(self._name(), low, high, self.block)
+        value = Value(self._name(), low, high, self.block, axes=axes | self.block.axes)
         value.source = Exit(self.block, value, value, value.name, value.dtype)
         self.block.exits.append(value.source)
         return value
 
     def after_block(self, leaving: Exit, low: int, high: int) -> Value:
+        after = self.block.effects.index(leaving.block) + 1
         return Value(
-            leaving.name, low, high, self.block, self.block.effects.index(leaving.block) + 1, leaving
+            leaving.name, low, high, self.block, after, leaving, leaving.inner.axes | leaving.block.axes
         )

@@ -1,8 +1,8 @@
 """Instructions on named columns, and stages made of them. A column is dropped after its last use."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache, partial
+from dataclasses import dataclass, replace
+from functools import cache, partial, reduce
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,12 +10,14 @@ import numpy as np
 from simlab._protocol import stages
 from simlab._protocol.model import narrowest
 from simlab._protocol.rounds import counting_rounds
-from simlab._protocol.stages import Column, DieFor, Stage, State, Step
-from simlab._rules.graph import Block, Roll, Value
+from simlab._protocol.stages import Branch, Choice, Column, DieFor, Stage, State, Step
+from simlab._rules.graph import Act, Block, Decision, Roll, Value
 
 Columns: TypeAlias = dict[str, Column]
 
-_FACE = "face"
+_FACE, _ANSWER = "face", "answer"
+_WITHIN = "within"
+"""In a block with no dice, which is run on whole arrays: the elements that have come into it."""
 # With no more dice than this to choose among, sampling lists them all and does not sort the trials by die.
 _LISTED_DICE = 64
 
@@ -30,6 +32,12 @@ class Instruction:
     step: Step | None = None
     """A block with dice in it, which is for the engines to run."""
     is_harmless: bool = True
+    decides: tuple[Decision, tuple[str, ...]] | None = None
+    """A decision whose answer `run` takes, and the tests that must hold for it to be open."""
+
+    @property
+    def is_plain(self) -> bool:
+        return not (self.roll or self.step or self.decides)
 
 
 def are_harmless(instructions: Iterable[Instruction]) -> bool:
@@ -114,20 +122,63 @@ def rolled(roll: Roll) -> list[Instruction]:
     ]
 
 
-def run_where(
-    test: str,
-    reads: Iterable[str],
-    run: Callable[[Columns], Columns],
-    writes: Sequence[str],
-    columns: Columns,
-) -> None:
-    shape = np.broadcast_shapes(*(columns[name].shape for name in (test, *reads)))
-    taken = np.broadcast_to(columns[test], shape).astype(bool)
-    if taken.any():
-        result = run({name: np.broadcast_to(columns[name], shape)[taken] for name in reads})
-        for name in writes:
-            columns[name] = np.broadcast_to(columns[name], shape).copy()
-            columns[name][taken] = result[name]
+def acted(act: Act) -> Instruction:
+    def where_reached(*operands: Column, within: Column) -> Column:
+        within, *spread = np.broadcast_arrays(within, *operands)
+        found, reached = np.full(within.shape, act.result.low, act.result.dtype), within.astype(bool)
+        found[reached] = act.function(*(operand[reached] for operand in spread))
+        return found
+
+    everywhere = applied(act.function, act.operands, act.result)
+    assert everywhere.run
+
+    def run(columns: Columns) -> None:
+        within = columns.get(_WITHIN)
+        own = everywhere
+        if within is not None and not within.all():
+            own = applied(partial(where_reached, within=within), act.operands, act.result)
+        assert own.run
+        own.run(columns)
+
+    return replace(everywhere, run=run, is_harmless=False)
+
+
+def decided(decision: Decision) -> Instruction:
+    taking = taken_in(decision.result, _ANSWER)
+    reads = [operand.name for operand in decision.operands if operand.constant is None]
+    return replace(taking, reads=reads, decides=(decision, ()))
+
+
+def _choice(decision: Decision, tests: Sequence[str]) -> Choice:
+    def is_open(state: State) -> Column:
+        return reduce(np.logical_and, (state[test] for test in tests), np.ones(1, bool))
+
+    def describe(state: State) -> State:
+        values = zip(decision.labels, decision.operands, strict=True)
+        return {label: state.get(value.name, np.full(1, value.low)) for label, value in values}
+
+    return Choice(decision.name, _ANSWER, is_open, describe)
+
+
+def _entered(test: str, columns: Columns) -> Column:
+    return columns[test] * columns[_WITHIN] if _WITHIN in columns else columns[test]
+
+
+def conditional(test: str | None, body: Sequence[Instruction], zeros: Columns) -> Instruction:
+    """Instructions that count only where a test holds. They leave the columns of `zeros`."""
+    reads = live_before(body, zeros)[0]
+    all_reads = reads if test is None else [test, *reads]
+    if not all(instruction.is_plain for instruction in body):
+        step = Branch(test, reads, steps_of(body, reads, zeros), zeros, is_harmless=are_harmless(body))
+        return Instruction(all_reads, list(zeros), step=step, is_harmless=step.is_harmless)
+    once = runner(body, zeros)
+
+    def run(columns: Columns) -> None:
+        within = columns.get(_WITHIN, np.ones(1, np.int8)) if test is None else _entered(test, columns)
+        found = once({name: columns[name] for name in reads} | {_WITHIN: within}) if within.any() else zeros
+        columns.update({name: found[name] for name in zeros})
+
+    return Instruction(all_reads, list(zeros), run, is_harmless=are_harmless(body))
 
 
 def looping(
@@ -138,9 +189,10 @@ def looping(
 
     def run(columns: Columns) -> None:
         with counting_rounds(block.loop) as another:
-            while columns[test].any():
+            while (within := _entered(test, columns)).any():
                 another()
-                run_where(test, reads, once, writes, columns)
+                found = once({name: columns[name] for name in reads} | {_WITHIN: within})
+                columns.update({name: np.where(within, found[name], columns[name]) for name in writes})
 
     return run
 
@@ -179,7 +231,7 @@ def runner(instructions: Sequence[Instruction], kept: Iterable[str]) -> Callable
 def steps_of(instructions: Sequence[Instruction], given: Iterable[str], kept: Iterable[str]) -> list[Step]:
     """A stage for each roll, with all that can be worked out before the next."""
     live = live_before(instructions, kept)
-    cuts = [at for at, instruction in enumerate(instructions) if instruction.roll or instruction.step]
+    cuts = [at for at, instruction in enumerate(instructions) if not instruction.is_plain]
     steps: list[Step] = []
     held = set(given)
     for begin, end in zip([0, *cuts], [*cuts, len(instructions)], strict=True):
@@ -187,8 +239,14 @@ def steps_of(instructions: Sequence[Instruction], given: Iterable[str], kept: It
             continue
         run = instructions[begin:end]
         if run and (step := run[0].step):
+            if isinstance(step, Branch):  # so that the exact engine need not copy them for each outcome
+                step = replace(step, forget=sorted(held - set(live[begin + 1])))
+                held -= set(step.forget)
             steps.append(step)
             held, run = held | set(run[0].writes), run[1:]
+        elif run and run[0].decides:
+            steps.append(_choice(*run[0].decides))
+            held.add(_ANSWER)
         steps.append(_stage(run, live[end], held - set(live[end])))
         held = set(live[end])
     return steps

@@ -40,6 +40,15 @@ class Word:
 
 
 @dataclass(frozen=True)
+class Words:
+    """Some of the `options`, as a bit for each."""
+
+    bits: Value
+    options: tuple[str, ...]
+    kind: ClassVar = "a list of words"
+
+
+@dataclass(frozen=True)
 class Numbers:
     items: tuple[Value, ...]
     kind: ClassVar = "a list"
@@ -92,13 +101,17 @@ class Pool:
     kind: ClassVar = "a pool"
 
 
+Assigner: TypeAlias = Callable[[str, Value, Value | None, Node], None]
+"""Takes a member's name, its new value, and the amount if that came of += or -=."""
+
+
 @dataclass(frozen=True)
 class Group:
     """Something with members, such as a fighter, a weapon or the rules."""
 
     label: str
     member: Callable[[str, Node], "Meaning"] = field(compare=False)
-    assign: Callable[[str, Value, Node], None] | None = field(default=None, compare=False)
+    assign: Assigner | None = field(default=None, compare=False)
     word: Word | None = None
     """For an entry of a table, its name."""
     kind: ClassVar = "a group of values"
@@ -119,7 +132,9 @@ class Clash:
     kind: ClassVar = "two kinds of thing"
 
 
-Meaning: TypeAlias = Number | Ratio | Word | Numbers | Dice | UnrolledPool | Pool | Group | Unset | Clash
+Meaning: TypeAlias = (
+    Number | Ratio | Word | Words | Numbers | Dice | UnrolledPool | Pool | Group | Unset | Clash
+)
 
 
 def values_in(meaning: Meaning) -> tuple[Value, ...]:

@@ -7,13 +7,13 @@ from simlab import _limits as limits
 from simlab._rules import numbers, pools
 from simlab._rules.context import Context
 from simlab._rules.graph import Block, Exit, Value
-from simlab._rules.meanings import Clash, Meaning, Number, Numbers, Pool, Ratio, Unset, Word
+from simlab._rules.meanings import Clash, Meaning, Number, Numbers, Pool, Ratio, Unset, Word, Words
 from simlab._rules.syntax import Line, Node
 
 Join: TypeAlias = Callable[[Value, Value], Value]
 Names: TypeAlias = dict[str, Meaning]
 
-_GOING_ON = "going on"
+_GOING_ON, _UNSET = "going on", Unset()
 _PASSES_BEFORE_WIDENING = 2
 _ENDLESS = (
     f"nothing in this loop makes its test false, so it would pass the limit of {limits.ROUNDS.most:,} "
@@ -32,6 +32,8 @@ def merged(context: Context, first: Meaning, second: Meaning, join: Join) -> Mea
             return Ratio(*map(join, numbers.parts(context, one_amount), numbers.parts(context, other_amount)))
         case Word(one, options), Word(other, more):
             return Word(join(one, other), None if options is None or more is None else options | more)
+        case Words(one, names), Words(other, same) if names == same:
+            return Words(join(one, other), names)
         case Numbers(items), Numbers(others) if len(items) == len(others):
             return Numbers(tuple(map(join, items, others)))
         case Pool(addresses, readings), Pool(more_addresses, others_read):
@@ -65,9 +67,11 @@ def branched(
 ) -> Meaning:
     """Follow both paths, and leave each name as the one that `test` picks left it.
 
-    A path that the study never takes is still followed, so that mistakes and types never depend on a study.
+    Unless the context prunes, a path that is never taken is followed too, to find its mistakes and types.
     """
     graph, before = context.graph, context.names
+    if context.prunes and test.constant is not None:
+        return then() if test.constant else otherwise()
     ends: list[tuple[Block | None, Names, Meaning]] = []
     for taken, path in ((test, then), (graph.not_(test), otherwise)):
         context.names = dict(before)
@@ -75,7 +79,7 @@ def branched(
             result = path()
             ends.append((None, context.names, result))
             continue
-        with graph.inner_block() as block:
+        with graph.inner_block(test.axes) as block:
             result = path()
         if taken.constant is None:
             graph.attach(block, taken)
@@ -91,32 +95,55 @@ def branched(
 
     context.names = dict(before)
     for key in {**yes_names, **no_names}:
-        one, other = yes_names.get(key, Unset()), no_names.get(key, Unset())
-        if one is not other:
+        if (one := yes_names.get(key, _UNSET)) is not (other := no_names.get(key, _UNSET)):
             context.names[key] = merged(context, one, other, join)
     return merged(context, yes, no, join)
 
 
-def looped(context: Context, line: Line, going_on: Value, body: Callable[[], Value]) -> None:
+def guarded(context: Context, test: Value, work: Callable[[], Mapping[str, Value]]) -> dict[str, Value]:
+    """Values that are worked out only where a test holds. Elsewhere they mean nothing, and may be 0.
+
+    The engines get the work as a block even if the test always holds, to solve once for each input.
+    """
+    graph, names = context.graph, context.names
+    if test.constant == 0 and context.prunes:
+        return {}
+    context.names = dict(names)
+    with graph.inner_block(test.axes) as block:
+        found = work()
+    context.names = names
+    if test.constant == 0:
+        return dict.fromkeys(found, test)
+    graph.attach(block, test)
+    return {name: graph.exit_of(block, value) for name, value in found.items()}
+
+
+def looped(
+    context: Context, line: Line, going_on: Value, body: Callable[[], Value], *, may_not_end: bool = True
+) -> None:
     """Run `body` while it, and at first `going_on`, says to.
 
     The body is followed until the ranges of the names that it changes hold for every round.
     """
+    if context.prunes and going_on.constant == 0:
+        return
     graph, before = context.graph, {**context.names, _GOING_ON: Number(going_on)}
     ranges: Names = {_GOING_ON: Number(graph.span(0, 1))}
+    axes = going_on.axes | context.axes
     passes, narrowed = 0, False
 
     def spanning(one: Value, other: Value) -> Value:
-        return graph.span(min(one.low, other.low), max(one.high, other.high))
+        return graph.span(min(one.low, other.low), max(one.high, other.high), one.axes | other.axes)
 
     def widening(old: Value, new: Value) -> Value:
         most = limits.RULE_VALUE.most
         low = old.low if new.low >= old.low else 0 if new.low >= 0 else -most
-        return graph.span(low, old.high if new.high <= old.high else most)
+        return graph.span(low, old.high if new.high <= old.high else most, old.axes | new.axes)
 
     while True:
-        with graph.inner_block() as block:
-            carried = _each(context, ranges, ranges, lambda span, _: graph.carried(span.low, span.high))
+        with graph.inner_block(axes) as block:
+            block.may_not_end = may_not_end
+            carried = _each(context, ranges, ranges, lambda it, _: graph.carried(it.low, it.high, it.axes))
             context.names = (entering := {**before, **carried}).copy()
             again = body()
             after = {**context.names, _GOING_ON: Number(again)}

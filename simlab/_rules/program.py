@@ -3,23 +3,25 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from simlab._protocol.stages import Branch, Routine, Stage, State, Step
-from simlab._rules.graph import Act, Block, Exit, Graph, Operation, Roll, Value
+from simlab._errors import StudyError
+from simlab._protocol.stages import Routine, Stage, State, Step
+from simlab._rules.graph import Act, Block, Decision, Effect, Exit, Graph, Operation, Roll, Value
 from simlab._rules.instructions import (
-    Columns,
     Instruction,
+    acted,
     applied,
-    are_harmless,
     assigned,
+    conditional,
+    decided,
     live_before,
     looping,
     rolled,
-    run_where,
-    runner,
     steps_of,
     taken_in,
 )
@@ -30,11 +32,10 @@ class Program:
     reads: Sequence[str]
     results: Mapping[str, Value]
     steps: Sequence[Step]
-    """They take a state of the `reads`, and leave one of the `results`."""
-    rolls: bool
-    is_harmless: bool
-    """Whether it has no checks or loops, so that it may run on trials that do not call for it."""
-    largest_face: int = 0
+    """They take a state with the `reads`, and leave it with the `results` too."""
+    largest_face: int
+    tables: Sequence[NDArray[Any]]
+    """All that it knows of the cases, each as [row, case]."""
 
     def __call__(self, inputs: State) -> State:
         """The results of a program that rolls nothing. The inputs may have any shapes that broadcast."""
@@ -43,21 +44,20 @@ class Program:
         return stage.apply(inputs)
 
 
-def program_of(graph: Graph, results: Mapping[str, Value]) -> Program:
+def inputs_of(graph: Graph, wanted: Iterable[Value]) -> set[str]:
+    """The columns that some values depend on, or that the graph's checks do."""
+    return {value.name for value in _Needs(graph.root, wanted).inputs}
+
+
+def program_of(graph: Graph, results: Mapping[str, Value], *, keeps_reads: bool = False) -> Program:
     needs = _Needs(graph.root, results.values())
-    instructions = [taken_in(value, value.name) for value in needs.inputs]
-    instructions += needs.instructions(graph.root)
+    instructions = needs.instructions(graph.root)
     instructions.append(assigned({name: (value, value.dtype) for name, value in results.items()}))
-    rolls = any(instruction.roll or instruction.step for instruction in instructions)
     reads = [value.name for value in needs.inputs]
-    return Program(
-        reads,
-        results,
-        steps_of(instructions, reads, results),
-        rolls,
-        are_harmless(instructions),
-        needs.largest_face,
-    )
+    kept = {**results, **dict.fromkeys(reads if keeps_reads else ())}
+    taking = [taken_in(value, value.name) for value in needs.inputs]
+    steps = steps_of([*taking, *instructions], reads, kept)
+    return Program(reads, results, steps, needs.largest_face, needs.tables)
 
 
 @dataclass
@@ -67,6 +67,7 @@ class _Needs:
     root: Block
     wanted: Iterable[Value]
     inputs: list[Value] = field(default_factory=list)
+    tables: list[NDArray[Any]] = field(default_factory=list)
     largest_face: int = 0
 
     def __post_init__(self) -> None:
@@ -81,16 +82,18 @@ class _Needs:
     def _unskippable(self, block: Block) -> Iterator[Act | Block]:
         for effect in block.effects:
             inner = list(self._unskippable(effect)) if isinstance(effect, Block) else []
-            if isinstance(effect, Act) or (isinstance(effect, Block) and (inner or effect.loop)):
+            if isinstance(effect, Act) or (isinstance(effect, Block) and (inner or effect.may_not_end)):
                 yield from (effect, *inner)
 
-    def _needed_for(self, thing: Value | Roll | Act | Block | Exit) -> Sequence[Any]:
+    def _needed_for(self, thing: Value | Effect | Exit) -> Sequence[Any]:
         if isinstance(thing, Block):
             return [thing.test]
         if isinstance(thing, Exit):
             return [thing.block, thing.inner, thing.initial]
         if not isinstance(thing, Value):
             return thing.operands
+        if thing.known and thing.known.numbers.shape[1] > 1:
+            self.tables.append(thing.known.numbers)
         if isinstance(thing.source, Operation):
             self._operations[thing.block, thing.after].append((thing.source, thing))
             return thing.source.operands
@@ -102,14 +105,14 @@ class _Needs:
         found: list[Instruction] = []
         for position, effect in enumerate([None, *block.effects]):
             if isinstance(effect, Block) and effect in self._live:
-                found += self._loop(effect) if effect.loop else [self._branch(effect)]
+                found += self._loop(effect) if effect.loop else self._branch(effect)
             elif isinstance(effect, Roll) and effect in self._live:
                 self.largest_face = max(self.largest_face, -effect.result.low, effect.result.high)
                 found += rolled(effect)
             elif isinstance(effect, Act):
-                found.append(
-                    replace(applied(effect.function, effect.operands, effect.result), is_harmless=False)
-                )
+                found.append(acted(effect))
+            elif isinstance(effect, Decision) and effect in self._live:
+                found.append(decided(effect))
             for operation, value in sorted(self._operations[block, position], key=lambda pair: pair[0].order):
                 found.append(applied(operation.function, operation.operands, value))
         return found
@@ -117,31 +120,26 @@ class _Needs:
     def _exits(self, block: Block) -> list[Exit]:
         return [leaving for leaving in block.exits if leaving in self._live]
 
-    def _branch(self, block: Block) -> Instruction:
+    def _branch(self, block: Block) -> list[Instruction]:
+        """A decision has to be one of the turn's own steps, so a block is cut apart at each."""
         assert block.test is not None
-        test, exits = block.test.name, self._exits(block)
+        test, exits = block.test.name if block.test.constant is None else None, self._exits(block)
         body = [*self.instructions(block), assigned({e.name: (e.inner, e.dtype) for e in exits})]
-        zeros = {leaving.name: np.zeros(1, leaving.dtype) for leaving in exits}
-        reads = live_before(body, zeros)[0]
-        if not any(instruction.roll or instruction.step for instruction in body):
-            run = runner(body, zeros)
-
-            def where_taken(columns: Columns) -> None:
-                columns.update(zeros)
-                run_where(test, reads, run, list(zeros), columns)
-
-            return Instruction([test, *reads], list(zeros), where_taken, is_harmless=False)
-        step = Branch(
-            "",
-            lambda state: state[test].view(bool),
-            lambda state, subset: {name: subset.pick(state[name]) for name in reads},
-            steps_of(body, reads, zeros),
-            list(zeros),
-            lambda _, subset, result: {name: subset.spread(result[name]) for name in zeros},
-            zeros,
-            are_harmless(body),
-        )
-        return Instruction([test, *reads], list(zeros), step=step, is_harmless=step.is_harmless)
+        kinds = {leaving.name: leaving.dtype for leaving in exits}
+        live, found = live_before(body, kinds), []
+        for decides, group in groupby(enumerate(body), lambda pair: pair[1].decides):
+            places, part = zip(*group, strict=True)
+            if decides:
+                tests = [] if test is None else [test]
+                reads, all_tests = [*tests, *part[0].reads], (*tests, *decides[1])
+                found.append(replace(part[0], reads=reads, decides=(decides[0], all_tests)))
+            else:
+                written = {name for instruction in part for name in instruction.writes}
+                left = (name for name in live[places[-1] + 1] if name in written)
+                found.append(
+                    conditional(test, part, {name: np.zeros(1, kinds.get(name, np.int8)) for name in left})
+                )
+        return found
 
     def _loop(self, block: Block) -> list[Instruction]:
         assert block.test is not None
@@ -150,11 +148,13 @@ class _Needs:
         body = [*self.instructions(block), assigned({e.name: (e.inner, e.dtype) for e in exits})]
         reads = list(dict.fromkeys([*kinds, *live_before(body, kinds)[0]]))
         entering = [assigned({e.name: (e.initial, e.dtype) for e in exits})]
-        if not any(instruction.roll or instruction.step for instruction in body):
+        if all(instruction.is_plain for instruction in body):
             return [
                 *entering,
                 Instruction(reads, list(kinds), looping(block, reads, body, list(kinds)), is_harmless=False),
             ]
+        if any(instruction.decides for instruction in body):
+            raise StudyError(f"{block.loop}: best play cannot decide inside a loop; spend before it")
         step = Routine(
             "loop",
             reads,

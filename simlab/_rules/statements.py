@@ -1,7 +1,7 @@
 """Turning a rule's lines, and the formulas that they use, into a graph."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from simlab import _limits as limits
@@ -11,12 +11,13 @@ from simlab._rules.expressions import Expressions
 from simlab._rules.function import Function, checked_call
 from simlab._rules.functions import BUILT_IN, BuiltIn, called_by
 from simlab._rules.graph import Block, Value
-from simlab._rules.meanings import Group, Meaning, Number, Ratio, Unset
+from simlab._rules.meanings import Assigner, Group, Meaning, Number, Ratio, UnrolledPool, Unset, Word
 from simlab._rules.merging import branched, looped
 from simlab._rules.syntax import Body, Line, Node
 
 # No rule can write these names.
 _RESULT, _RETURNED = "the result", "has returned"
+_PLAIN = (Number, Ratio, Word, Group, Unset)
 
 
 class Rules:
@@ -31,21 +32,27 @@ class Rules:
     def run(self, body: Body, given: Mapping[str, Meaning] = {}) -> dict[str, Meaning]:
         """Follow a rule, and give what it leaves in the names that it sets or is `given`."""
         context = self.context
-        frame = Frame(context.frame.address, list(dict.fromkeys([*given, *self._locals(body)])))
+        frame = Frame(
+            context.frame.address, list(dict.fromkeys([*given, *self._locals(syntax.names_set_in(body))]))
+        )
         context.names.update({frame.key(name): meaning for name, meaning in given.items()})
         with context.within(frame):
             self._block(body)
         return {name: context.names.pop(frame.key(name), Unset()) for name in frame.local_names}
 
-    def value(self, node: Node, own: Group | None) -> numbers.Amount:
+    def value(self, node: Node, own: Group | None, told_as: str = "") -> Meaning:
         """An expression that stands by itself. Bare names in it are those of `own`."""
         context = self.context
-        with context.within(Frame(context.frame.address, own=own), told=False):
-            return self.reader.amount(node)
+        with context.within(Frame(context.frame.address, own=own), told=bool(told_as)):
+            found = self.reader.to_read_once(node)
+            self._indent -= 1
+            self._tell(node.line, node, found, before=told_as)
+            self._indent += 1
+            return self.reader.as_amount(node, found) if isinstance(found, UnrolledPool) else found
 
-    def _locals(self, body: Body) -> list[str]:
+    def _locals(self, names: Sequence[str]) -> list[str]:
         outer = self.context.world.outer_names()
-        return [name for name in syntax.names_set_in(body) if name not in outer]
+        return [name for name in names if name not in outer]
 
     def _block(self, body: Body) -> Meaning:
         context = self.context
@@ -59,8 +66,10 @@ class Rules:
 
     def _indented(self, body: Body) -> Meaning:
         self._indent += 1
-        self._block(body)
-        self._indent -= 1
+        try:
+            self._block(body)
+        finally:
+            self._indent -= 1
         return Unset()
 
     def _not_returned(self) -> Value:
@@ -84,7 +93,10 @@ class Rules:
                 def going_on() -> Value:
                     context.begin_line()
                     again = branched(
-                        context, self._not_returned(), lambda: Number(self._test(line, test)), Unset
+                        context,
+                        self._not_returned(),
+                        lambda: Number(self._test(line, test)),
+                        lambda: Number(self.graph.constant(0)),
                     )
                     assert isinstance(again, Number)
                     return again.value
@@ -96,15 +108,21 @@ class Rules:
                 context.names[context.frame.key(_RETURNED)] = Number(self.graph.constant(1))
                 self._tell(line, value, result, before=f"{context.frame.formulas[-1]}: ")
             case syntax.Perform(line, call):
-                if call.name in BUILT_IN:
+                if call.name in BUILT_IN and call.name not in context.world.formulas:
                     raise line.error(f"this sets nothing; write NAME = {call.text}")
                 self._call(call, for_result=False)
-                self._tell(line, call, Unset(), after=lambda *_: "")
+                if teller := context.teller:
+                    did_something = partial(teller.has_just_said_under, self._indent)
+                    if getattr(context.world.formulas.get(call.name), "is_told", True):
+                        self._tell(line, call, Unset(), after=lambda *_: "" if did_something() else None)
 
     def _test(self, line: Line, test: Node, *, is_told: bool = True) -> Value:
         """Unless it `is_told` anyway, a replay leaves out a false test that says nothing new."""
         holds = self.reader.truth(test)
-        is_plain, is_known = isinstance(test, syntax.Name | syntax.Member), holds.constant is not None
+        is_plain, is_known = (
+            isinstance(test, syntax.Name | syntax.Member | syntax.Call),
+            holds.constant is not None or holds.known,
+        )
 
         def outcome(text: str) -> str | None:
             if text == "false" and not is_told and (is_plain or is_known):
@@ -175,7 +193,10 @@ class Rules:
                 numbers.whole(context, node, new)
             context.names[context.frame.key(target.name)] = new
         else:
-            self._assigner(target)(target.name, numbers.whole(context, node, new), target)
+            added = numbers.whole(context, node, given) if statement.operator else None
+            if added and statement.operator == "-":
+                added = self.graph.negative(added)
+            self._assigner(target)(target.name, numbers.whole(context, node, new), added, target)
             new = self.reader.unrolled(target)
         before = f"{target.text} {statement.operator}= "
         if is_local and not statement.operator:
@@ -183,7 +204,7 @@ class Rules:
         else:
             self._tell(statement.line, node, old, new, before=before, after=_change)
 
-    def _assigner(self, target: syntax.Name | syntax.Member) -> Callable[[str, Value, Node], None]:
+    def _assigner(self, target: syntax.Name | syntax.Member) -> Assigner:
         owner = (
             self.context.world.outer if isinstance(target, syntax.Name) else self.reader.group(target.owner)
         )
@@ -217,8 +238,11 @@ class Rules:
         self.context.record(tell, *values)
 
     def _call(self, call: syntax.Call, *, for_result: bool = True) -> Meaning:
-        context, formula = self.context, called_by(call, self.context.world.formulas)
-        if isinstance(formula, BuiltIn):
+        context, formulas = self.context, self.context.world.formulas
+        if call.name not in formulas and (provided := context.world.function(call)):
+            context.note_term(call, provided)
+            return provided
+        if isinstance(formula := called_by(call, formulas), BuiltIn):
             return formula.apply(self.reader, call)
         if isinstance(formula, Function):
             operands = [self.reader.whole(argument) for argument in call.arguments]
@@ -235,10 +259,22 @@ class Rules:
         if for_result and not syntax.has_return(formula.body):
             raise call.error(f"{call.name} gives no result; end its lines with return")
         arguments = [self.reader.settled(argument) for argument in call.arguments]
-        frame = Frame(context.address(call), [*formula.parameters, *self._locals(formula.body)])
+        for at, (node, given) in enumerate(zip(call.arguments, arguments, strict=True)):
+            if isinstance(given, Word) and not isinstance(
+                node, syntax.Member
+            ):  # another use may give other words
+                arguments[at] = Word(given.code, None)
+        follow = partial(self._follow, call, formula, arguments)
+        if (context.teller and formula.is_told) or not all(isinstance(it, _PLAIN) for it in arguments):
+            return follow()
+        return context.world.recalled((call.name, *arguments), follow)
+
+    def _follow(self, call: syntax.Call, formula: syntax.Formula, arguments: Sequence[Meaning]) -> Meaning:
+        context = self.context
+        frame = Frame(context.address(call), [*formula.parameters, *self._locals(formula.names_set)])
         frame.formulas = (*context.frame.formulas, call.name)
         context.names.update(zip(map(frame.key, formula.parameters), arguments, strict=True))
-        with context.within(frame):
+        with context.within(frame, told=formula.is_told):
             self._indented(formula.body)
         for name in (*frame.local_names, _RETURNED):
             context.names.pop(frame.key(name), None)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import TypeAlias
 
 from simlab._dice.die import Die
@@ -60,7 +61,7 @@ class Node:
     def text(self) -> str:
         return self.line.text[self.start : self.end]
 
-    @property
+    @cached_property
     def label(self) -> str:
         """Tells it from the rest of its line, and survives a change of numbers or arguments."""
         own = _without_numbers(self.name if isinstance(self, Call) else self.text)
@@ -194,6 +195,12 @@ Body: TypeAlias = tuple[Statement, ...]
 class Formula:
     parameters: tuple[str, ...]
     body: Body
+    is_told: bool = True
+    """Whether a replay shows its lines, and not just its value."""
+
+    @cached_property
+    def names_set(self) -> list[str]:
+        return names_set_in(self.body)
 
 
 def statements_in(body: Sequence[Statement]) -> Iterator[Statement]:
@@ -208,7 +215,7 @@ def statements_in(body: Sequence[Statement]) -> Iterator[Statement]:
 
 def nodes_in(tree: Node | Statement) -> Iterator[Node]:
     """Every expression on one line, with all its parts."""
-    for part in vars(tree).values():
+    for part in list(vars(tree).values()):
         for node in part if isinstance(part, tuple) else [part]:
             if isinstance(node, Node):
                 yield from nodes_in(node)
@@ -226,4 +233,9 @@ def names_set_in(body: Body) -> list[str]:
 
 
 def has_return(body: Sequence[Statement]) -> bool:
-    return any(isinstance(statement, Return) for statement in statements_in(body))
+    return any(
+        isinstance(statement, Return)
+        or (isinstance(statement, If) and has_return((*statement.then, *statement.otherwise)))
+        or (isinstance(statement, Repeat | While) and has_return(statement.body))
+        for statement in body
+    )

@@ -70,11 +70,22 @@ class Teller:
     indent: int = 2
     """That of a rule's first lines."""
     lines: list[str] = field(default_factory=list)
+    standing: list[int] = field(default_factory=list)
+    """In a fight, who was in when that was last told."""
     _terms: dict[Line, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
     _rolled: set[Line] = field(default_factory=set)
+    _heading: tuple[int, str] | None = None
 
-    def say(self, indent: int, text: str) -> None:
-        self.lines.append("  " * indent + text)
+    def say(self, indent: int, text: str, *, if_followed: bool = False) -> None:
+        """With `if_followed`, it is a heading that is left out unless something comes under it."""
+        if self._heading and indent > self._heading[0]:
+            self.lines.append("  " * self._heading[0] + self._heading[1])
+        self._heading = (indent, text) if if_followed else None
+        if not if_followed:
+            self.lines.append("  " * indent + text)
+
+    def has_just_said_under(self, indent: int) -> bool:
+        return not self._heading and bool(self.lines) and self.lines[-1].startswith("  " * (indent + 1))
 
     def term(self, node: Node, value: str, dice: str = "") -> None:
         if dice:

@@ -1,7 +1,7 @@
 """Finding the game that a document names, and reading a game file with those that it extends."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
@@ -12,6 +12,7 @@ from typing import Any
 
 from simlab import _limits as limits
 from simlab._errors import StudyError, located, quoted, unknown
+from simlab._protocol.fields import OneOf
 from simlab._protocol.ruleset import Ruleset
 from simlab._rules.function import Function
 from simlab._rulesets.registry import BUILT_IN, find_ruleset
@@ -23,6 +24,7 @@ from simlab._study.spec import Spec
 from simlab._study.text_files import parse_toml, read_toml
 
 STARTERS = Path(__file__).parents[1] / "_starters"
+GAMES = Path(__file__).parents[1] / "_rulesets"
 GAME_FILE = "game.toml"
 _ONLY_IN_GAMES = ("fighter", "actions", "check", "fight", "extends")
 
@@ -54,7 +56,7 @@ def named_ruleset(document: Mapping[str, Any], folder: Path) -> Ruleset | None:
         raise StudyError("it has both game and ruleset; keep one")
     if chosen := _chosen.get():
         named = document.get("ruleset", chosen)
-        if (name := getattr(named, "name", named)) != chosen.name:
+        if (name := getattr(named, "name", named)) not in (chosen.name, chosen.like):
             raise StudyError(
                 f"this is for ruleset {quoted(name)}, and --game gives {chosen.name!r}; drop one"
             )
@@ -84,6 +86,17 @@ def reference_to(ruleset: Ruleset, folder: Path | None = None) -> dict[str, str]
 
 def load_game(game: object, folder: Path = Path(), functions: Mapping[str, Any] | None = None) -> Ruleset:
     """From a game file's path, a starter's name, or a dict of a file's shape. Every rule is checked."""
+    if game in BUILT_IN and not functions and _found(game, folder).parent.parent == GAMES:
+        return find_ruleset(game)
+    sources = game_sources(game, folder)
+    file = sources[0][0]
+    if file is None or functions:
+        return _compiled.__wrapped__(tuple(sources), file and file.resolve(), functions)
+    return _compiled(tuple(sources), file.resolve())
+
+
+def game_sources(game: object, folder: Path = Path()) -> list[tuple[Path | None, Any]]:
+    """A game's file with its text, or its dict; and then the same for each game that it extends."""
     sources: list[tuple[Path | None, Any]] = []
     while game is not None or not sources:
         with located(f"{sources[-1][0] or 'game'}: extends" if sources else None):
@@ -96,10 +109,7 @@ def load_game(game: object, folder: Path = Path(), functions: Mapping[str, Any] 
         assert isinstance(tables, Mapping)
         sources.append((path, tables if text is None else text))
         game, folder = tables.get("extends"), path.parent if path else folder
-    file = sources[0][0]
-    if file is None or functions:
-        return _compiled.__wrapped__(tuple(sources), file and file.resolve(), functions)
-    return _compiled(tuple(sources), file.resolve())
+    return sources
 
 
 def game(
@@ -125,6 +135,8 @@ def _found(name: object, folder: Path) -> Path:
         if name in starter_names():
             return STARTERS / name / GAME_FILE
         if name in BUILT_IN:
+            if os.path.isfile(GAMES / name / GAME_FILE):
+                return GAMES / name / GAME_FILE
             raise StudyError(
                 f'{name} is not a game file; write ruleset = "{name}", and change it with house rules'
             )
@@ -139,7 +151,7 @@ def _compiled(
     functions: Mapping[str, Any] | None = None,
 ) -> Ruleset:
     """Texts are part of the key, so an edited file is read afresh."""
-    from simlab._combat.analyses import followed, ruleset_of
+    from simlab._combat.analyses import followed, ruleset_of, usual_lineup
     from simlab._combat.proofreading import proofread
     from simlab._gamefile.reading import read_game
     from simlab._gamefile.written import Document
@@ -149,12 +161,37 @@ def _compiled(
         for path, source in reversed(sources)
     ]
     name = (file.parent.name if file.name == GAME_FILE else file.stem) if file else ""
-    ruleset = ruleset_of(read_game(documents, name or "game", functions or {}))
+    declared = read_game(documents, name or "game", functions or {})
+    ruleset = ruleset_of(declared)
+    if file and file.parent.parent == GAMES:  # the tests check these, and every command would wait for it
+        return ruleset
     catalogs = {name: Catalog(table) for name, table in ruleset.tables.items()}
-    lineups: dict[str, Any] = {}
-    for name, analysis in ruleset.analyses.items():
-        assert analysis.batch
-        lineups[name] = analysis.batch(Rows(Spec(Schema(ruleset, name), catalogs))).setup.flat[0]
+    for catalog in catalogs.values():
+        for entry in catalog.names if catalog.table.finish else ():
+            with located(file):
+                catalog[entry]
+    specs = {name: Spec(Schema(ruleset, name), catalogs) for name in ruleset.analyses}
+    lineups = {
+        name: usual_lineup(declared, name, Rows(_with_small_squads(spec))) for name, spec in specs.items()
+    }
     notes = proofread(next(iter(lineups.values())))
     analyses = {name: followed(ruleset.analyses[name], lineup, notes) for name, lineup in lineups.items()}
-    return replace(ruleset, analyses=analyses, file=None if functions else file)
+    return _with_plans(replace(ruleset, analyses=analyses, file=None if functions else file), documents)
+
+
+def _with_small_squads(spec: Spec) -> Spec:
+    """They have all the mistakes of larger ones."""
+    return spec.with_values({side: [{"count": 2}] for side in spec.schema.squads})
+
+
+def _with_plans(ruleset: Ruleset, documents: Sequence[Any]) -> Ruleset:
+    """A version of a built-in game gets what the tools know of that game beyond its rules."""
+    first = Path(documents[0].name).parent
+    like = next((it.tables["like"] for it in documents[::-1] if "like" in it.tables), None)
+    if like is None and first.parent != GAMES:
+        return ruleset
+    with located(f"{documents[-1].name}: like"):
+        original = find_ruleset(OneOf(options=BUILT_IN).parse(like or first.name))
+    known = {name: getattr(original, name) for name in ("folder", "range_edges", "builds")}
+    roles = {role: key for role, key in ruleset.roles.items() if role in original.roles}
+    return replace(ruleset, like=original.name, roles=roles, **known)

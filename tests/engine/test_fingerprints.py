@@ -120,7 +120,7 @@ def test_a_die_is_keyed_by_its_faces_and_not_by_what_it_has_remembered():
 def test_the_edition_follows_the_rules_source_but_not_its_line_ends(tmp_path, monkeypatch):
     shutil.copytree(Path(simlab.__file__).parent / "_rulesets", tmp_path / "_rulesets")
     monkeypatch.setattr(source, "__file__", str(tmp_path / "_engine" / "source.py"))
-    rules, edition = tmp_path / "_rulesets" / "ruins" / "attack.py", source.edition.__wrapped__
+    rules, edition = tmp_path / "_rulesets" / "ruins" / "game.toml", source.edition.__wrapped__
     before = edition()
     rules.write_bytes(rules.read_bytes().replace(b"\r\n", b"\n").replace(b"\n", b"\r\n"))
     assert edition() == before and before.startswith(simlab.__version__)

@@ -20,7 +20,7 @@ def some_value(chance, ruleset, setting):
     if isinstance(setting, OneOf) and setting.options:
         option = chance.choice(list(setting.options))
         return [option] if isinstance(setting, SomeOf) else option
-    if isinstance(setting, Entry):
+    if isinstance(setting, Entry) and ruleset.tables[setting.table].entries:
         return chance.choice(list(ruleset.tables[setting.table].entries))
     if isinstance(setting, Dice):
         return chance.choice(["d2", "d6", "2d4", "d20"])

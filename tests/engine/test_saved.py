@@ -10,7 +10,7 @@ from pandas.testing import assert_frame_equal
 
 import simlab
 from simlab._cli.main import main
-from simlab._engine import fingerprints, saved
+from simlab._engine import evaluation, fingerprints, saved
 from simlab._engine.scheduling import scheduled
 from simlab._engine.tasks import ExactTask, SampleTask
 from simlab.plugin import Rate
@@ -31,6 +31,8 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.setenv(saved.FOLDER_VARIABLE, str(tmp_path / "cache"))
     monkeypatch.setattr(saved, "PATIENCE_SECONDS", 0)
     monkeypatch.setattr(saved, "_SAVING_SECONDS", 1000)
+    for size in ("_EXACT_CASES", "_EXACT_CHAINS", "_EXACT_FIGHTS"):  # so that a small study is several tasks
+        monkeypatch.setattr(evaluation, size, 1)
     return tmp_path / "cache"
 
 

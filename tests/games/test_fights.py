@@ -241,15 +241,15 @@ def test_a_replay_tells_a_whole_fight():
         [{"name": "dud", "max_hp": 2, "armour": -1, "stunned": 1}],
         first=1,
     )
-    lines = simlab.replay(asked).splitlines()
+    lines = [line for line in simlab.replay(asked).splitlines() if "Initiative, " not in line]
     assert lines[1:5] == [
         "Turn 1",
         "  Order: dud, ace",
         "  dud takes no action: stunned",
         "  ace: attack on dud",
     ]
-    assert lines[-1] == "    dud is out."
-    assert "      target.hp -= wounds" in lines[-2] and lines[-2].endswith("-> from 2 to 0")
+    assert lines[-2:] == ["    dud is out.", "red wins in turn 1."]
+    assert "      target.hp -= wounds" in lines[-3] and lines[-3].endswith("-> from 2 to 0")
 
 
 def test_saved_work_is_keyed_by_the_text_of_a_game_and_of_what_it_extends(tmp_path):

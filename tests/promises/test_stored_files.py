@@ -13,6 +13,8 @@ import pytest
 import simlab
 from simlab._cli.main import main
 from simlab._rulesets import registry
+from simlab._study.loading import load
+from simlab._study.rows import Rows
 from tests.promises.record import entries
 
 STORED = Path(__file__).with_name("stored")
@@ -37,14 +39,15 @@ def test_a_command_gives_the_same_table(answer, capsys):
 
 
 def test_a_roster_and_its_download_give_the_same_fighters():
-    sergeant = (
-        "Sergeant: Bolt Thrower, violence 4, survival 3, small arms specialty, tactics specialty, cover 2"
-    )
-    rifles = [f"{name} {number}" for name in ("Rifles", "raiders") for number in (1, 2)]
     for study in ("patrol.toml", "download-squads.toml"):
-        story = simlab.replay(study)
-        assert sergeant in story and "Sergeant: run for cover" in story and "dies at 13 wounds" in story
-        assert [name for name in rifles if f"{name}: assault rifle, violence 5" not in story] == []
+        rows = Rows(load(study))
+        sergeant, *others = (*rows["red"].flat[0], *rows["blue"].flat[0])
+        stated = sergeant.name, sergeant.weapon.name, sergeant.violence, sergeant.survival, sergeant.cover
+        assert stated == ("Sergeant", "Bolt Thrower", 4, 3, 2)
+        assert sergeant.specialties == ("small arms", "tactics") and sergeant.wound_levels == 12
+        rifles = [(f"{name} {n}", "assault rifle", 5) for name in ("Rifles", "raiders") for n in (1, 2)]
+        assert [(each.name, each.weapon.name, each.violence) for each in others] == rifles
+        assert "Sergeant: take_cover" in simlab.replay(study)
     assert "Rifles 2" not in simlab.replay("patrol.toml", row=2)
     members = [
         {"weapon": "bolt thrower", "specialties": ["small arms", "tactics"], "violence": 4, "cover": 2}

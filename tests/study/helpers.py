@@ -6,13 +6,14 @@ import pytest
 from simlab import StudyError
 from simlab._protocol.fields import Squad
 from simlab._protocol.ruleset import Analysis
-from simlab._rulesets.ruins.ruleset import RULESET
-from simlab._rulesets.ruins.settings import DIE, FIGHTER
+from simlab._rulesets.registry import find_ruleset
 from simlab._study.loading import load
 from simlab._study.rows import Rows
 
 FORMAT_1 = Path(__file__).with_name("format1")
-SQUAD = Squad(members=FIGHTER)
+RULESET = find_ruleset("ruins")
+_SKIRMISH = RULESET.analyses["skirmish"].scenario
+DIE, SQUAD = _SKIRMISH["die"], Squad(members=_SKIRMISH["red"].members)
 # Squads without a fight: these tests are about reading them.
 _MUSTER = Analysis({"die": DIE, "red": SQUAD}, model=lambda _: None)
 MUSTER = {

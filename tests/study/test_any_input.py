@@ -53,7 +53,9 @@ def studies_with_real_keys(draw):
     schema = Schema(ruleset, draw(st.sampled_from(list(ruleset.analyses))))
     keys = list(schema.settings)
     for name, table in ruleset.tables.items():
-        keys += [f"{name}.{next(iter(table.entries))}.{key}" for key in schema.table_fields(name)]
+        keys += [
+            f"{name}.{entry}.{key}" for entry in list(table.entries)[:1] for key in schema.table_fields(name)
+        ]
     study = {"ruleset": ruleset.name, "analysis": schema.analysis, "run": {"max_turns": 3}}
     study["scenario"] = {name: [{}] for name in schema.squads}
     for key in draw(st.lists(st.sampled_from(keys), min_size=1, max_size=2)):

@@ -10,8 +10,8 @@ from simlab._gamefile.extending import FIELD_TABLES, laid_over
 from simlab._gamefile.written import Document
 from simlab._output.prose import counted
 from simlab._protocol.ruleset import Ruleset
-from simlab._study.games import load_game
-from simlab._study.text_files import read_toml
+from simlab._study.games import game_sources
+from simlab._study.text_files import parse_toml
 
 _NAMED = 12
 # These are for readers and tools. They play no part in the game.
@@ -37,9 +37,7 @@ def change_notes(old: Ruleset, new: Ruleset) -> list[str]:
 
 
 def _documents(file: Path) -> list[Document]:
-    tables, _ = read_toml(file)
-    parent = load_game(tables["extends"], file.parent).file if "extends" in tables else None
-    return [*(_documents(parent) if parent else ()), Document(str(file), tables)]
+    return [Document(str(path), parse_toml(text)) for path, text in reversed(game_sources(file))]
 
 
 def _declared(file: Path) -> dict[str, dict[str, Any]]:

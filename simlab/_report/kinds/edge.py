@@ -1,13 +1,13 @@
 """Best play with Edge in a `ruins` duel: what each point is worth, and where it goes."""
 
 from simlab._balance.edge import playing_best, policy_results, worth_results
+from simlab._combat.lineup import DUELLISTS
 from simlab._document.model import Finding, Findings
 from simlab._errors import StudyError
 from simlab._output.numbers import format_difference, format_rate
 from simlab._report.declared import is_built_in
 from simlab._report.section import Advance, Content, Job, Kind, Request
 from simlab._report.tables import text_table
-from simlab._rulesets.ruins.fight.settings import DUELLISTS
 from simlab._study.rows import Rows
 
 _NOISE = 1e-9

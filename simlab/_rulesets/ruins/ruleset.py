@@ -1,31 +1,25 @@
-"""The pieces of `ruins`, put together."""
+"""The game file, with what the audit needs to know beyond its rules."""
 
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from simlab._protocol.ruleset import Analysis, Ruleset
-from simlab._rulesets.ruins import check, exchange, ttk
-from simlab._rulesets.ruins.builds import BUILDS, range_edges
-from simlab._rulesets.ruins.fight import analyses, scenes, settings
-from simlab._rulesets.ruins.settings import RULES, SCENE
-from simlab._rulesets.ruins.weapons import WEAPONS
+from simlab._rulesets.ruins.builds import BUILDS
+from simlab.plugin import game
 
-_PAIR = {**SCENE, **settings.FIGHTERS}
+_FOLDER = Path(__file__).parent
+_GAME = game(_FOLDER / "game.toml")
 
-RULESET = Ruleset(
-    "ruins",
-    {
-        "check": Analysis(check.SCENARIO, check.model, about="One roll", batch=check.batch),
-        "exchange": Analysis(_PAIR, exchange.model, about="One attack", batch=exchange.batch),
-        "ttk": Analysis(_PAIR, ttk.model, about="Turns to kill a target that only defends", batch=ttk.batch),
-        "duel": Analysis(settings.DUEL, analyses.duel, about="Two fighters, to the death"),
-        "skirmish": Analysis(settings.SKIRMISH, analyses.skirmish, about="Two squads, to the death"),
-        "scenes": Analysis(settings.SCENES, scenes.scenes, about="How many fights a squad lasts"),
-    },
-    about="Soldiers in a bombed-out city",
-    rules=RULES,
-    tables={"weapons": WEAPONS},
-    roles={"die": "die", "weapon": "attacker.weapon", "range": "range", "cover": "defender.cover"},
-    folder=Path(__file__).parent,
-    range_edges=range_edges,
+
+def _range_edges(case: Any) -> list[float]:
+    weapon, nearest = case.attacker.weapon, case.rules.point_blank_range
+    return [weapon.min_range, nearest, *(weapon[band] or nearest for band in ("close", "medium", "long"))]
+
+
+RULESET = replace(
+    _GAME,
+    roles={role: key for role, key in _GAME.roles.items() if role != "tn"},
+    folder=_FOLDER,
+    range_edges=_range_edges,
     builds=BUILDS,
 )

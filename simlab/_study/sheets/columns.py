@@ -96,13 +96,10 @@ class Column:
             setting = replace(setting, bare="fixed")
         reader = CellReader(key, setting, self.decimals, reading.unit, self.unit())
         value = reader.value(cell)
-        is_entry = self.is_guess and value is not None
-        if (
-            is_entry
-            and isinstance(setting, Entry)
-            and folded(value) not in reading.names.get(setting.table, ())
-        ):
-            raise StudyError(f"{quoted(value)} is not among the {setting.table}")
+        if isinstance(setting, Entry) and value is not None:
+            known = reading.names.get(setting.table)
+            if folded(value) not in (known or ()) and (self.is_guess or known == frozenset()):
+                raise StudyError(f"{quoted(value)} is not among the {setting.table}")
         read.values[key] = value
         read.remarks += reader.remarks
 

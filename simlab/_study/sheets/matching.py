@@ -19,7 +19,7 @@ from simlab._study.sheets.numbers import Decimals
 from simlab._study.sheets.values import NUMERIC, holds_dice
 
 _SKIP = "or start its header with # to leave it out"
-_LATER_KEYS = ("class",)
+_LATER_KEYS = ("class", "accuracy", "damage_die", "wound_levels", "profile")
 """Keys that stored sheets may have used for something of their own, and so never a reason to refuse one."""
 
 

@@ -81,6 +81,7 @@ def attack_terms(shooter, target, metres, rules):
         -distracted(shooter, rules),
         -penalty(shooter, rules),
         -handling,
+        weapon.accuracy[["point-blank", "close", "medium", "long"].index(band(weapon, metres, rules))],
     ]
 
 

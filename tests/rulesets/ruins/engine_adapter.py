@@ -1,38 +1,35 @@
 """Plays trials on the Monte Carlo engine with dice from a `Luck`. All that the comparison knows of the
 engine's stages and columns is here. The rest is as in any run: narrow integers, shortcuts and stalemates."""
 
+import re
 from dataclasses import replace
-from unittest.mock import patch
 
 import numpy as np
 
 from simlab._analysis.cases import prepare
-from simlab._engine import playing
 from simlab._engine.draws import Addressed
 from simlab._engine.playing import NEVER, Player
 from simlab._protocol.model import Clock, Mean, Rate
-from simlab._protocol.stages import DieFor, Several
+from simlab._protocol.stages import DieFor
 from simlab._study.loading import load
 from tests.rulesets.ruins.trials import Trial
 
 COLUMNS = {
-    **{name: name for name in ("wounds", "edge", "acted", "empty", "set_up", "drawn", "burning")},
-    **{name: name for name in ("stunned", "stun", "shot_at", "aided")},
-    "owes": "owed",
-    "throws": "thrown",
-    "burn": "burn_wounds",
-    "guarding": "on guard",
-    "sheltered": "sheltered",
-    "millimetres": "distance",
+    **{name: f"state {name}" for name in ("wounds", "edge", "empty", "set_up", "burning", "burn", "cover")},
+    **{name: f"state {name}" for name in ("stunned", "stun", "owes", "throws")},
+    "acted": "acted",
+    "drawn": "state has_drawn",
+    "shot_at": "state was_shot_at",
+    "aided": "state treated",
+    "guarding": "state was_guarding",
+    "millimetres": "scene millimetres",
 }
 ACTORS_ROLLS = {
-    ("attack", "attack"): "attack",
-    ("attack", "defence"): "defence",
-    ("ignite", "percent"): "ignition",
-    ("preference", "start"): "target",
-    ("target", "drawn"): "target",
-    ("patient", "drawn"): "patient",
-    ("first aid", "face"): "first aid",
+    "rules.attack_die": "attack",
+    "rules.defence_die": "defence",
+    "catches_fire 1:d0": "ignition",
+    "first_aid.rule": "first aid",
+    "targeting.tactics.random": "target",
 }
 
 
@@ -45,58 +42,71 @@ class _LuckyPlayer(Player):
     def __init__(self, model, max_turns, luck, fighters):
         super().__init__(model, max_turns, model.stuck, self._note)
         self.luck, self.fighters, self.turns = luck, fighters, [[] for _ in range(luck.trials)]
+        self.actor, self.second = np.zeros((2, luck.trials), int)
 
     def _note(self, event):
-        if "actor" in event.after:  # the dice of an attack are rolled where only a few columns can be seen
-            self.whole = event.after
+        """The dice of an action are rolled where only a few columns can be seen, so note whose it is."""
+        state, shape = event.after, (self.fighters, len(self.playing))
+        if "slot" in state and state.get("step") is not event.before.get("step") and "step" in state:
+            actor = np.broadcast_to(state["slot"] == state["step"], shape).argmax(0)
+            self.actor[self.playing] = actor
+            has_begun = np.broadcast_to(state.get("steps taken", 0) > 0, shape)
+            self.second[self.playing] = has_begun[actor, np.arange(shape[1])]
 
     def _after_turn(self, crowd, turn):
+        self.playing = crowd.draws.trials
         crowd = super()._after_turn(crowd, turn)
         state, shape = crowd.live.columns, (self.fighters, crowd.live.size)
         kept = {key: np.broadcast_to(state[name], shape) for key, name in COLUMNS.items() if name in state}
-        values = np.stack(list(kept.values())).T.tolist()
+        values = np.stack([np.zeros(shape, int), *kept.values()])[1:].T.tolist()
         for trial, fighters in zip(crowd.draws.trials, values, strict=True):
             self.turns[trial].append([dict(zip(kept, fighter, strict=True)) for fighter in fighters])
         return crowd
 
     def _roll(self, purpose, roll, state, draws):
-        self._rolled[purpose] += 1
-        levels = self._levels(*purpose.split("/")[1:], roll, draws.trials, self._rolled[purpose])
+        levels = self._levels(purpose, draws.trials)
         if isinstance(roll, DieFor):
-            (sizes,) = (np.broadcast_to(state[name], draws.size).tolist() for name in roll.columns)
-            faces = [quantile(roll.make(size), level) for size, level in zip(sizes, levels, strict=True)]
+            given = zip(
+                *(np.broadcast_to(state[name], draws.size).tolist() for name in roll.columns), strict=True
+            )
+            faces = [quantile(roll.make(*own), level) for own, level in zip(given, levels, strict=True)]
         else:
-            faces = quantile(roll.die if isinstance(roll, Several) else roll, levels)
+            faces = quantile(roll, levels)
         return np.ascontiguousarray(faces, self.model.dtype)
 
-    def _levels(self, stage, die, roll, trials, repeat):
-        def of_everyone(name):
-            return self.luck.levels(self._turn, name)[trials, :, 0, 0].T
+    def _levels(self, purpose, trials):
+        def number_after(words):
+            found = re.search(rf"\b{words} (\d+)", purpose)
+            return found and int(found[1])
+
+        def of(name, fighter):
+            return self.luck.levels(self._turn, name)[trials, fighter, 0, 0]
 
         def of_actor(name, which=0):
-            second = np.asarray(self.whole["extra"], int)
-            return self.luck.levels(self._turn, name)[trials, self.whole["actor"].argmax(0), second, which]
+            return self.luck.levels(self._turn, name)[trials, self.actor[trials], self.second[trials], which]
 
-        if stage in ("initiative", "rest", "reroll"):
-            return of_everyone(f"reroll {repeat}" if stage == "reroll" else stage)
-        if stage in ("shuffle", "seats"):
-            return of_everyone("place" if stage == "shuffle" else "seat")[int(die)]
-        if stage == "medic":
-            return of_everyone("medic")[0]
-        if stage.startswith("bystander"):
-            return of_actor("target", int(stage.split()[1]))
-        if stage == "damage":
-            return of_actor("damage", self.whole["target"].argmax(0))
-        if stage == "blast":
-            victims = [(self.whole["caught"] == place + 1).argmax(0) for place in range(roll.count)]
-            return np.stack([of_actor("damage", victim) for victim in victims])
-        return of_actor(ACTORS_ROLLS[stage, die])
+        again = number_after("round") or 0
+        if (fighter := number_after("initiative of")) is not None:
+            return of(f"reroll {again}" if again else "initiative", fighter)
+        if (fighter := number_after("start of")) is not None:
+            return of("seat", fighter)
+        if (fighter := number_after("between_scenes of")) is not None:
+            return of("rest", fighter)
+        if places := number_after("lot"):  # the highest lot goes first, and the table's line starts at 0
+            return 1 - of("place", places - 1)
+        if places := number_after("place"):
+            return of("line", places - 1)
+        if "/target/" in purpose:
+            return of_actor("target", again)
+        if "damage_die" in purpose:
+            return of_actor("damage", self.fighters - 1 if "catch actor" in purpose else again)
+        return of_actor(next(name for part, name in ACTORS_ROLLS.items() if part in purpose))
 
 
 def _in_the_table_s_terms(seen, fighter, scene):
-    if "sheltered" in seen:
-        cover = scene.cover_on_offer if seen.pop("sheltered") else fighter["cover"]
-        seen["cover"] = scene.rules.cover_penalties[cover]
+    seen.setdefault("wounds", fighter["wounds"])
+    if "cover" in seen:
+        seen["cover"] = scene.rules.cover_penalties[seen["cover"]]
     if "millimetres" in seen:
         seen["metres"] = seen.pop("millimetres") / 1000
     return seen
@@ -105,16 +115,14 @@ def _in_the_table_s_terms(seen, fighter, scene):
 def on_the_engine(study, scene, fighters, luck, as_if_many):
     """The trials, and the numbers of those given up as stalemates. What cannot change is left out of a turn.
 
-    `as_if_many` parts the trials by how many are alive, as happens to tens of thousands of them.
+    `as_if_many` takes the shortcuts of a large sample: no needless lots, and trials apart by how many live.
     """
-    (case,) = prepare(load(study)).groups
+    case = prepare(load(study)).case(0).alone(0, in_bulk=as_if_many)
     model, metrics, stalemates = case.model, [{} for _ in range(luck.trials)], set()
     if as_if_many and model.shortcut:
         model = replace(model, shortcut=replace(model.shortcut, worth_a_turn=1))
     player = _LuckyPlayer(model, case.turn_limit(study["run"]["max_turns"]), luck, len(fighters))
-    with patch.object(playing, "_STUCK_CHECK_TURNS", 2):  # so that short fights put that test to work
-        endings = list(player.play(case.starts, Addressed.for_chunk(0, 0, luck.trials)))
-    for ending in endings:
+    for ending in player.play(case.starts, Addressed.for_chunk(0, 0, luck.trials)):
         trials = ending.draws.trials.tolist()
         stalemates.update(trials if ending.turns == NEVER else ())
         for metric in model.metrics:

@@ -17,11 +17,11 @@ class Luck:
     | initiative, reroll 1, reroll 2... | who rolls | |
     | place | who steps into the line that orders simultaneous actions | |
     | seat | who joins a gun's crew | |
-    | target | the attacker | 0, or 1 and up for the others whom a blast catches |
+    | target | the attacker, or the medic | 0, or 1 and up for the others whom a blast catches |
     | attack, defence, ignition | the attacker | |
-    | damage | the attacker | the victim |
-    | patient, first aid | the medic | |
-    | medic | 0 | |
+    | damage | the attacker | as for a target; the last is the attacker's own |
+    | first aid | the medic | |
+    | line | who steps into the line that settles which medic is best | |
     | rest | the patient | |
 
     A lot among equals counts them off in the order listed.

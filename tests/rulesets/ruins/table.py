@@ -32,7 +32,6 @@ class Table:
         self.given = [(side, given) for side, squad in enumerate(squads) for given in squad]
         self.by_lot, self.turn, self.second, self.posts = self.rules.target_tie == "by lot", 1, 0, {}
         self.set_out({})
-        self.seat_crews()
 
     def set_out(self, carried):
         self.fighters = [
@@ -40,6 +39,7 @@ class Table:
             for n, (side, given) in enumerate(self.given)
         ]
         self.metres, self.queue, self.first_hurt = self.scene.range, [], None
+        self.posts = {crew: gunner for crew, gunner in self.posts.items() if crew in carried}
         self.settle()
 
     def level(self, roll, f, which=0):
@@ -56,7 +56,7 @@ class Table:
         return self.one_of([f for f, s in zip(fighters, scores, strict=True) if s == max(scores)], *address)
 
     def is_alive(self, f):
-        return f.wounds <= self.rules.wound_levels
+        return f.wounds <= f.wound_levels
 
     def living(self, side=None):
         return [f for f in self.fighters if self.is_alive(f) and side in (None, f.side)]
@@ -73,7 +73,7 @@ class Table:
                 for g in self.gunners_named(f)
                 for _ in range(g.weapon.crew - 1 - taken.count(g.number))
             ]
-            if seats:
+            if seats and f.number not in self.posts:
                 self.posts[f.number] = self.one_of(seats, "seat", f)
 
     def patients(self, medic):
@@ -83,9 +83,12 @@ class Table:
     def in_range(self, f):
         return band(f.weapon, self.metres, self.rules) is not None
 
+    def wants_set_up(self, f):
+        steadier = f.weapon.not_set_up_penalty or (f.moving and f.weapon.moving_not_set_up_penalty)
+        return not f.set_up and (f.weapon.needs_set_up or (f.sets_up and steadier))
+
     def intention(self, f):
         gunner = self.fighters[self.posts[f.number]] if f.number in self.posts else None
-        steadier = f.weapon.not_set_up_penalty or (f.moving and f.weapon.moving_not_set_up_penalty)
         wishes = {
             "reload": f.empty,
             "smother": f.smothers and f.burning,
@@ -93,7 +96,7 @@ class Table:
             "aid": self.patients(f),
             "serve": gunner and self.is_alive(gunner) and not gunner.drawn,
             "move": not self.in_range(f),
-            "set up": not f.set_up and (f.weapon.needs_set_up or (f.sets_up and steadier)),
+            "set up": self.wants_set_up(f),
             "attack": True,
         }
         return next(action for action, wished in wishes.items() if wished)
@@ -133,6 +136,11 @@ class Table:
 
     def play_turn(self, opening):
         self.moves, self.fired_at, line = [0, 0], set(), []
+        if opening:
+            self.seat_crews()
+            self.line = []
+            for f in self.fighters:
+                self.line.insert(int(self.level("line", f) * (f.number + 1)) if self.by_lot else f.number, f)
         for f in self.fighters:
             f.surprised, f.attacked = opening and self.names[f.side] == self.scene.surprised, 0
             f.felt = f.wounds if self.rules.wounds_apply == "next turn" else None
@@ -177,7 +185,7 @@ class Table:
             self.first_hurt = min(hurt) if len(hurt) == 1 and self.living(0) and self.living(1) else "neither"
         uncrewed = [gunner for n, gunner in self.posts.items() if not self.is_alive(self.fighters[n])]
         for f in self.fighters:
-            f.wounds = min(f.wounds, self.rules.wound_levels + 1)
+            f.wounds = min(f.wounds, f.wound_levels + 1)
             if not f.drawn and (f.number in uncrewed or f.throws == self.rules.thrown_carried):
                 f.weapon, f.empty, f.drawn = f.sidearm, False, True
 
@@ -190,14 +198,14 @@ class Table:
         f.acted = True
         if action == "reload":
             f.empty = False
-        elif action == "set up":
+        elif action == "set up" and self.wants_set_up(f):
             self.queue.append((f, "set_up", True))
         elif action == "smother":
             self.queue.append((f, "smothered", 0))
         elif action == "cover":
             self.queue += [(f, "cover", self.scene.cover_on_offer), (f, "set_up", False)]
         elif action == "aid" and self.patients(f):
-            patient = self.best(self.patients(f), lambda p: p.wounds, "patient", f)
+            patient = self.best(self.patients(f), lambda p: p.wounds, "target", f)
             terms = self.aid_terms(f, distracted(f, self.rules))
             self.queue.append((patient, "wounds", -self.heal(terms, patient, "first aid", f)))
         elif action == "move" and not self.in_range(f):
@@ -267,9 +275,8 @@ class Table:
         modifier = added(terms, self.gains(terms) and self.spends(f, "boost_attack"), rules)
         defence = None
         if dodge := by_hand.defence_terms(weapon, target, rules):
-            boosted = (
-                target.guarding or target.held or (self.gains(dodge) and self.spends(target, "boost_defence"))
-            )
+            may_boost = rules.defence_boost == "any roll" and self.gains(dodge)
+            boosted = target.guarding or target.held or (may_boost and self.spends(target, "boost_defence"))
             defence = self.roll(die_for("defence", scene), "defence", f) + added(dodge, boosted, rules)
             if target.defence == "full" and not target.owes and weapon.skill != MELEE:
                 self.queue.append((target, "owes", True))
@@ -285,12 +292,12 @@ class Table:
         return f.weapon.skill in GUNS and self.rules.natural_one != "flavour" and rolled == die.lowest
 
     def harm(self, f, victims, margin):
-        rules, weapon, die = self.rules, f.weapon, die_for("damage", self.scene)
+        rules, weapon, die = self.rules, f.weapon, f.weapon.damage_die or die_for("damage", self.scene)
         terms = by_hand.damage_terms(f, self.metres, self.scene)
         boosted = not weapon.no_damage_roll and self.gains(terms) and self.spends(f, "boost_damage")
         lit = weapon.ignites and 100 * self.level("ignition", f) < weapon.ignite_percent
-        for victim in victims:
-            aimed_at, rolled = victim is victims[0], self.roll(die, "damage", f, victim.number)
+        for place, victim in enumerate(victims):
+            aimed_at, rolled = place == 0, self.roll(die, "damage", f, -1 if victim is f else place)
             if aimed_at and rules.empty_on == "any gun roll" and not weapon.no_damage_roll:
                 f.empty |= self.empties(f, rolled, die)
             modifier = added(terms, boosted and aimed_at, rules)
@@ -316,7 +323,7 @@ class Table:
         def terms(f):
             return self.aid_terms(f, min(f.distraction, self.rules.max_distraction))
 
-        given = terms(self.best(self.living(0), lambda f: sum(terms(f)), "medic", self.fighters[0]))
+        given = terms(max((f for f in self.line if f in self.living(0)), key=lambda f: sum(terms(f))))
         for f in self.living(0):
             if f.wounds and not f.aided:
                 f.wounds -= self.heal(given, f, "rest", f)

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import simlab
-from simlab._rulesets.ruins.weapons import WEAPONS
 from tests.rulesets.ruins import by_hand
 from tests.rulesets.ruins.helpers import assert_within_error, row
+from tests.rulesets.ruins.varied_fights import WEAPONS
 
 MARKS = st.permutations(["small arms", "melee combat", "throwing", "heavy weapons"])
 RULINGS = {

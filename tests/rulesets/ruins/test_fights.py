@@ -6,9 +6,10 @@ import pytest
 
 import simlab
 from simlab._analysis.cases import prepare
+from simlab._combat import analyses, fight, fights, ranks
 from simlab._engine.montecarlo import TURNS, Sampling, tally
 from simlab._engine.playing import NEVER
-from simlab._rulesets.ruins.fight import setup
+from simlab._rules import graph, instructions, tables
 from simlab._study.loading import load
 from tests.rulesets.ruins.helpers import SIGMAS, assert_within_error, row
 from tests.rulesets.ruins.scenarios import DUELS, SCENES, SKIRMISHES, duel, skirmish
@@ -212,7 +213,9 @@ def test_narrow_integers_change_nothing(study, monkeypatch):
         return tally(group.model, group.starts, Sampling(400, 0, 12, common=True), range(1))
 
     narrow = counts()
-    monkeypatch.setattr(setup, "narrowest", lambda largest: np.int64)
+    for module in (graph, instructions, tables, ranks, fight, fights):
+        monkeypatch.setattr(module, "narrowest", lambda largest: np.int64 if largest > 1 else np.int8)
+    monkeypatch.setattr(analyses, "model_of", analyses.model_of.__wrapped__)
     assert counts() == narrow
 
 
@@ -230,13 +233,19 @@ def test_auto_samples_a_duel_that_is_too_big_and_says_so():
 @pytest.mark.parametrize(
     ("study", "message"),
     [
-        (duel(rules={"initiative_tie": "reroll"}, die="40d2kh1"), "nearly always ties"),
+        (
+            duel(rules={"initiative_tie": "reroll"}, die="40d2kh1"),
+            "initiative_die.*over the limit of 1,000 rounds",
+        ),
         (duel({"boost": True}), "set edge_policy instead"),
         (duel({"weapon": "grenade", "sidearm": "throwing knife"}), "runs out too"),
-        (skirmish([{"crew_for": "nobody"}, {"name": "gun"}], [{}]), "unknown gunner 'nobody'"),
+        (
+            skirmish([{"crew_for": "nobody"}, {"name": "gun"}], [{}]),
+            "no gunner on this side is called nobody",
+        ),
         (skirmish([{"crew_for": "gun"}, {"name": "gun"}], [{}]), "needs no more crew"),
         (skirmish([{"count": 21}], [{}]), "limit of 20"),
-        (skirmish([{"count": 2}], [{}]) | {"run": {"engine": "exact"}}, "exact engine cannot"),
+        (skirmish([{"count": 6}], [{}]) | {"run": {"engine": "exact"}}, "exact engine takes up to 6"),
     ],
 )
 def test_impossible_fights_are_refused(study, message):

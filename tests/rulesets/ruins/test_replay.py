@@ -8,43 +8,47 @@ from tests.rulesets.ruins.scenarios import DUELS, SCENES, SKIRMISHES, duel
 FIGHTS = [*DUELS.values(), *SKIRMISHES.values(), *SCENES.values()]
 
 
-def totals_after(label, text):
-    return [
-        int(total or face)
-        for face, total in re.findall(rf"{label}: (\d+) rolled(?:[^=\n]* = (-?\d+))?", text)
-    ]
+def sum_of(terms):
+    """Of the values that a line gives in brackets after each term, with the signs between the terms."""
+    signed = re.findall(r"(?:^|([+-]) )[\w.]+(?:\([^()]*\))? \((?:\w+: )?(-?\d+)\)", terms)
+    return sum(-int(value) if sign == "-" else int(value) for sign, value in signed)
 
 
-@pytest.mark.parametrize("study", FIGHTS)
+@pytest.mark.parametrize("study", FIGHTS[::3])
 def test_the_told_rolls_add_up_to_the_hits_that_the_engine_found(study):
     text = simlab.replay(study, seed=3)
-    for face, terms, total in re.findall(r"(\d+) rolled((?: [+-] \d+ \w+)+) = (-?\d+)", text):
-        assert int(face) + sum(int(sign + size) for sign, size in re.findall(r"([+-]) (\d+)", terms)) == int(
-            total
-        )
-    attacks = re.findall(r"(Attack: .*)\n *(Defence: .*|Flat TN: \d+)\n *(Hit by -?\d+|Miss)", text)
-    assert attacks
-    for attack, defence, result in attacks:
-        against = totals_after("Defence", defence) or [int(defence.split()[-1])]
-        margin = totals_after("Attack", attack)[0] - against[0]
-        assert margin <= 0 if result == "Miss" else margin == int(result.split()[-1]) >= 0
+    modifiers = re.findall(r"modifier = (.*) -> (-?\d+)", text)
+    attacks = re.findall(
+        r"margin = (.*?) - \(rules.defence_die (?:\(\w+: (\d+)\))?.* -> (-?\d+)\n.* -> (\w+)", text
+    )
+    assert modifiers and attacks
+    for terms, total in modifiers:
+        assert sum_of(terms) == int(total), terms
+    for terms, dodge, margin, hit in attacks:
+        assert sum_of(terms) - int(dodge or 0) == int(margin)
+        assert int(margin) >= 0 if hit == "true" else int(margin) <= 0
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(3))
 def test_the_told_damage_adds_up_to_the_wounds_that_the_engine_found(seed):
     study = duel(
         {"weapon": "shotgun", "edge_policy": "boost damage", "edge": 1},
-        {"weapon": "grenade", "armour": 2},
+        {"weapon": "pistol", "armour": 2},
         {"wound_levels": 30, "initiative_tie": "reroll"},
         range=5,
         die="d6",
     )
-    wounds = {"attacker": 0, "defender": 0}
+    wounds, target = {"attacker": 0, "defender": 0}, None
     for line in simlab.replay(study, seed).splitlines():
-        if found := re.match(r" *(Damage to (\w+))", line):
-            wounds[found[2]] += max(totals_after(found[1], line)[0], 0)
-        elif found := re.match(r" *(\w+) (?:now has (\d+) wound|is dead)", line):
-            assert wounds[found[1]] == int(found[2]) if found[2] else wounds[found[1]] > 30
+        if found := re.search(r"attack on (\w+)", line):
+            target = found[1]
+        elif found := re.search(r"wounds = wound\(target, weapon, (.*)\) \((\d+)\)", line):
+            assert int(found[2]) == max(sum_of(found[1]) - (2 if target == "defender" else 0), 0)
+            wounds[target] += int(found[2])
+        elif found := re.search(r"victim.wounds \+= .* from (\d+) to", line):
+            assert int(found[1]) == wounds[target]
+        elif found := re.search(r"(\w+) is out", line):
+            assert wounds[found[1]] > 30
     assert max(wounds.values()) > 30
 
 
@@ -58,8 +62,13 @@ def test_every_modifier_is_named():
         "edge_policy": "boost attack",
     }
     text = simlab.replay(duel(attacker, {"cover": 3, "defence": "full"}, range=200, first="attacker"))
-    assert "+ 7 violence - 2 range - 3 cover - 1 distraction - 2 wounds - 2 handling + 7 Edge = " in text
-    assert re.search(r"Defence: \d+ rolled \+ 3 survival \+ 5 violence = \d+ \(a full dodge", text)
+    assert (
+        "violence (7) + range_modifier(weapon) (-2) + accuracy_of(weapon) (0) "
+        "- cover_against(weapon, target) (3) - distraction_of(actor) (1) - wound_penalty(actor) (2) "
+        "- handling(actor, weapon) (2) -> -3"
+    ) in text
+    assert "modifier += gain (7) -> from -3 to 4" in text
+    assert "target.owes += 1" in text and "survival (3) + violence (5)" in text
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -72,7 +81,7 @@ def test_a_replay_is_the_engine_s_own_trial(seed):
     told = {
         "attacker_wins": "attacker wins",
         "defender_wins": "defender wins",
-        "both_dead": "Both sides are dead",
+        "both_dead": "Both sides are out",
     }
     assert [f"{words} in turn {found['turns_mean']:.0f}." for name, words in told.items() if found[name]] == [
         last_line

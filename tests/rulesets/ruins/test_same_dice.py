@@ -2,14 +2,15 @@
 
 import pytest
 
-from simlab._rulesets.ruins.fight.policies import EDGE_POLICIES, OPTIMAL, USES
-from simlab._rulesets.ruins.ruleset import RULESET
+from simlab._rulesets.registry import find_ruleset
 from tests.rulesets.ruins import by_hand, varied_fights
 from tests.rulesets.ruins.engine_adapter import on_the_engine
 from tests.rulesets.ruins.luck import Luck
 from tests.rulesets.ruins.scenarios import CORNERS, DUELS, SCENES, SKIRMISHES
+from tests.rulesets.ruins.table import POLICIES
 from tests.rulesets.ruins.trials import at_the_table, sides_of
 
+RULESET = find_ruleset("ruins")
 TRIALS, MAX_TURNS = 20, 7
 VARIED = {
     f"{analysis} {seed}": varied_fights.varied_fight(analysis, seed)
@@ -24,7 +25,7 @@ def assert_same_play(study, seed, trials=TRIALS):
     scene = by_hand.settings(study)
     fighters = [fighter for squad in sides_of(scene).values() for fighter in squad]
     luck = Luck(seed, trials, len(fighters))
-    played, stalemates = on_the_engine(study, scene, fighters, luck, as_if_many=seed % 5 == 0)
+    played, stalemates = on_the_engine(study, scene, fighters, luck, as_if_many=seed % 2 == 0)
     for trial, (found, expected) in enumerate(zip(played, at_the_table(scene, MAX_TURNS, luck), strict=True)):
         for turn, states in enumerate(zip(found.turns, expected.turns, strict=False), 1):
             for number, (engine, table) in enumerate(zip(*states, strict=True)):
@@ -55,9 +56,10 @@ def test_the_varied_fights_leave_nothing_out():
             assert {scene.rules[key] for scene in scenes} == set(options), key
     members = RULESET.analyses["skirmish"].scenario["red"].members
     assert set(members["targeting"].options) <= {f.get("targeting") for f in fighters}
-    assert set(members["edge_policy"].options) - {OPTIMAL} == set(EDGE_POLICIES)
-    assert {*EDGE_POLICIES, *varied_fights.OWN_POLICIES} <= {f["edge_policy"] for f in fighters}
-    assert all(any(getattr(policy, use) for policy in varied_fights.OWN_POLICIES) for use in USES)
+    assert set(members["edge_policy"].options) - {"optimal"} == set(POLICIES)
+    assert {*POLICIES, *varied_fights.OWN_POLICIES} <= {f["edge_policy"] for f in fighters}
+    uses = members["edge_policy"].uses
+    assert all(any(getattr(policy, use) for policy in varied_fights.OWN_POLICIES) for use in uses)
     weapons = RULESET.tables["weapons"]
     assert set(weapons.entries) <= {f["weapon"].name for f in fighters}
     for trait in weapons.fields.keys() - {"cost"}:

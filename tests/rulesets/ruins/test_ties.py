@@ -150,5 +150,5 @@ def test_reordering_squads_and_swapping_sides_only_renames_the_results():
 @pytest.mark.parametrize(("rules", "medics"), [({}, {2, 3}), (LISTED, {2})])
 def test_which_of_two_equal_medics_gives_first_aid(rules, medics):
     red = [{**DEADLY, "wounds": 8}, {**HARMLESS, "count": 2}]
-    told = "".join(simlab.replay(scenes(red, [{}], rules, scenes=1, surprised="blue"), n) for n in range(12))
-    assert {n for n in (1, 2, 3) if f"First aid by red {n}" in told} == medics
+    told = "".join(simlab.replay(scenes(red, [{}], rules, scenes=2, surprised="blue"), n) for n in range(6))
+    assert {n for n in (1, 2, 3) if f"rested_aid(other)) (red {n})" in told} == medics

@@ -63,16 +63,18 @@ def _scenes(table, max_turns):
     scene, turns, won, replaced = table.scene, [], 0, 0
     while won < scene.scenes and _fight(table, max_turns, turns) and table.living(0):
         won += 1
-        if scene.first_aid:
+        if scene.first_aid and won < scene.scenes:
             table.rest()
-        carried = {}
+        carried, earned = {}, scene.rules.edge_per_scene if won < scene.scenes else 0
         for f in table.fighters[: len(scene.red)]:
-            carried[f.number] = {"wounds": f.wounds, "edge": f.edge + scene.rules.edge_per_scene}
+            carried[f.number] = {"wounds": f.wounds, "edge": f.edge + earned}
             if scene.replace_dead and won < scene.scenes and not table.is_alive(f):
                 del carried[f.number]["wounds"]
                 replaced += 1
         table.set_out(carried)
         turns[-1] = _seen(table)
+        if won == scene.scenes:  # nothing is made ready for a scene that will not come
+            turns[-1] = [{key: seen[key] for key in OF_ANYONE} for seen in turns[-1]]
     metrics = {
         "scenes_won": won,
         "survives_all": won == scene.scenes,

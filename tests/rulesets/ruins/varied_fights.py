@@ -2,10 +2,12 @@
 
 import random
 
-from simlab._rulesets.ruins.weapons import SKILLS, WEAPONS
+from simlab._rulesets.registry import find_ruleset
 from simlab.tactics import EdgePolicy
 from tests.rulesets.ruins.table import POLICIES, TACTICS
 
+WEAPONS = find_ruleset("ruins").tables["weapons"]
+SKILLS = WEAPONS.fields["skill"].options
 # Each key's values other than its default.
 RULES = {
     "rounding": ["up"],
@@ -21,6 +23,7 @@ RULES = {
     "full_dodge_owed": ["free"],
     "first_aid_from": ["die"],
     "defend_lasts": ["until next action"],
+    "defence_boost": ["declared only"],
     "under_fire": [1, 2],
     "edge_per_scene": [1, 2],
     "melee_point_blank": [True],
@@ -64,6 +67,8 @@ TRAITS = {
     "moving_penalty": [1],
     "moving_not_set_up_penalty": [2],
     "needs_set_up": [True],
+    "accuracy": [2, -1, [3, 1, 0, -2]],
+    "damage_die": ["d2", "2d3"],
 }
 RANGED_TRAITS = {
     "min_range": [8, 15],
@@ -82,6 +87,7 @@ FIGHTER = {
     "violence": [2, 3, 4, 7],
     "survival": [0, 1, 5],
     "wounds": [1, 2, 5],
+    "wound_levels": [6, 14],
     "cover": [1, 2, 4],
     "distraction": [1, 3],
     "armour": [1, 4],

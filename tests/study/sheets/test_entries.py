@@ -40,6 +40,8 @@ def records(catalog):
 @pytest.mark.parametrize("ruleset", ["ruins", "centennial"])
 def test_every_built_in_table_reads_back_the_same(tmp_path, ruleset, suffix):
     for table, catalog in load({"ruleset": ruleset}).catalogs.items():
+        if not catalog.names:
+            continue
         write_table(entry_columns(catalog), out=(path := tmp_path / f"{table}.{suffix}"))
         again = load({"ruleset": ruleset, f"{table}_file": path}).catalogs[table]
         assert len(again.drafts) == len(catalog.names)

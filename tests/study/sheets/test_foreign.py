@@ -57,7 +57,7 @@ def test_names_under_any_word_beside_only_the_damage(sheet):
 
 def test_dice_under_a_plugins_damage_are_the_whole_damage(sheet):
     arms = Table({"die": Dice(required=True), "damage": Whole(0)}, {"club": {"die": "d8", "damage": 1}})
-    game = replace(dungeon(), tables={"weapons": arms})
+    game = replace(dungeon(), tables={**dungeon().tables, "weapons": arms})
     entries, note = read(sheet("Name,Damage\nclub,1d6\nPolearm,2d4+1\nDart,2\n"), "die damage", ruleset=game)
     assert entries == {"club": ["d6", 0], "Polearm": ["2d4+1", 0], "Dart": ["(2)", 0]}
     assert "column B (Damage) as die" in note
