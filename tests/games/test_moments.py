@@ -1,0 +1,137 @@
+"""Declared and simultaneous actions, groups, splashes and spending, in games small enough to work out."""
+
+import pytest
+
+import simlab
+from simlab import plugin
+from simlab.tactics import best_policy, edge_worth
+from tests.study.helpers import refusal
+
+HP = {"hp": {"start": "max_hp", "from": 0, "to": "max_hp"}}
+
+
+def game(rule="target.hp -= 1", fight=None, actions=None, attack=None, **tables):
+    return plugin.game(
+        {
+            **tables,
+            "fighter": {"max_hp": 1, "speed": 0, **tables.get("fighter", {})},
+            "state": HP | tables.get("state", {}),
+            "actions": {**(actions or {}), "attack": {"rule": rule, **(attack or {})}},
+            "fight": {"out": "hp == 0", "initiative": "speed", **(fight or {})},
+        }
+    )
+
+
+def outcome(ruleset, analysis="duel", engine="exact", **scenario):
+    return simlab.run({"ruleset": ruleset, "analysis": analysis, "scenario": scenario}, engine, 4000).iloc[0]
+
+
+@pytest.mark.parametrize(("ties", "both_dead"), [("by lot", 0), ("reroll", 0), ("simultaneous", 1 / 2)])
+def test_ties_in_initiative(ties, both_dead):
+    found = outcome(game(fight={"initiative": "d2", "initiative_ties": ties}))
+    assert found.both_dead == pytest.approx(both_dead)
+    assert found.attacker_wins == pytest.approx((1 - both_dead) / 2)
+
+
+def test_without_lots_the_first_listed_takes_a_tie():
+    assert outcome(game(fight={"lots": False})).attacker_wins == 1
+
+
+def test_a_fatal_wound_outweighs_simultaneous_healing_by_its_whole_size():
+    heal = {"mend": {"on": "self", "when": "actor.mends", "rule": "actor.hp += 2"}}
+    for blow, survives in ((3, True), (4, False)):  # from 2 hp of 6: 2 + 2 - blow
+        ruleset = game(
+            f"target.hp -= {blow}", {"initiative_ties": "simultaneous"}, heal, fighter={"mends": False}
+        )
+        study = {"ruleset": ruleset, "analysis": "duel", "run": {"max_turns": 1}}
+        found = simlab.run(study | {"scenario": {"defender": {"mends": True, "max_hp": 6, "hp": 2}}}).iloc[0]
+        assert found.unfinished == survives
+
+
+@pytest.mark.parametrize(("declared", "turns"), [(True, 1), (False, 2)])
+def test_a_declared_action_is_kept_though_a_better_one_has_come_up(declared, turns):
+    # The defender would stop to mend once hurt, but has declared an attack before the first wound.
+    mend = {"mend": {"on": "self", "when": "turn == 1 and actor.hp < actor.max_hp", "rule": "actor.hp += 1"}}
+    found = outcome(
+        game(fight={"declared": declared}, actions=mend), attacker={"speed": 1}, defender={"max_hp": 2}
+    )
+    assert (found.defender_wins, found.turns_mean) == (1, turns)
+
+
+def test_a_splash_reaches_the_next_best_targets_with_the_first_one_s_roll():
+    attack = {"targets": 2, "prefer": "-target.hp", "splash": "target.hp -= blow"}
+    ruleset = game("blow = d2\ntarget.hp -= 9", attack=attack)
+    blue = [{"max_hp": 1}, {"max_hp": 2}, {"max_hp": 3}]
+    study = {"ruleset": ruleset, "analysis": "skirmish", "run": {"max_turns": 1}}
+    study["scenario"] = {"red": [{"speed": 1, "max_hp": 99}], "blue": blue}
+    assert simlab.run(study, "exact").blue_deaths[0] == pytest.approx(1.5)
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        ("total(actor.enemies, other.max_hp)", 2 + 5),
+        ("count(actor.side, other.max_hp > 1)", 1),
+        ("highest(actor.enemies, other.speed - 9) + 10", 4),
+        ("lowest(everyone, other.max_hp + other.number)", 4),
+        ("best(actor.enemies, -other.speed).max_hp", 5),
+        ('any(actor.enemies, named(other, "Big"))', 1),
+        ("total(actor.fallen_allies, 7)", 0),
+    ],
+)
+def test_functions_of_a_group(formula, expected):
+    # Only red acts before the fight is cut off, and is out at once if the formula gives what is expected.
+    ruleset = game(f"if actor.number == 1 and {formula} == {expected}:\n    actor.hp = 0")
+    blue = [{"max_hp": 2, "speed": 3}, {"name": "big", "max_hp": 5, "speed": 1}]
+    study = {"ruleset": ruleset, "analysis": "skirmish", "run": {"max_turns": 1}}
+    assert simlab.run(study | {"scenario": {"red": [{"max_hp": 3}], "blue": blue}}).blue_wins[0] == 1
+
+
+def test_everyone_s_end_of_turn_is_simultaneous_and_reaches_the_winner():
+    ruleset = game(fight={"finish_turn": True}, everyone={"end_of_turn": "actor.hp -= 1"})
+    assert outcome(ruleset, attacker={"speed": 1}).both_dead == 1
+
+
+LUCK = {
+    "state": {"luck": {"start": 0, "from": 0, "to": 9}},
+    "spending": {"luck": {"uses": ["reroll"], "policies": {"never": {}, "always": {"reroll": True}}}},
+}
+REROLLING = 'roll = d4\nif spend(actor, "reroll"):\n    roll = d4\nif roll == 4:\n    target.hp -= 1'
+
+
+def test_best_play_spends_any_game_s_resource():
+    # One turn against someone who goes second: a reroll is worth having only after a miss.
+    study = {"ruleset": game(REROLLING, **LUCK), "analysis": "duel", "run": {"max_turns": 1}}
+    study["scenario"] = {"attacker": {"speed": 1, "luck": 1}}
+    policies = simlab.run(study | {"sweep": {"attacker.luck_policy": ["never", "always", "optimal"]}})
+    assert policies.attacker_wins.tolist() == pytest.approx([1 / 4, 1 / 4, 1 / 4 + 3 / 4 * 1 / 4])
+    assert edge_worth(study).win_rate.tolist() == pytest.approx([1 / 4, 7 / 16])
+    (decision,) = best_policy(study).itertuples()
+    assert (decision.use, decision.luck, decision.spend_rate) == ("reroll", 1, pytest.approx(3 / 4))
+
+
+def test_a_game_refuses_a_study_in_its_own_words():
+    ruleset = game(
+        refusals={"frail": {"when": "max_hp < speed", "say": "{name} is too quick for {max_hp} hp"}}
+    )
+    assert "defender is too quick for 2 hp" in refusal(
+        simlab.run,
+        {"ruleset": ruleset, "sweep": {"defender.speed": [0, 3]}, "scenario": {"defender.max_hp": 2}},
+    )
+
+
+@pytest.mark.parametrize(
+    ("tables", "said"),
+    [
+        ({"rule": 'if spend(actor, "reroll"):\n    target.hp -= 1'}, "unknown use 'reroll'"),
+        ({"rule": "target.hp -= total(enemies, 1)"}, "whose enemies"),
+        ({"rule": "target.hp -= total(actor.enemies, d6)"}, "cannot roll"),
+        ({"rule": "medic = best(actor.allies, 1)\nmedic.hp += 1"}, "cannot change medic.hp"),
+        ({"fight": {"initiative_ties": '"duel"'}}, "unknown way with ties"),
+        ({"spending": {"mana": {"uses": ["zap"]}}}, "unknown state 'mana'"),
+        ({"fighter": {"reach": {"type": "long"}}}, "unknown type 'long'"),
+        ({"everyone": {"at_dawn": ""}}, "unknown key 'at_dawn'"),
+    ],
+)
+def test_mistakes(tables, said):
+    assert said in refusal(lambda: game(**tables))
