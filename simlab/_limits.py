@@ -42,6 +42,12 @@ TUNED_VALUES = Limit(1_000_000, "values to try in [tune]", "narrow a span, or gi
 SWEPT_RESULTS = Limit(2_000_000, "results among the dice of one axis", "sweep fewer or smaller dice")
 AUDIT_ITEMS = Limit(200, "items in a list of [audit]", "keep the ones that matter most")
 AUDIT_WEAPONS = Limit(200, "weapons in an audit", "list some of them as weapons, under [audit]")
+REBALANCED_WEAPONS = Limit(
+    40, "weapons in one rebalancing", "list some of them as weapons, under [rebalance]"
+)
+REBALANCED_VALUES = Limit(1_000, "values of one key in [rebalance]", "narrow the span, or give it a step")
+PRICED_ENTRIES = Limit(200, "entries to price", "list some of them as names, under [price]")
+ENCOUNTERS = Limit(2_000, "pairs of an enemy and a party", "list fewer enemies, or sweep less")
 FIGHTERS = Limit(20, "fighters on a side", "lower a count, or split the fight")
 TRIALS = Limit(100_000_000_000, "trials", "use fewer, or the exact engine")
 TURNS = Limit(100_000, "turns", "lower max_turns")
@@ -78,3 +84,8 @@ VARYING_SIDES = Limit(120, "sides of a d(n) whose n varies", "hold n down with m
 VARYING_DICE = Limit(2_000, "different dice that one pool may be of", "add the number after the roll")
 ACTIONS = Limit(20, "actions in one go", "use repeat inside one action")
 NAME_LENGTH = Limit(200, "characters in a name", "shorten it")
+
+# The workbench shows or keeps this many, and leaves out the rest.
+LAB_WEAPONS = 24
+LAB_GRID_ROWS = 100
+LAB_UNDO_STEPS = 200

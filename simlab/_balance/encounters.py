@@ -30,7 +30,6 @@ DIFFICULTIES = {"easy": 0.1, "moderate": 0.3, "hard": 0.6, "deadly": 0.9}
 MOST_ENEMIES = limits.FIGHTERS.most
 _TRIALS = 10_000
 _ANY_RED_OUT = Event("red_deaths", ">=", 1)
-_ROWS = limits.Limit(2_000, "pairs of an enemy and a party", "list fewer enemies, or sweep less")
 
 
 class Odds(NamedTuple):
@@ -90,7 +89,7 @@ def encounters_of(study: Spec) -> Encounters:
                     dict.fromkeys(map(Whole(low=1, high=MOST_ENEMIES).parse, _listed(table.get("party"))))
                 )
         spec = spec.with_axes(_kept_axes(study, spec))
-        _ROWS.check(spec.row_count * max(len(sizes), 1) * len(enemies))
+        limits.ENCOUNTERS.check(spec.row_count * max(len(sizes), 1) * len(enemies))
         pairs = list(product(enemies, _parties(spec, sizes)))
         found = [Encounter(enemy, size, row, [_NO_FIGHT]) for enemy, (size, row, _) in pairs]
         fights = [(scene, enemies[enemy]) for enemy, (*_, scene) in pairs]

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from simlab import _limits as limits
 from simlab._analysis.cases import prepare
 from simlab._errors import StudyError
 from simlab._lab.layers import Layer, home_of
 from simlab._lab.project import Project
-from simlab._lab.situation import MOST_WEAPONS, armoury_of, changed, weapon_key, weapons_in
+from simlab._lab.situation import armoury_of, changed, weapon_key, weapons_in
 from simlab._lab.toml_edits import Keys, find, renamed
 from simlab._lab.values import as_written, shown
 from simlab._lab.writing import edit, take_back, whole_entry, write_value
@@ -64,7 +65,7 @@ def set_values(
             situation = situation.overriding(analysis, {key.setting: written})
     missing = [name for name in weapons_concerned(after, changes) if name not in weapons_in(spec)]
     if missing and (weapon := weapon_key(spec)):
-        wanted = [*missing, *weapons_in(spec)][:MOST_WEAPONS]
+        wanted = [*missing, *weapons_in(spec)][: limits.LAB_WEAPONS]
         situation = situation.overriding(analysis, {weapon.setting: wanted})
     if situation.chosen != chosen:
         project.keep(situation)
@@ -93,8 +94,8 @@ def compare_weapons(project: Project, names: Sequence[str]) -> None:
         catalog = spec.catalogs[armoury_of(spec) or ""]
         if not names:
             raise StudyError(f"keep at least one {catalog.table.noun}; add another before removing this one")
-        if len(names) > MOST_WEAPONS:
-            raise StudyError(f"the workbench compares up to {MOST_WEAPONS} at once; remove one first")
+        if len(names) > limits.LAB_WEAPONS:
+            raise StudyError(f"the workbench compares up to {limits.LAB_WEAPONS} at once; remove one first")
         project.keep(situation.overriding(situation.analysis, {key.setting: [*map(catalog.name_of, names)]}))
 
 
@@ -110,7 +111,7 @@ def add_entry(project: Project, table: str, name: str, source: str | None) -> No
     )
     project.check()
     if table == armoury_of(spec):
-        compare_weapons(project, [*weapons_in(spec)[: MOST_WEAPONS - 1], name])
+        compare_weapons(project, [*weapons_in(spec)[: limits.LAB_WEAPONS - 1], name])
 
 
 def rename_entry(project: Project, table: str, name: str, to: str) -> None:

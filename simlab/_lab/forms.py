@@ -32,7 +32,7 @@ _RULE_GROUPS = {
     "assumed": "Assumptions",
 }
 _USUAL_DICE = ("d4", "d6", "d8", "d10", "d12", "d20")
-_MOST_PICKS, _MOST_COLUMNS, _MOST_ROWS, _MOST_TOLD = 7, 8, 100, 10
+_MOST_PICKS, _MOST_COLUMNS, _MOST_TOLD = 7, 8, 10
 _NOTHING: tuple[Any, ...] = (None, 0, [], "neither", "none")
 
 
@@ -131,7 +131,7 @@ class Form:
             ranked = common[:_MOST_COLUMNS] or ranked[:_MOST_COLUMNS]
         fixed = fixed_entries(self._project, spec, table)
         rows = []
-        for name in list(given)[:_MOST_ROWS]:
+        for name in list(given)[: limits.LAB_GRID_ROWS]:
             cells = {}
             for column, setting in catalog.table.fields.items():
                 key = Key(table, (folded(name), column), setting, f"{table}.{name}.{column}")

@@ -10,7 +10,7 @@ from simlab._errors import StudyError
 from simlab._lab.editing import compare_weapons
 from simlab._lab.layers import SHEETS, Layer, includes_of, layer_at, without_title
 from simlab._lab.project import Project
-from simlab._lab.situation import MOST_WEAPONS, armoury_of
+from simlab._lab.situation import armoury_of
 from simlab._lab.toml_edits import edited, find
 from simlab._output.prose import counted, listed
 from simlab._protocol.names import folded
@@ -61,9 +61,9 @@ def load_sheet(
     names = [spec.catalogs[table].name_of(row.name) for row in rows]
     told = f"Loaded {counted(len(names), 'row')} from {name}."
     if table == armoury_of(spec) and names:
-        compare_weapons(project, names[:MOST_WEAPONS])
-        if len(names) > MOST_WEAPONS:
-            told += f" The first {MOST_WEAPONS} are compared, which is the most at once."
+        compare_weapons(project, names[: limits.LAB_WEAPONS])
+        if len(names) > limits.LAB_WEAPONS:
+            told += f" The first {limits.LAB_WEAPONS} are compared, which is the most at once."
     return told
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from simlab import _limits as limits
 from simlab._analysis.asking import has_written_rules
 from simlab._analysis.spacing import spread
 from simlab._errors import StudyError
@@ -19,7 +20,6 @@ from simlab._study.schema import Key, parse_value
 from simlab._study.spec import Spec
 from simlab._study.writing import written_value
 
-MOST_WEAPONS = 24
 ANALYSIS, EVERY = "analysis", "*"
 QUESTION_KEYS = ("analysis", "scenario", "sweep", "goals", "tune", "audit")
 _FIRST_WEAPONS = 3
@@ -43,7 +43,9 @@ def weapons_in(spec: Spec) -> list[str]:
 
 def comparing(spec: Spec, names: Sequence[str]) -> Spec:
     key = weapon_key(spec)
-    return spec.with_axes([Axis.of(key, list(dict.fromkeys(names))[:MOST_WEAPONS])] if key and names else [])
+    return spec.with_axes(
+        [Axis.of(key, list(dict.fromkeys(names))[: limits.LAB_WEAPONS])] if key and names else []
+    )
 
 
 def armoury_of(spec: Spec) -> str | None:
@@ -138,8 +140,8 @@ class Situation:
         remarks = []
         if others := [key.written for key in keys if key.setting != weapon]:
             remarks.append(f"The study sweeps {listed(others)}; the workbench starts on the first value.")
-        if (count := len(self._swept_weapons)) > MOST_WEAPONS:
-            remarks.append(f"The study sweeps {count:,} weapons; the first {MOST_WEAPONS} are shown.")
+        if (count := len(self._swept_weapons)) > limits.LAB_WEAPONS:
+            remarks.append(f"The study sweeps {count:,} weapons; the first {limits.LAB_WEAPONS} are shown.")
         return remarks
 
     @property

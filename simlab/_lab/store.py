@@ -14,7 +14,6 @@ from simlab._output.files import digest_of, write_file, writing
 from simlab._study.text_files import decoded, read_bytes
 
 PRIVATE = ".simlab"
-MOST_STEPS = 200
 HISTORY, _VERSIONS = f"{PRIVATE}/history.json", f"{PRIVATE}/versions"
 _SAME_STEP_SECONDS = 3
 
@@ -140,7 +139,7 @@ class Store:
                 files = {name: [last[name][0], after] for name, (_, after) in files.items()}
                 steps.pop()
         steps.append({"label": label, "time": now, "files": files})
-        self._save({"undo": steps[-MOST_STEPS:], "redo": []})
+        self._save({"undo": steps[-limits.LAB_UNDO_STEPS :], "redo": []})
 
     def _save(self, history: dict[str, list[dict[str, Any]]]) -> None:
         write_file(self.path(HISTORY), json.dumps(history).encode())

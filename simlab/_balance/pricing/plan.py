@@ -16,7 +16,6 @@ from simlab._study.catalog import Catalog
 from simlab._study.spec import Spec
 
 _KEYS = ("table", "names", "anchor", "bearer", "size")
-_PRICED = limits.Limit(200, "entries to price", "list some of them as names, under [price]")
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,7 @@ def price_plan(study: Spec, anchor: Any, table: Any) -> PricePlan:
     with located("anchor"):
         anchor = _anchor(catalog, written.get("anchor") if anchor is None else anchor)
     names += [anchor[0]] if anchor and anchor[0] not in names else []
-    _PRICED.check(len(names))
+    limits.PRICED_ENTRIES.check(len(names))
     if len(names) < 2:
         raise StudyError(f"a price is set against others, so give at least two {own_table}")
     with located("price.bearer"):

@@ -27,7 +27,6 @@ ORDERS: dict[str, Callable[[Any, Any], Any]] = {
     ">": operator.gt,
     "=": operator.eq,
 }
-_VALUES = limits.Limit(1_000, "values of one key in [rebalance]", "narrow the span, or give it a step")
 _LEVER_STEPS, _USUAL_WIDTH, _WIDEST_MODIFIER = 12, 8, 12
 
 
@@ -201,7 +200,7 @@ class _Reader:
                 )
             except StudyError as error:
                 raise StudyError(str(error).replace(next(iter(table)), ".".join(path))) from None
-            _VALUES.check(len(axis.steps))
+            limits.REBALANCED_VALUES.check(len(axis.steps))
             own = [step[axis.keys[0]] for step in axis.steps]
             spans[weapon, column] = Span(own, max(map(size, own)) - min(map(size, own)) or 1)
         return dict(_some(tuple(spans.items()), "column"))

@@ -21,8 +21,6 @@ from simlab._study.catalog import Catalog
 from simlab._study.rows import shown_value
 from simlab._study.spec import Spec
 
-_WEAPONS = limits.Limit(40, "weapons in one rebalancing", "list some of them as weapons, under [rebalance]")
-
 
 class Change(NamedTuple):
     """The values are as a study writes them."""
@@ -105,7 +103,7 @@ def rebalanced(spec: Spec, dice: Sequence[Die] = ()) -> list[Rebalanced]:
             context.need_weapons()
         plan = rebalance_plan(spec, context)
         with located(spec.path):
-            _WEAPONS.check(len(plan.weapons))
+            limits.REBALANCED_WEAPONS.check(len(plan.weapons))
             return list(_by_die(spec, context, plan, dice or plan.dice))
     except Unsupported as why:
         raise StudyError(f"there is nothing to rebalance, as {why}") from None
