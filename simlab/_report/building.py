@@ -18,7 +18,7 @@ from simlab._document.model import (
 from simlab._errors import located
 from simlab._output.progress import progress
 from simlab._output.prose import listed
-from simlab._report.method import method_section
+from simlab._report.method import METHOD, method_section
 from simlab._report.plan import Part, Plan
 from simlab._report.section import Advance, Content
 from simlab._report.standings import has_base, own_changes, standing_note
@@ -44,7 +44,7 @@ def document_of(plan: Plan) -> Document:
     opening = _opening(plan, chapters)
     opening = replace(opening, blocks=[*opening.blocks, *(Note(note, warning=True) for note in read)])
     sections, method = list(map(_section, chapters)), method_section(plan)
-    if sections[-1].title == method.title:  # the plan has something of its own to say there
+    if sections[-1].title == METHOD:  # the plan has something of its own to say there
         method = replace(method, blocks=[*sections.pop().blocks, *method.blocks])
     return Document(plan.title, plan.subtitle, [opening, *sections, method])
 
@@ -86,7 +86,7 @@ def _section(chapter: list[tuple[Part, Content]]) -> Section:
             told.append(note)
         elif note:
             blocks.append(Note(note))
-    if specs:
+    if specs and chapter[0][0].title != METHOD:
         blocks.append(standing_note(specs, told))
     return Section(chapter[0][0].title, blocks)
 
@@ -115,6 +115,8 @@ def _opening(plan: Plan, chapters: list[list[tuple[Part, Content]]]) -> Section:
         findings += own
     if not findings:
         return Section("About this report", [Paragraph("It gives figures, and last how they were made.")])
+    if plan.findings:  # where there is no room for all, those that say what to do come first
+        findings.sort(key=lambda finding: not finding.details)
     blocks: list[Block] = [Findings(findings[: plan.findings], numbered=plan.findings is not None)]
     if has_base(plan.shared.ruleset):
         blocks.append(standing_note([plan.shared, *plan.specs]))

@@ -20,6 +20,7 @@ from simlab._study.text_files import read_toml
 from simlab._study.writing import to_document, written_value
 from simlab._version import __version__
 
+METHOD = "Method"
 _HOW = (
     "An exact figure weighs every way that the dice can fall, so it has no error. Where that is too much "
     "work, simlab plays the situation many times with random dice, under the same rules. Such a sampled "
@@ -54,7 +55,7 @@ def method_section(plan: Plan) -> Section:
     blocks.append(
         text_table({"item": list(facts), "value": list(facts.values())}, caption, plan.words, name="run")
     )
-    return Section("Method", blocks)
+    return Section(METHOD, blocks)
 
 
 def inputs_hash(plan: Plan) -> str:

@@ -12,6 +12,8 @@ from simlab._document.model import Findings, Paragraph
 from simlab._report.building import document_of
 from simlab._report.sources import read_plan
 from simlab._study.games import load_game
+from tests.balance.refuting import Claim, never_worse, refuted
+from tests.balance.test_audit_claims import RUINS
 
 TIE = 1e-9
 
@@ -91,3 +93,15 @@ def test_a_choice_said_to_have_no_effect_has_none_in_the_cases_named():
     wounds = simlab.run({"game": "pool", "sweep": sweep})["expected_wounds"].to_numpy().reshape(12, 4)
     assert wounds.any()
     assert (wounds == wounds[:, :1]).all()
+
+
+def test_the_opening_page_s_outclassed_weapons_are_so_until_its_advice_is_taken():
+    plan = {"sections": [{"kind": "audit", "only": ["dominance", "lethality"]}]}
+    finding = document_of(read_plan(plan)).sections[0].blocks[0].items[0]
+    better, worse = re.match(r"(.+?) matches or beats (.+?) at every distance", finding.text).groups()
+    assert refuted([Claim(finding.text, never_worse(RUINS, better.lower(), worse, 20))]) == {}
+    names = "|".join(simlab.run({"sweep": {"attacker.weapon": "*"}})["attacker.weapon"])
+    weapons = {}
+    for name, column, value in re.findall(rf"({names}) ([a-z ]+) from \d+ to (\d+)", finding.details[0].text):
+        weapons.setdefault(name, {})[column.replace(" ", "_")] = int(value)
+    assert simlab.audit({"weapons": weapons}, only=["dominance", "lethality"]).empty

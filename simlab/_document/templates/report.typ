@@ -134,14 +134,17 @@
       if entry.see > 0 [ #link(label("section-" + str(entry.see)), text(accent)[See section~#entry.see.])]
     }
     let entries = item.items.map(entry => if entry.details == () { led(entry) } else {
-      block(sticky: true, below: 0.6em, led(entry))
-      set text(size: 0.84em)
-      for line in entry.details { block(spacing: 0.7em, led(line)) }
+      block(breakable: entry.details.map(line => line.text.len()).sum() > 900, {
+        block(sticky: true, below: 0.7em, led(entry))
+        set text(size: if item.numbered { 1em } else { 0.86em })
+        for line in entry.details { block(spacing: 0.7em, led(line)) }
+      })
     })
+    let spacing = if item.items.any(entry => entry.details != ()) { 1.4em } else { 0.9em }
     if item.numbered {
-      enum(spacing: 0.9em, body-indent: 0.7em, numbering: at => text(accent, strong[#at.]), ..entries)
+      enum(spacing: spacing, body-indent: 0.7em, numbering: at => text(accent, strong[#at.]), ..entries)
     } else {
-      list(spacing: if item.items.any(entry => entry.details != ()) { 1.3em } else { 0.9em }, body-indent: 0.7em, marker: text(accent, sym.bullet), ..entries)
+      list(spacing: spacing, body-indent: 0.7em, marker: text(accent, sym.bullet), ..entries)
     }
   } else if item.kind == "Note" {
     let (lead, color) = if item.warning { ("Warning.", rgb("#c4520a")) } else { ("Note.", accent) }
@@ -154,12 +157,10 @@
   } else if item.kind == "Table" {
     fitted-table(item, area.width, 0.4 * area.height)
   } else if item.kind == "Figure" {
-    let body = block(breakable: false, width: 100%, spacing: 1.5em, {
+    block(breakable: false, width: 100%, spacing: 1.5em, {
       align(center, picture(item, area.width, 0.82 * area.height))
       block(above: 0.5em, caption(item))
     })
-    // A tall figure waits for a page with room, and what follows fills the gap.
-    context if measure(body, width: area.width).height > 0.42 * area.height { place(auto, float: true, body) } else { body }
   } else if item.kind == "Sheet" {
     sheet(item, area)
   } else if item.kind == "Cards" {
@@ -184,7 +185,10 @@
       let leads-sheet = item.kind == "Heading" and kinds.at(at + 1, default: none) == "Sheet"
       if at > 0 and (leads-sheet or (alone and kinds.at(at - 1) != "Heading")) { pagebreak(weak: true) }
       // A few words that introduce a table, a figure or a list stay on its page.
-      let introduces = item.kind == "Paragraph" and item.text.len() < 400 and kinds.at(at + 1, default: none) in ("Table", "Figure", "Findings")
+      let (words, led) = if item.kind == "Paragraph" { (item.text, ("Findings", "Table", "Figure")) } else if item.kind == "Findings" {
+        (item.items.map(entry => (entry, ..entry.details).map(line => line.text).sum()).sum(default: ""), ("Table", "Figure"))
+      } else { ("", ()) }
+      let introduces = words.len() < 400 and kinds.at(at + 1, default: none) in led
       if introduces { block(sticky: true, show-block(item, area)) } else { show-block(item, area) }
       if alone or item.kind == "Cards" { pagebreak(weak: true) }
     }
@@ -192,6 +196,7 @@
       show outline.entry: set block(above: 0.7em)
       set text(size: 0.9em)
       block(above: 1.7em, breakable: report.sections.len() > 25, outline(title: "Contents", depth: 1))
+      if not small-paper { pagebreak(weak: true) }
     }
   }
 }

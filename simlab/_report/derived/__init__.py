@@ -31,7 +31,7 @@ def derived_plan(shared: Spec) -> dict[str, Any]:
             else f"no analysis of ruleset {name!r} runs without a scenario; give a study or a plan"
         )
     audit: list[Section] = [{"kind": "audit", "findings": _FINDINGS}] if survey.kinds("exchange") else []
-    sections = [*audit, *evidence, *unsettled.sections(survey, evidence)]
+    sections = [*evidence, *audit, *unsettled.sections(survey, evidence)]
     with suppress(StudyError):  # its exchange has a key with no default
         sections += [{"kind": "gaps"}] if gaps(shared) else []
     return {"findings": _FINDINGS, "labels": labels(survey), "sections": sections}

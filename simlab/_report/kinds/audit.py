@@ -10,8 +10,9 @@ from simlab._advice.audit import Audit, audit_of, chosen_checks
 from simlab._document.model import Block, Figure, Finding, Findings, Heading, Note, Table
 from simlab._errors import StudyError, located
 from simlab._output.columns import NumberFormat
-from simlab._output.prose import capital, counted, listed, lowered
+from simlab._output.prose import capital, counted, listed
 from simlab._protocol.fields import Entry
+from simlab._report.headlines import headlines
 from simlab._report.section import Advance, Content, Job, Kind, Names, Request
 from simlab._report.words import distinct
 from simlab._study.audit_plan import plan_of
@@ -33,7 +34,7 @@ _TOPICS = {
 }
 _COST_OF_A_CHECK = 35
 _MOST_BARS = 48
-_BEST_BUILDS = 5
+_BEST_BUILDS = 3
 _KEPT_BUILDS = 200
 
 
@@ -55,7 +56,7 @@ def _read(request: Request) -> Job:
         if remarks:
             blocks += [Heading("Other checks"), Findings([Finding("", text) for text in remarks])]
         blocks += [*map(Note, found.notes), *_rankings(found)]
-        return Content(blocks, _headlines(found))
+        return Content(blocks, headlines(found, spec) or [_nothing(found)])
 
     return Job(build, _COST_OF_A_CHECK * len(checks), audited)
 
@@ -100,34 +101,15 @@ def _with_weapons(spec: Spec, weapons: tuple[str, ...] | None) -> list[Spec]:
     return [spec.with_sweep({name: weapons or "*"})]
 
 
-def _headlines(found: Audit) -> list[Finding]:
-    """The worst finding of each check, so that one kind of trouble does not fill the opening page."""
-    worst: dict[str, str] = {}
-    for each in found.findings:
-        worst.setdefault(each.check, each.lead)
-    if "dominance" in worst:
-        worst["dominance"] = _outclassed(found)
-    if not worst and found.clear:
-        ran = listed([_topic(name).lower() for name in found.clear], 12)
-        rest = f" It could not run {counted(len(found.skipped), 'other check')}." * bool(found.skipped)
-        return [Finding("", f"The audit found nothing to report under {ran}.{rest}")]
-    if not worst:
-        return [Finding("", "The audit could check nothing in this game.")]
-    return [Finding(f"{_topic(check)}.", text) for check, text in worst.items()]
-
-
-def _outclassed(found: Audit) -> str:
-    """The example is the one whose losers score the most."""
-    own = [each for each in found.findings if each.check == "dominance"]
-    if len(own) == 1:
-        return own[0].lead
-    ranked = found.tables.get("weapons")
-    scores = {} if ranked is None else dict(zip(ranked["weapon"], ranked["score"], strict=True))
-    example = max(own, key=lambda each: sum(scores.get(name, 0) for name in each.subjects))
-    count = len({name for each in own for name in each.subjects})
-    return (
-        f"In the cases tried, each of {count} weapons has a rival in its class whose attack is never worse. "
-        f"For example, {lowered(example.lead)}"
+def _nothing(found: Audit) -> Finding:
+    """For an audit that finds nothing to mend."""
+    if not found.findings and not found.clear:
+        return Finding("", "The audit could check nothing in this game.")
+    ran = distinct([*(each.check for each in found.findings), *found.clear])
+    rest = f" It could not run {counted(len(found.skipped), 'other check')}." if found.skipped else ""
+    return Finding(
+        "",
+        f"The audit found nothing to mend under {listed([_topic(name).lower() for name in ran], 12)}.{rest}",
     )
 
 
@@ -153,7 +135,7 @@ def _rankings(found: Audit) -> Iterator[Block]:
         yield _table(tables["weapons"], f"{about['weapons']}, and in each", "weapons", data_only=True)
     for name in ("dice", "stats"):
         if name in tables:
-            yield _table(tables[name], f"{about[name]}.", name)
+            yield _table(tables[name], about[name], name, data_only=True)  # the findings give their gist
     if "builds" in tables:
         frame = tables["builds"]
         best = frame.drop_duplicates("rank").head(_BEST_BUILDS)

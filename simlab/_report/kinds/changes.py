@@ -20,7 +20,7 @@ from simlab._output.cells import cell_text
 from simlab._output.prose import capital, counted, lowered
 from simlab._protocol.fields import Whole
 from simlab._report.declared import is_built_in
-from simlab._report.section import Advance, Anything, Content, Job, Kind, Names, Request
+from simlab._report.section import Advance, Anything, Content, Job, Kind, Names, Request, advice
 from simlab._report.standings import YOURS, is_replaced, standing_name
 from simlab._report.sweep import Sweep
 from simlab._report.tables import text_table
@@ -34,6 +34,7 @@ from simlab._study.text_files import read_toml
 
 _LISTED = 15
 _TOLD = 3
+_SETTLE = "Decide which you mean, write it into the rulebook, and set it in your rules."
 _QUESTIONS = ("whether ", "who ", "what ", "when ", "which ", "how ")
 _OPTIONS = {"metric": Names(), "most": Whole(low=1)}
 
@@ -120,12 +121,18 @@ def _read_rulings(request: Request) -> Job:
                 f"Bar chart. The longest bar: {names[0]}. {told(shown[0])}",
                 name="rulings",
             ),
-            text_table(columns, "Where each choice matters most.", words, name="rulings"),
+            text_table(
+                columns,
+                "Where each choice matters most.",
+                words,
+                name="rulings",
+                data_only=len(shown) <= _TOLD,
+            ),
             text_table(rulings.columns(found), "Every flip", words, data_only=True),
             *notes,
         ]
         first = f"{open_point(leaders[0])} {told(leaders[0])}"
-        return Content(blocks, [Finding("The first thing to settle.", first)])
+        return Content(blocks, [Finding("The first thing to settle.", first, advice(_SETTLE))])
 
     return Job(build, 30)
 

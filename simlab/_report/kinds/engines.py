@@ -59,6 +59,8 @@ def _read(request: Request) -> Job:
             f"with {sampled['trials'].max():,} trials a row and a different seed for each."
         )
 
+        gist = f"{held:,} of {len(tested):,} sampled margins hold the exact figure, which is within luck."
+
         def table(rows: list[int], caption: str, *, data_only: bool) -> Block:
             columns = {key: view.frame[key].to_numpy()[rows] for key in view.varying}
             figures = {
@@ -81,7 +83,7 @@ def _read(request: Request) -> Job:
             table(worst, f"{words.label(metric)}, exact and sampled: {some}.", data_only=False),
             table(tested.tolist(), f"{words.label(metric)}, exact and sampled", data_only=True),
         ]
-        return Content(blocks, [Finding("The two engines.", text)])
+        return Content(blocks, [Finding("The two engines.", text if suspect else gist)])
 
     return Job(build, sweep.cost + math.prod(map(len, sweep.everything)))
 

@@ -15,7 +15,7 @@ from simlab._errors import StudyError
 from simlab._output.numbers import format_rate, format_signed
 from simlab._output.prose import capital, listed
 from simlab._protocol.fields import Boolean, Dice, Number, Whole
-from simlab._report.editions import own_die as own_die
+from simlab._report.editions import own_die
 from simlab._report.section import Advance, Anything, Content, Job, Kind, Request
 from simlab._report.words import distinct
 from simlab._study.rows import Rows

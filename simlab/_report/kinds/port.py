@@ -17,7 +17,7 @@ from simlab._dice.notation import parse_die
 from simlab._document.model import Block, Finding, Findings, Note
 from simlab._errors import StudyError, located
 from simlab._output.prose import capital, listed
-from simlab._report.kinds.ladder import own_die
+from simlab._report.editions import own_die
 from simlab._report.section import Advance, Content, Job, Kind, Names, Prose, Request
 from simlab._report.tables import text_table
 from simlab._report.words import Words
