@@ -115,7 +115,7 @@ def test_a_designer_s_words_and_phrases_are_used(tmp_path):
         ({"book": {"without": ["weapons.smg2"]}}, {}, "did you mean 'weapons.smg'"),
         ({"book": {"traits": [{"say": "{nope}"}]}}, {}, "traits 1: unknown column"),
         ({"book": {"modifiers": [{"title": "A"}]}}, {}, "modifiers 1: rows is missing"),
-        ({"book": {"odds": [{"title": "A", "sweep": {"rnge": "*"}}]}}, {"die": "d10"}, "odds 1: sweep"),
+        ({"game": "2d6", "book": {"odds": [{"title": "A", "sweep": {"rnge": "*"}}]}}, {}, "odds 1: sweep"),
         ({"book": {"characters": {"weak": {"bonsu": 1}}}}, {"die": "d10"}, "characters: weak"),
         ({"check": {"rule": "success = d4 > 1"}}, {}, "nothing to print"),
     ],

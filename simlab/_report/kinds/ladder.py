@@ -126,14 +126,18 @@ def _shown(value: Any) -> str:
 
 
 def _chances(frame: pd.DataFrame, caption: str) -> Table:
-    """A row for each die and character."""
-    keys = [name for name in ("die", *_WHO) if name in frame]
+    """A row for each die and character. The caption names whichever is the same in all."""
+    present = [name for name in ("die", *_WHO) if name in frame]
+    keys = [name for name in present if frame[name].nunique() > 1] or present[-1:]
+    for name in (name for name in present if name not in keys):
+        caption += f" {capital(name)}: {_shown(frame[name].tolist()[0])}."
     first = frame[frame["difficulty"] == frame["difficulty"].iloc[0]]
     columns = {key: list(map(_shown, first[key].tolist())) for key in keys}
     labels, spans, chances = dict[str, str](), dict[str, str](), []
-    for name, rows in frame.groupby("difficulty", sort=False):
+    for level, rows in frame.groupby("difficulty", sort=False):
+        name = str(level)
         tn, chance = f"{name} tn", f"{name} chance"
-        labels[chance] = capital(str(name))
+        labels[chance] = capital(name)
         if "tn" in rows:
             columns[tn] = rows["tn"].tolist()
             wanted = format_rate(rows["wanted"].iloc[0], decimals=0)
