@@ -12,6 +12,8 @@ from simlab._output.numbers import format_number, format_rate
 from simlab._output.prose import listed
 from simlab._study.spec import Spec
 
+_WHOLE_FROM = 10
+
 
 def has_prices(study: Spec) -> bool:
     return "price" in study.tool_tables
@@ -26,7 +28,11 @@ def prices_chapter(study: Spec, plan: BookPlan, on_die: str) -> tuple[Chapter, l
     """And the notes for the designer."""
     found, words = price.prices_of(study), plan.words
     entries = [each for each in found.entries if plan.has(found.plan.table, each.name)]
-    cells = [NOTHING if math.isnan(each.price) else format_number(each.price) for each in entries]
+    is_whole = not any(each.price < _WHOLE_FROM for each in entries)
+    cells = [
+        NOTHING if math.isnan(each.price) else format_number(round(each.price) if is_whole else each.price)
+        for each in entries
+    ]
     noun = words.term(study.catalogs[found.plan.table].table.noun)
     text = "Two forces with equal points are meant to make an even fight."
     if found.plan.is_carried:

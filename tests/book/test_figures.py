@@ -143,6 +143,6 @@ def test_prices_and_encounters_are_those_of_their_commands(tmp_path):
     prices = simlab.price(study)
     printed = dict(tables["Prices", "Points for each weapon"][1:])
     assert printed["Sword"] == "100"
-    assert [float(printed[name.title()]) for name in prices["name"]] == list(prices["price"])
+    assert [float(printed[name.title()]) for name in prices["name"]] == list(prices["price"].round())
     counts = [cell for row in tables["Encounters", "Enemies for a party of 2"][1:] for cell in row[1:]]
     assert counts == [str(count or "–") for count in simlab.encounters(study)["count"]]

@@ -21,7 +21,8 @@
 #set par(leading: 0.55em, spacing: 0.8em)
 // A very long name may break anywhere, rather than run off the page.
 #show regex("[^\s\u{200b}]{22,}"): run => run.text.clusters().join(sym.zws)
-#show regex("\d (m|cm|km|ft|yd|kg)\b"): box
+// A number stays on the line of its unit.
+#show regex("\d (m|cm|km|ft|yd|kg)\b"): found => found.text.replace(" ", "\u{a0}")
 
 // Tables
 
