@@ -61,7 +61,7 @@ def test_a_default_plan_is_valid_wherever_it_is_copied(ruleset, tmp_path, no_sol
         ({"kind": "compare", "new": {"analysis": "ttk"}}, "give both sides the same analysis"),
         ({"kind": "rulings", "metric": "wins"}, "metric: unknown choice 'wins'"),
         ({"kind": "audit", "only": "luck"}, "only: unknown choice 'luck'"),
-        ({"kind": "edge"}, "for a ruins duel"),
+        ({"kind": "edge"}, "for a duel"),
         ({"kind": "engines", "analysis": "ttk", "metric": "ttk_median"}, "has no interval"),
         ({"kind": "cards"}, "sweeps the weapon"),
         ({"kind": "sheets"}, "needs something on it"),
@@ -99,7 +99,7 @@ def test_the_default_plan_only_warns_of_a_section_that_house_rules_do_not_suit(t
         read_plan(plan, overrides=house)
     (ladder,) = (part for part in read_plan(None, overrides=house).parts if part.title == "Target numbers")
     *_, table, note = ladder.job.build(lambda amount: None).blocks
-    assert (set(table.frame["die"]), note.warning) == ({"d10"}, True)
+    assert (table.caption.endswith("Die: d10."), note.warning) == (True, True)
 
 
 def test_a_plan_for_one_game_is_not_run_as_another():
