@@ -27,6 +27,8 @@ def kind_of(path):
         return "include"
     if "sections" in DOCUMENTS[path]:
         return "plan"
+    if "extends" in DOCUMENTS[path]:
+        return "game"
     return "audit" if "audit" in DOCUMENTS[path] else "study"
 
 
@@ -49,7 +51,12 @@ def run_audit(path):
     assert outcome.out
 
 
-CHECKS = {"study": run_study, "plan": check_plan, "audit": run_audit}
+def play_game(path):
+    for analysis in ("exchange", "duel"):
+        run_study({"game": str(path), "analysis": analysis})
+
+
+CHECKS = {"study": run_study, "game": play_game, "plan": check_plan, "audit": run_audit}
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ By = Annotated[
 
 
 def edge(
-    study: Annotated[Path | None, Argument(metavar="STUDY", help="A study of a ruins duel.")] = None,
+    study: Annotated[Path | None, Argument(metavar="STUDY", help="A study of a duel.")] = None,
     *,
     plugins: Plugins,
     workers: Workers,
@@ -28,6 +28,6 @@ def edge(
     ] = False,
     by: By = None,
 ) -> None:
-    """Show how best play spends Edge in a duel."""
+    """Show how best play spends Edge, or what your own game spends, in a duel."""
     spec = Question().spec(study, plugins)
     output.results(worth_results(spec) if worth else policy_results(spec, by or ["edge"]))

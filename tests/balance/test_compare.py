@@ -168,7 +168,7 @@ def test_a_sampled_median_changes_only_when_it_surely_does():
 
     # Any hit kills, and half of the attacks hit, so a sample's median is 1 or 2 by luck.
     frail = {"wound_levels": 0, "natural_one": "flavour"}
-    wobbling = [medians({"scenario": {"die": "d1000", "tn": 495}}, seed) for seed in range(8)]
+    wobbling = [medians({"scenario": {"die": "d1000", "tn": 495}}, seed) for seed in range(30)]
     assert any(each.difference for each in wobbling)
     assert not any(each.changed for each in wobbling)
     # At one hit in ten, the median is the first n with 0.9 ** n at or under a half: 7.

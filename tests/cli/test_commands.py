@@ -103,7 +103,7 @@ def test_tn_converts():
 @pytest.mark.parametrize("ruleset", BUILT_IN)
 @pytest.mark.parametrize("sheet", ["sheet.csv", "sheet.xlsx"])
 def test_a_written_sheet_reads_back_the_same(ruleset, sheet):
-    for table in find_ruleset(ruleset).tables:
+    for table in (name for name, it in find_ruleset(ruleset).tables.items() if it.entries):
         command = ["weapons", "--ruleset", ruleset, "--table", table]
         assert simlab(*command, "--out", sheet).status == 0
         assert rows(*command, "--file", sheet) == rows(*command)

@@ -101,7 +101,7 @@ def test_flags_reach_profiles_entries_and_squads():
         ("odds --range 10m", "give a whole number of feet"),
         ("tn --die d6", "reads no key named die"),
         ("verify", "[[goals]]"),
-        ("edge", "ruins duel"),
+        ("edge", "needs something to spend"),
         ("dice d6", "simlab odds --analysis check"),
         ("compare g.toml g.toml", "leave out --game"),
     ],

@@ -96,7 +96,12 @@ def test_an_unknown_starter_lists_them_all_and_makes_nothing():
     assert not Path("game").exists()
 
 
-def test_like_ruins_is_the_plain_folder_which_mentions_like():
+def test_like_ruins_adds_the_game_file_to_the_plain_folder():
     assert "--like" in simlab("init", "plain").err
     assert "--like" not in simlab("init", "asked", "--like", "ruins").err
-    assert contents("plain") == contents("asked")
+    assert {*contents("asked")} - {*contents("plain")} == {"game.toml"}
+    hit_rates = [rows("run", f"{folder}/study.toml") for folder in ("plain", "asked")]
+    assert hit_rates[0] == hit_rates[1]
+    game = Path("asked/game.toml")
+    game.write_text(game.read_text("utf-8").replace("hit = margin > 0 or", "hit = margin > 3 or"), "utf-8")
+    assert rows("run", "asked/study.toml") != hit_rates[0]
