@@ -12,19 +12,22 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "
 
 from importlib.metadata import version  # noqa: E402
 
-from tests.benchmarks import exact, exchanges, fights, game_files, report, scaling, workbench  # noqa: E402
+from tests.benchmarks import exact, exchanges, fights, game_files, release, scaling, workbench  # noqa: E402
 
 GROUPS = {
     "exchanges": exchanges.sampled,
     "exact sweep": exact.exchanges,
     "exact ttk": exact.time_to_kill,
     "skirmish": fights.skirmish,
+    "mixed skirmishes": fights.mixed_skirmishes,
     "centennial": fights.centennial_duel,
-    "duel matrix": fights.duel_matrix,
     "game file fights": game_files.fights,
     "game file attacks": game_files.exchanges,
     "workbench": workbench.responses,
-    "report": report.default_report,
+    "release: duels": release.duels,
+    "release: squads": release.skirmishes,
+    "release: audits": release.audits,
+    "release: report": release.report,
     "workers": scaling.workers,
     "start-up": scaling.start_up,
     "growth": scaling.growth,

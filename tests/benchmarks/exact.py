@@ -10,7 +10,7 @@ import simlab
 from simlab._protocol.declared import read_data
 from tests.benchmarks.timing import Result, side_by_side
 
-WEAPONS = read_data(Path(simlab.__file__).parent / "_rulesets/ruins/weapons.toml")
+WEAPONS = read_data(Path(simlab.__file__).parent / "_rulesets/ruins/game.toml")["weapons"]
 BANDS = {"point-blank": 2, "close": 0, "medium": -2, "long": -5}
 GRID = {
     "die": [4, 6, 8, 10, 12, 20],

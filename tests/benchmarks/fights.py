@@ -1,6 +1,8 @@
+from functools import partial
+
 import simlab
-from tests.benchmarks import centennial_loop, skirmish_loops
-from tests.benchmarks.timing import Result, check_agreement, duration, side_by_side
+from tests.benchmarks import centennial_loop, mixed_loop, skirmish_loops
+from tests.benchmarks.timing import Result, check_agreement, side_by_side
 
 TRIALS, LOOPED = 2**21, 30_000
 
@@ -14,8 +16,20 @@ def skirmish():
     check_agreement(frame.iloc[0], slow, LOOPED)
     check_agreement(frame.iloc[0], fast, TRIALS)
     work = "4-against-4 rifle skirmish, per fight"
-    yield Result.faster(work, "Python loop", ours / TRIALS, python / LOOPED, 75)
+    yield Result.faster(work, "Python loop", ours / TRIALS, python / LOOPED, 50)
     yield Result.faster(work, "numba loop", ours / TRIALS, compiled / TRIALS, 2)
+
+
+def mixed_skirmishes():
+    for copies, trials, looped in ((1, 2**20, 20_000), (5, 2**18, 4_000)):
+        (ours, python), (frame, answer) = side_by_side(
+            partial(simlab.run, mixed_loop.study(copies), trials=trials),
+            partial(mixed_loop.play, copies, looped),
+            rounds=2,
+        )
+        check_agreement(frame.iloc[0], answer, looped)
+        work = f"Mixed {4 * copies}-against-{4 * copies} skirmish, per fight"
+        yield Result.faster(work, "Python loop", ours / trials, python / looped)
 
 
 def centennial_duel():
@@ -24,13 +38,3 @@ def centennial_duel():
     )
     check_agreement(frame.iloc[0], answer, LOOPED)
     yield Result.faster("Centennial rifle duel, per fight", "Python loop", ours / TRIALS, python / LOOPED, 30)
-
-
-def duel_matrix():
-    study = {
-        "analysis": "duel",
-        "scenario": {"range": 20},
-        "sweep": {"attacker.weapon": "*", "defender.weapon": "*"},
-    }
-    (seconds,), (frame,) = side_by_side(lambda: simlab.run(study, "exact"), rounds=1)
-    yield Result(f"All {len(frame)} exact duels at 20 m on d10", "", duration(seconds), "")

@@ -1,0 +1,109 @@
+"""What designers wait for, in CPU time, beside the same work at an earlier commit."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from tests.benchmarks.timing import Result
+from tests.pages import ROOT
+
+EARLIER = "7c83d34"
+
+_RUN = """
+import json, sys, time
+import pandas, simlab
+study = json.loads(sys.argv[1])
+simlab.run({"ruleset": study.get("ruleset", "ruins"), "analysis": "exchange"})
+began = time.process_time()
+frame = simlab.run(study)
+print(json.dumps([time.process_time() - began, frame.turns_mean.tolist(), frame.turns_mean_high.tolist()]))
+"""
+
+
+def _centennial(count, trials):
+    squads = {side: [{"count": count}] for side in ("red", "blue")}
+    return {"ruleset": "centennial", "analysis": "skirmish", "scenario": squads, "run": {"trials": trials}}
+
+
+def _duel(scenario, **rest):
+    return {"analysis": "duel", "scenario": scenario, "run": {"engine": "exact"}, **rest}
+
+
+_FLAMES = {"weapon": "flamethrower"}
+DUELS = {
+    "All 484 exact duels at 20 m": _duel(
+        {"range": 20}, sweep={"attacker.weapon": "*", "defender.weapon": "*"}
+    ),
+    "Best play with flamethrowers": _duel(
+        {"range": 10, "attacker": _FLAMES | {"edge_policy": "optimal"}, "defender": _FLAMES}
+    ),
+}
+SKIRMISHES = {
+    "`centennial`, 10 against 10, 20,000 trials": _centennial(10, 20_000),
+    "`centennial`, 4 against 4, 2,000 trials": _centennial(4, 2_000),
+}
+
+
+def _python(source, *arguments):
+    """Its CPU time, with any workers', and what it printed. It finds no saved work."""
+    with tempfile.TemporaryDirectory() as folder:
+        variables = {**os.environ, "PYTHONPATH": str(source), "XDG_CACHE_HOME": folder}
+        before = os.times()
+        done = subprocess.run(
+            [sys.executable, *arguments], cwd=folder, env=variables, capture_output=True, text=True
+        )
+        after = os.times()
+    if done.returncode:
+        raise AssertionError(done.stderr)
+    seconds = after.children_user + after.children_system - before.children_user - before.children_system
+    return seconds, done.stdout
+
+
+def _sources():
+    """This checkout and the earlier one, if the history has it."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = Path(folder, "earlier.tar")
+        if subprocess.run(["git", "archive", "-o", archive, EARLIER, "simlab"], cwd=ROOT).returncode:
+            print(f"Skipped: this copy of simlab has no commit {EARLIER}.", file=sys.stderr)
+            return
+        subprocess.run(["tar", "-xf", archive], cwd=folder, check=True)
+        yield ROOT, folder
+
+
+def _studies(studies):
+    for sources in _sources():
+        for work, study in studies.items():
+            (ours, turns, high), (theirs, their_turns, _) = (
+                json.loads(_python(source, "-c", _RUN, json.dumps(study))[1]) for source in sources
+            )
+            error = np.nan_to_num(np.subtract(high, turns))
+            assert np.isclose(turns, their_turns, rtol=0, atol=4 * error + 1e-9, equal_nan=True).all(), work
+            yield Result.faster(work, f"commit {EARLIER}", ours, theirs, 5)
+
+
+def _commands(*lines):
+    for sources in _sources():
+        for line in lines:
+            ours, theirs = (_python(source, "-m", "simlab", *line.split())[0] for source in sources)
+            yield Result.faster(f"`simlab {line}`", f"commit {EARLIER}", ours, theirs, 3)
+
+
+def duels():
+    return _studies(DUELS)
+
+
+def skirmishes():
+    return _studies(SKIRMISHES)
+
+
+def audits():
+    return _commands("audit", "audit --ruleset centennial")
+
+
+def report():
+    return _commands("report")
