@@ -12,7 +12,7 @@ from simlab._errors import StudyError, located
 from simlab._output.files import user_path
 from simlab._protocol.ruleset import Ruleset
 from simlab._rulesets.registry import BUILT_IN
-from simlab._study.games import named_ruleset, playing
+from simlab._study.games import GAME_FILE, named_ruleset, playing
 from simlab._study.loading import Source, from_document, load
 from simlab._study.schema import Key, leaves
 from simlab._study.spec import Spec
@@ -36,7 +36,7 @@ def load_sides(old: Source, new: Source, new_game: Ruleset | None) -> tuple[Spec
         return before, _laid_over(under, rules, path), True
     after = load(new)
     asked = [f"{spec.ruleset.name} {spec.schema.analysis}" for spec in (before, after)]
-    are_files = all(spec.analysis.reads is not None for spec in (before, after))
+    are_files = all(map(_has_game_file, (before, after)))
     are_versions = are_files and not {before.ruleset.name, after.ruleset.name} <= set(BUILT_IN)
     if before.schema.analysis != after.schema.analysis or (asked[0] != asked[1] and not are_versions):
         raise StudyError(
@@ -46,9 +46,14 @@ def load_sides(old: Source, new: Source, new_game: Ruleset | None) -> tuple[Spec
     return before, after, False
 
 
+def _has_game_file(study: Spec) -> bool:
+    folder = study.ruleset.folder
+    return study.analysis.reads is not None or bool(folder and (folder / GAME_FILE).is_file())
+
+
 def _played_by(study: Spec, game: Ruleset) -> Spec:
     """The same study, of another version of its game."""
-    if study.analysis.reads is None:
+    if not _has_game_file(study):
         raise StudyError(
             f"{study.path or 'the old study'} is for {study.ruleset.name}, which is not a game file; "
             "compare it with house rules or another study"

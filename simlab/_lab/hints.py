@@ -5,7 +5,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from simlab._protocol.fields import Squad
 from simlab._protocol.ruleset import Ruleset
 from simlab._study.spec import Spec
 from simlab._study.text_files import read_toml
@@ -22,15 +21,7 @@ def is_read(spec: Spec, name: str) -> bool:
     if reads is None:
         only = _hints(spec.ruleset.folder).get("only", {})
         return all(spec.schema.analysis in readers.split() for readers, keys in only.items() if name in keys)
-    if name in reads or name in spec.schema.squads:
-        return True
-    settings = dict(spec.schema.settings)
-    for side, squad in spec.schema.settings.items():
-        settings |= (
-            {f"{side}.{key}": own for key, own in squad.members.items()} if isinstance(squad, Squad) else {}
-        )
-    followed = (own.follows for key, own in settings.items() if own.follows and key in reads)
-    return any(spec.schema.key(other).setting == name for other in followed)
+    return name in reads or name in spec.schema.squads
 
 
 @cache

@@ -12,8 +12,8 @@ from typing import Any
 
 from simlab import _limits as limits
 from simlab._errors import StudyError, located, quoted, unknown
-from simlab._protocol.fields import OneOf
-from simlab._protocol.ruleset import Ruleset
+from simlab._protocol.fields import OneOf, Squad, under
+from simlab._protocol.ruleset import Analysis, Ruleset
 from simlab._rules.function import Function
 from simlab._rulesets.registry import BUILT_IN, find_ruleset
 from simlab._study.catalog import Catalog
@@ -175,8 +175,22 @@ def _compiled(
         name: usual_lineup(declared, name, Rows(_with_small_squads(spec))) for name, spec in specs.items()
     }
     notes = proofread(next(iter(lineups.values())))
-    analyses = {name: followed(ruleset.analyses[name], lineup, notes) for name, lineup in lineups.items()}
+    analyses = {
+        name: _reading_defaults(followed(ruleset.analyses[name], lineup, notes), specs[name].schema)
+        for name, lineup in lineups.items()
+    }
     return _with_plans(replace(ruleset, analyses=analyses, file=None if functions else file), documents)
+
+
+def _reading_defaults(analysis: Analysis, schema: Schema) -> Analysis:
+    """To read a key is also to read the one that its default follows."""
+    settings, reads = dict(schema.settings), set(analysis.reads or ())
+    for side, squad in schema.settings.items():
+        settings |= under(side, squad.members) if isinstance(squad, Squad) else {}
+    leaders = {key: schema.key(it.follows).setting for key, it in settings.items() if it.follows}
+    while found := {leaders[key] for key in reads & leaders.keys()} - reads:
+        reads |= found
+    return replace(analysis, reads=frozenset(reads))
 
 
 def _with_small_squads(spec: Spec) -> Spec:

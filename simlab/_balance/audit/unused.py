@@ -58,7 +58,9 @@ class Unused(NamedTuple):
 
 def unused(context: Context) -> Unused:
     if context.has_own_plan and not context.is_declared:
-        raise Unsupported(f"{context.ruleset.name} is written in Python; simlab rulings tries its rules")
+        raise Unsupported(
+            f"it is for a game file of your own; for {context.ruleset.name}, try simlab rulings"
+        )
     suspects = list(_suspects(context))
     if not suspects:
         raise Unsupported("there is nothing to vary; add stats under [fighter], or numbers under [rules]")
@@ -104,8 +106,11 @@ def _suspects(context: Context) -> Iterator[_Suspect]:
         read_as = [key.setting for key in keys] + [f"{squad}.{stat}" for squad in ("red", "blue")]
         if stat != "profile":
             yield _Suspect(name, tuple(read_as), changes, keys[0], [own, *values], lower)
+    tables = set()
     for holder, name in variations.own.items():
-        if isinstance(holder.field, Entry) and holder.setting.startswith(SIDES[0]) and name is not None:
+        is_held = holder.setting.startswith(SIDES[0]) and name is not None
+        if is_held and isinstance(holder.field, Entry) and holder.field.table not in tables:
+            tables.add(holder.field.table)
             yield from _columns(context, holder, holder.field.table, name)
 
 

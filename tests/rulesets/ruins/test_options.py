@@ -136,3 +136,17 @@ def test_init_hands_out_the_game_file_and_a_change_to_it_counts(tmp_path):
     game.write_text(game.read_text("utf-8").replace('= "victim.armour"', '= "victim.armour + 2"'), "utf-8")
     assert load(tmp_path / "study.toml").ruleset.file == game
     assert exchange(game=game).expected_wounds == pytest.approx(mean_wounds(2, 5 - 2))
+
+
+def test_a_study_of_ruins_is_compared_with_a_variant():
+    study = {"scenario": {"defender": {"cover": 4}}}
+    frame = simlab.compare(study, VARIANTS / "hard-cover.toml").set_index("metric")
+    assert not frame.changed["hit_rate"]
+    assert frame.difference["wounds_per_hit"] == pytest.approx(-2)  # half of 4, and no hit deals under 6
+
+
+def test_the_audit_of_a_variant_knows_which_of_its_keys_are_read(tmp_path):
+    game = tmp_path / "idle.toml"
+    game.write_text('extends = "ruins"\n[rules]\nmorale = 3\n')
+    (finding,) = simlab.audit({"game": game}, only=["unused"]).to_dict("records")
+    assert "No rule reads rules.morale." in " ".join(map(str, finding.values()))
