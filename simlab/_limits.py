@@ -1,4 +1,4 @@
-"""Limits on input, set well above real use. docs/limits.md lists them."""
+"""Limits on input, set well above real use. docs/limits.md says how they are counted."""
 
 from dataclasses import dataclass
 

@@ -20,11 +20,12 @@ import matplotlib
 import pytest
 
 from simlab._cli.main import COMMANDS
+from tests import reference
 from tests.cli.helpers import simlab
 from tests.pages import FENCE, PAGES, ROOT, blocks
 from tests.plugins import own_plugins
 
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 
 
 def commands(script):
@@ -119,6 +120,11 @@ def test_relative_links_resolve(page):
     assert not broken
 
 
-def test_the_command_line_page_has_every_command():
-    page = prose(ROOT / "docs" / "cli.md")
-    assert [name for name in COMMANDS if f"`simlab {name}" not in page] == []
+def test_the_readme_names_every_command():
+    page = prose(ROOT / "README.md")
+    assert [name for name in COMMANDS if f"`{name}`" not in page] == []
+
+
+def test_the_reference_is_current():
+    committed = {path.name: path.read_text(encoding="utf-8") for path in reference.FOLDER.glob("*.md")}
+    assert committed == reference.pages(), "run: python -m tests.reference"

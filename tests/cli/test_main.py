@@ -112,10 +112,10 @@ def test_a_message_cannot_steer_the_terminal():
 
 
 def stop_with(monkeypatch, error):
-    def stop(*_):
+    def stop(*_, **__):
         raise error
 
-    monkeypatch.setattr("simlab._cli.tn.ladder_results", stop)
+    monkeypatch.setattr("simlab._cli.tn.asked_ladder", stop)
 
 
 def test_ctrl_c(monkeypatch):

@@ -275,5 +275,5 @@ def test_what_is_not_a_file_is_refused(path):
 
 
 def test_the_manual_covers_every_public_name():
-    manual = (ROOT / "docs" / "plugins.md").read_text(encoding="utf-8")
-    assert [name for name in plugin.__all__ if f"`{name}" not in manual] == []
+    manual = (ROOT / "docs" / "reference" / "python.md").read_text(encoding="utf-8")
+    assert [name for name in plugin.__all__ if f"### {name}\n" not in manual] == []

@@ -7,12 +7,13 @@ from simlab import _limits as limits
 from simlab._study.text_files import parse_toml, read_toml
 from tests.study.helpers import assert_says, refusal, saved
 
-PAGE = Path(__file__).parents[2] / "docs" / "limits.md"
+PAGE = Path(__file__).parents[2] / "docs" / "reference" / "limits.md"
 LIMITS = [limit for limit in vars(limits).values() if isinstance(limit, limits.Limit)]
 
 
 def test_the_page_lists_exactly_the_limits_in_force():
-    listed = re.findall(r"^\| ([\d,]+) \| (.+) \| (.+) \|$", PAGE.read_text(encoding="utf-8"), re.MULTILINE)
+    page = PAGE.read_text(encoding="utf-8").replace("\\", "")
+    listed = re.findall(r"^\| ([\d,]+) \| (.+) \| (.+) \|$", page, re.MULTILINE)
     assert sorted(listed) == sorted((f"{limit.most:,}", limit.of, limit.remedy) for limit in LIMITS)
 
 

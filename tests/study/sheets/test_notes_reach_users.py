@@ -19,6 +19,12 @@ FILES = {
     "plain.toml": 'analysis = "exchange"',
     "study.toml": SHEET
     + 'goals = [{ metric = "kill_rate", between = [0, 1] }]\ntune = { weapons.pistol.damage = [4, 5] }',
+    "squads.toml": SHEET
+    + 'analysis = "skirmish"\nscenario.red = [{ count = 2 }]\nrun.trials = 100\n'
+    + 'price = { names = ["pistol", "smg"], size = 2 }\nencounters.enemies = [{ name = "raider" }]\n'
+    + 'audit.situations = [{ name = "street" }]',
+    "guns.toml": SHEET + 'audit.weapons = ["pistol"]\nrebalance = { weapons = ["pistol"], dice = ["d10"] }',
+    "pages.toml": SHEET + 'book = { dice = ["d10"], parts = ["modifiers"] }',
     "duel.toml": SHEET
     + 'analysis = "duel"\nscenario = { die = "d4", attacker.edge = 1, rules.wound_levels = 3 }',
 }
@@ -36,6 +42,10 @@ LINES = {
     "verify": "study.toml",
     "replay": "study.toml",
     "edge": "duel.toml",
+    "rebalance": "guns.toml",
+    "price": "squads.toml",
+    "encounters": "squads.toml",
+    "book": "pages.toml --format md --no-extras",
 }
 CALLS = {
     "run": lambda: simlab.run(simlab.Study("study.toml")),
@@ -46,6 +56,9 @@ CALLS = {
     "tune": lambda: simlab.tune("study.toml"),
     "port": lambda: simlab.port("house.toml", to="d10", plan="port.toml"),
     "verify": lambda: simlab.verify("study.toml"),
+    "rebalance": lambda: simlab.rebalance("guns.toml"),
+    "price": lambda: simlab.price("squads.toml"),
+    "encounters": lambda: simlab.encounters("squads.toml"),
     "edge_worth": lambda: simlab.tactics.edge_worth("duel.toml"),
 }
 
