@@ -1,8 +1,8 @@
 """Programs and scripts written against a release keep working: the surface may grow, but never shrink.
 
 surface.json is what `surface()` gave on the first release, less the parts of `simlab.plugin` that its manual
-left out and said may change. The flags of `odds` that name a game's keys are declared nowhere, so
-answers.jsonl has commands that use them.
+left out and said may change, and with later commands and their functions appended. The flags of `odds` that
+name a game's keys are declared nowhere, so answers.jsonl has commands that use them.
 """
 
 import enum
