@@ -6,13 +6,12 @@ from typing import Any
 
 from simlab import _limits as limits
 from simlab._analysis.results import Results
-from simlab._balance.ladder_check import check_conversion
+from simlab._balance.ladder_check import Ladder, check_conversion
 from simlab._balance.ladder_tables import (
     conversion_table,
     ladder_table,
     middle_of,
     parse_rungs,
-    shared_tn_notes,
 )
 from simlab._dice.die import Die
 from simlab._dice.notation import parse_die
@@ -34,15 +33,14 @@ def ladder_results(
     rungs, roll = parse_rungs(ladder), _roll(roll)
     parsed, bonuses = _dice(dice), _wholes(bonus, "bonus")
     limits.SWEEP_ROWS.check(len(parsed) * len(bonuses) * len(rungs))
-    rows, notes = [], list[str]()
+    rows = []
     for die in parsed:
         bare = {name: closest_tn(die, wanted, roll) for name, wanted in rungs.items()}
         for plus, (name, tn) in product(bonuses, bare.items()):
             printed = tn + (bonuses[middle_of(bonuses)] if fixed else plus)
             chance = chance_of(die, printed - plus, roll)
             rows.append((die.name, plus, name, float(rungs[name]), printed, float(chance)))
-        notes += shared_tn_notes(die.name, bare)
-    return ladder_table(("die", "bonus"), rows, notes + [die.note for die in parsed])
+    return ladder_table(("die", "bonus"), rows, [die.note for die in parsed])
 
 
 def conversion_results(
@@ -53,7 +51,7 @@ def conversion_results(
     to_bonus: int | None = None,
     roll: str | None = None,
     check: Spec | None = None,
-) -> Results:
+) -> Ladder:
     """By a game's `check`, or with none for a bare die."""
     numbers, bonuses = _wholes(tn, "tn"), (bonus, bonus if to_bonus is None else to_bonus)
     if check:
@@ -77,7 +75,7 @@ def conversion_results(
                 float(chance_of(target, bare, roll)),
             )
         )
-    return conversion_table(rows, [each.note for each in (source, *targets)])
+    return Ladder(conversion_table(rows, [each.note for each in (source, *targets)]))
 
 
 def _roll(roll: str | None) -> str:

@@ -4,13 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from simlab._analysis.additions import ADDITIONS
-from simlab._analysis.asking import is_read, keys_called, one_sided
+from simlab._analysis.asking import is_read, keys_called
 from simlab._analysis.results import Results, results_of
 from simlab._balance.ladder_curve import Curve, Curves, success_rate
-from simlab._balance.ladder_tables import conversion_table, ladder_table, parse_rungs, shared_tn_notes
+from simlab._balance.ladder_tables import conversion_table, ladder_table, parse_rungs
 from simlab._errors import StudyError
 from simlab._output.cells import cell_text
 from simlab._output.numbers import format_rate
@@ -22,23 +20,19 @@ from simlab._study.schema import Key, Schema, parse_value
 from simlab._study.spec import Spec
 
 CHECK = "check"
-_DIRECTIONS = {
-    1: "A higher TN is harder.",
-    -1: "A higher TN is easier.",
-    0: "A higher TN is not always harder, nor always easier.",
-}
 
 
 @dataclass(frozen=True)
 class Ladder:
     results: Results
     """The sweep's keys, then difficulty, wanted, tn and chance. A check with levels has no wanted or tn."""
-    about: str
-    """Whose check it is, and which way its TN runs."""
-    warnings: Sequence[str] = ()
-    """Those of the results' notes that name difficulties with the same TN."""
-    way: str = ""
-    """The end of `about`: which way the TN runs."""
+    check: Spec | None = None
+    """None for bare dice."""
+    direction: int = 1
+    """1 if a higher TN is harder, -1 if it is easier, and 0 if neither always holds."""
+    metric: str = "success_rate"
+    trials: int = 0
+    """How many each chance rests on, if any had to be sampled."""
 
     @property
     def has_tns(self) -> bool:
@@ -109,21 +103,18 @@ def check_ladder(spec: Spec, ladder: Mapping[str, float] | None = None) -> Ladde
     curves = found.settle([float(chance) for chance in rungs.values()])
     characters = {name: found.first.columns[name].tolist() for name in found.first.axes[:-1]}
     names = {own.written: name for name in ("die", "bonus") if (own := check_key(check.ruleset, name))}
-    rows, notes = [], list[str]()
+    rows = []
     for at, curve in enumerate(curves):
         who = {names.get(name, name): values[at] for name, values in characters.items()}
-        label = ", ".join(f"{name} {cell_text(value)}" for name, value in who.items())
-        subject = f"With {label}, the check" if label else "The check"
-        tns = {name: _closest(curve, float(wanted), subject) for name, wanted in rungs.items()}
+        tns = {name: _closest(curve, float(wanted), who) for name, wanted in rungs.items()}
         rows += [(*who.values(), name, float(rungs[name]), tn, curve.chances[tn]) for name, tn in tns.items()]
-        notes += shared_tn_notes(subject, tns)
     directions = {curve.direction for curve in curves}
-    way = _DIRECTIONS[directions.pop() if len(directions) == 1 else 0]
-    results = ladder_table([names.get(name, name) for name in characters], rows, [*notes, *_notes(found)])
-    return Ladder(results, f"{_whose(check, key)} {way}", notes, way)
+    results = ladder_table([names.get(name, name) for name in characters], rows, list(found.first.notes))
+    direction = directions.pop() if len(directions) == 1 else 0
+    return Ladder(results, check, direction, success_rate(found.first), found.trials)
 
 
-def check_conversion(spec: Spec, tns: Sequence[int], die: Any, to: Sequence[Any], bonuses: Any) -> Results:
+def check_conversion(spec: Spec, tns: Sequence[int], die: Any, to: Sequence[Any], bonuses: Any) -> Ladder:
     """Each TN on `die` (by default the game's), as one on each of `to`. `bonuses` are before and after."""
     key = _own_key(check_of(spec))
     if not isinstance(key.field, Whole | Number):
@@ -148,9 +139,14 @@ def check_conversion(spec: Spec, tns: Sequence[int], die: Any, to: Sequence[Any]
     rows = []
     for tn, chance in zip(tns, chances, strict=True):
         for name, curve in targets:
-            closest = _closest(curve, chance, f"With {name}, the check", or_sure=True)
+            closest = _closest(curve, chance, {"die": name}, or_sure=True)
             rows.append((source, tn, chance, name, closest, curve.chances[closest]))
-    return conversion_table(rows, [*asked.notes, *_notes(found)])
+    results = conversion_table(rows, [*asked.notes, *found.first.notes])
+    return Ladder(results, before, metric=success_rate(found.first), trials=found.trials)
+
+
+def whose(cells: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name} {cell_text(value)}" for name, value in cells.items())
 
 
 def _own_key(check: Spec) -> Key:
@@ -165,8 +161,9 @@ def _curves(check: Spec, key: Key) -> Curves:
     return Curves(check, key, int(min(max(1 if usual is None else usual, key.field.low), key.field.high)))
 
 
-def _closest(curve: Curve, wanted: float, subject: str, *, or_sure: bool = False) -> int:
+def _closest(curve: Curve, wanted: float, who: Mapping[str, Any], *, or_sure: bool = False) -> int:
     tn = curve.closest(wanted, or_sure=or_sure)
+    subject = f"with {whose(who)}, the check" if who else "the check"
     if curve.is_flat:
         always = format_rate(next(iter(curve.chances.values())))
         problem = f"{subject} gives {always} at every TN that was tried, so none sets its chance"
@@ -174,33 +171,7 @@ def _closest(curve: Curve, wanted: float, subject: str, *, or_sure: bool = False
         problem = f"{subject} is certain or impossible at every TN, so none sets its chance"
     else:
         return tn
-    raise StudyError(f"{problem[0].lower()}{problem[1:]}; give it dice to roll, and a rule that reads tn")
-
-
-def _notes(found: Curves) -> list[str]:
-    notes = list(found.first.notes)
-    if not (metric := success_rate(found.first)).startswith("success"):
-        notes.append(f"The check has no success_rate, so each chance is its {metric}.")
-    if found.trials:
-        notes.append(
-            f"The check was sampled, {found.trials:,} times at each TN, so the chances are estimates."
-        )
-    return notes
-
-
-def _whose(check: Spec, own: Key) -> str:
-    """Names the check, and those of its keys that stand still."""
-    rows, schema, told = Rows(check), check.schema, []
-    for key in (schema.key(name) for name in schema.settings):
-        is_known = key.setting in one_sided(check.analysis.reads or ()) and not key.setting.startswith(
-            "rules."
-        )
-        matters = is_known or key.setting in check.values or (key.field.default and "." not in key.setting)
-        if matters and is_read(schema, key) and key != own and key not in check.swept_keys:
-            values = set(rows.shown(key).flat)
-            if len(values) == 1 and None not in values:
-                told.append(f"{key.written} {cell_text(values.pop())}")
-    return f"By the check of {check.ruleset.name}{', with ' if told else ''}{', '.join(told)}."
+    raise StudyError(f"{problem}; give it dice to roll, and a rule that reads tn")
 
 
 def _levels(check: Spec, key: Key, ladder: Mapping[str, float] | None) -> Ladder:
@@ -212,9 +183,5 @@ def _levels(check: Spec, key: Key, ladder: Mapping[str, float] | None) -> Ladder
     *swept, _ = results.axes
     columns = {name: results.columns[name] for name in swept}
     columns |= {"difficulty": results.columns[key.written], "chance": results.columns[success_rate(results)]}
-    sampled = ["The check was sampled, so the chances are estimates."] * bool(
-        np.any(results.columns["trials"])
-    )
     table = replace(results, columns=columns, axes=[*swept, "difficulty"], kinds={"chance": "rate"})
-    about = f"{_whose(check, key)} It has levels of difficulty, and no TN: these are their chances."
-    return Ladder(replace(table, notes=[*results.notes, *sampled]), about)
+    return Ladder(table, check, metric=success_rate(results), trials=int(results.columns["trials"].max()))

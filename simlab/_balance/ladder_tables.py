@@ -1,8 +1,7 @@
 """What the ladders of a bare die and of a game's check share: their rungs, and their tables."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -25,13 +24,6 @@ def parse_rungs(ladder: Mapping[str, float] | None) -> dict[str, Fraction]:
             # Through text, so that 0.1 is one tenth and a tie stays a tie.
             rungs[Text().parse(name)] = Fraction(str(Number(high=1).parse(chance)))
     return rungs
-
-
-def shared_tn_notes(subject: str, tns: Mapping[str, int]) -> Iterator[str]:
-    for _, alike in groupby(sorted(tns, key=tns.__getitem__), tns.__getitem__):
-        *others, last = alike
-        if others:
-            yield f"{subject} cannot tell {', '.join(others)} from {last}: they get the same TN."
 
 
 def middle_of(values: Sequence[Any]) -> int:

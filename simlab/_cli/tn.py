@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from simlab._advice.ladder.api import asked_ladder, check_schema, check_study
+from simlab._advice.ladder.words import told
 from simlab._balance.ladder import conversion_results
 from simlab._cli.messages import tell_notes
 from simlab._cli.options import Includes, Output, Plugins, pair
@@ -62,7 +63,8 @@ def tn(
             raise StudyError("--convert takes one --die, at most one --bonus, and no --ladder or --fixed")
         source, plus = die[0] if die else None, bonus[0] if bonus else None
         check = check_study(schema, include, given).with_notes(notes) if schema else None
-        output.results(conversion_results(convert, source, to or USUAL_DICE, plus, to_bonus, roll, check))
+        converted = conversion_results(convert, source, to or USUAL_DICE, plus, to_bonus, roll, check)
+        output.results(told(converted).results)
     elif to or to_bonus is not None:
         raise StudyError("--to and --to-bonus need a TN to convert, as in --convert 7 --die d10 --to d20")
     else:

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from simlab._advice.ladder.words import told
 from simlab._analysis.asking import is_read as is_key_read
 from simlab._analysis.cases import prepare
 from simlab._analysis.results import TURNS, distribution_of, kinds_in
@@ -155,7 +156,7 @@ def _ladder(sides: Sides) -> list[Json]:
     """`sides` are checks. A baseline gets columns if its die or its ladder differs."""
 
     def columns(check: Spec, suffix: str) -> tuple[Json, list[str]]:
-        ladder, die = check_ladder(check.with_axes([])), check_key(check.ruleset, "die")
+        ladder, die = told(check_ladder(check.with_axes([]))), check_key(check.ruleset, "die")
         found = ladder.results.columns
         head = f"TN on {shown(Rows(check), die)}" if die else "TN"
         own = {"difficulty": found["difficulty"], "wanted": found["wanted"]}

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from simlab._advice.ladder.fixed import fixed_table
+from simlab._advice.ladder.words import ToldLadder, told
 from simlab._analysis.asking import chosen_ruleset, study_document, with_settings
 from simlab._balance.ladder import conversion_results, ladder_results, several
 from simlab._balance.ladder_check import CHECK, Ladder, check_ladder, ladder_key, ladder_lack, short_key
@@ -59,15 +60,16 @@ def target_numbers(
 
 def asked_ladder(
     check: Spec | None, dice: Any, bonus: Any, ladder: Any, roll: str | None, *, fixed: bool
-) -> Ladder:
+) -> ToldLadder:
     """By a game's `check`, or with none for bare dice."""
     if check is None:
         results = ladder_results(dice, 0 if bonus is None else bonus, ladder, roll, fixed=fixed)
-        found = Ladder(results, "", results.notes)
+        found = told(Ladder(results))
+        found = replace(found, warnings=found.results.notes)
     elif fixed:
         return fixed_table(check, ladder)
     else:
-        found = check_ladder(check, ladder)
+        found = told(check_ladder(check, ladder))
     columns, axes = found.results.columns, found.results.axes
     people = [name for name in axes[:-1] if name != "die" and len(set(columns[name].tolist())) > 1]
     if fixed or not people or not found.has_tns:
@@ -99,7 +101,7 @@ def convert_tn(
     """
     schema = check_schema(chosen_ruleset(ruleset, game), include, roll, bool(settings))
     check = check_study(schema, include, _listed(schema, settings)) if schema else None
-    return conversion_results(tn, die, to, bonus, to_bonus, roll, check).frame()
+    return told(conversion_results(tn, die, to, bonus, to_bonus, roll, check)).results.frame()
 
 
 def check_schema(ruleset: Any, include: Any, roll: str | None, has_settings: bool) -> Schema | None:

@@ -6,31 +6,30 @@ from itertools import product
 from typing import Any
 
 from simlab._advice.ladder.characters import described, game_ladder
-from simlab._balance.ladder_check import Ladder, check_key
+from simlab._advice.ladder.words import ToldLadder, told
+from simlab._balance.ladder_check import check_key
 from simlab._balance.ladder_fixed import Character, FixedLadder, fixed_ladder
 from simlab._balance.ladder_tables import ladder_table, middle_of
 from simlab._study.rows import shown_value
 from simlab._study.spec import Spec
 
 
-def fixed_table(check: Spec, rungs: Mapping[str, float] | None, *, characters: bool = True) -> Ladder:
+def fixed_table(check: Spec, rungs: Mapping[str, float] | None, *, characters: bool = True) -> ToldLadder:
     """The characters are the rows of the sweep, the die apart. With none, the game's own `characters`."""
     die = check_key(check.ruleset, "die")
     dice = next((axis.steps for axis in check.axes if die in axis.keys), ({},))
-    rows, notes, warnings, ladders = [], list[str](), list[str](), []
+    rows, said, ladders = [], [], []
     for step in dice:
         on_die = [f"{value}" for value in step.values()]
         ladders.append(found := _ladder(check, step, rungs, characters))
         for who, chances in zip(_who(check, found), found.chances, strict=True):
             own = [found.column(name) for name in ("difficulty", "wanted", "tn") if found.column(name)]
             rows += [(*on_die, *who.values(), *cells) for cells in zip(*own, chances, strict=True)]
-        for note in found.ladder.results.notes:
-            is_warning = note in found.ladder.warnings
-            notes.append(note.replace("The check", on_die[0], 1) if is_warning and on_die else note)
-            warnings += notes[-1:] if is_warning else []
+        said.append(told(found.ladder, "".join(on_die)))
+    notes = [note for each in said for note in each.results.notes]
     keys = [*("die" for _ in dice[0]), *next(_who(check, ladders[0]))]
     table = ladder_table(keys, rows, notes, has_tns=ladders[0].ladder.has_tns)
-    return replace(ladders[0].ladder, results=table, warnings=warnings)
+    return replace(said[0], results=table, warnings=[note for each in said for note in each.warnings])
 
 
 def _ladder(check: Spec, on_die: Mapping[Any, Any], rungs: Any, characters: bool) -> FixedLadder:
