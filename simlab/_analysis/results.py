@@ -73,8 +73,9 @@ def distribution_of(spec: Spec, name: str) -> Results:
                 raise unknown(f"{spec.schema.analysis} distribution", name, offered)
         answers = evaluate(prepared.groups, spec.method, current_runner(), name)
     found: dict[int, list[tuple[float, ...]]] = {}
-    for (number,), chances in answers.exact:
-        found[number] = [(value, chance, chance, chance) for value, chance in chances]
+    for numbers, distributions in answers.exact:
+        for number, chances in zip(numbers.tolist(), distributions, strict=True):
+            found[number] = [(value, chance, chance, chance) for value, chance in chances]
     for number, (case, tally) in answers.sampled.items():
         found[number] = [
             (value, *share) for value, share in sampled_distribution(case.model, tally, name).items()

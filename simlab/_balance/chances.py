@@ -48,8 +48,9 @@ def chances(prepared: Prepared, event: Event, answers: Answers) -> NDArray[np.fl
         return event.holds(math.inf if math.isnan(value) else value)  # what was cut off took longer
 
     found = np.zeros((4, prepared.case_count))
-    for (number,), distribution in answers.exact:
-        found[:3, number] = min(math.fsum(chance for value, chance in distribution if holds(value)), 1)
+    for numbers, distributions in answers.exact:
+        for number, chances in zip(numbers, distributions, strict=True):
+            found[:3, number] = min(math.fsum(chance for value, chance in chances if holds(value)), 1)
     for number, (case, tally) in answers.sampled.items():
         trials = trials_in(tally)
         counts: Mapping[Any, int] = tally.get(event.quantity, {})

@@ -51,7 +51,7 @@ class Method:
 @dataclass
 class Answers:
     exact: list[tuple[Any, Any]] = field(default_factory=list)
-    """Pairs of case numbers and their figures (or one case's distribution)."""
+    """Pairs of case numbers and their figures (or their distributions)."""
     sampled: dict[int, tuple[Cases, Tally]] = field(default_factory=dict)
     imprecise: int = 0
     """How many cases reached the cap on trials before the precision."""
@@ -104,9 +104,9 @@ def _solve(
         for group in groups:
             together = {None: _EXACT_CASES, Clock.TIME_TO_KILL: _EXACT_CHAINS}.get(group.model.clock, 1)
             together = _EXACT_FIGHTS if group.model.plays_together and not needs_exact(group) else together
-            alone = (
-                distribution or (group.model.until and not group.model.clock) or group.model.likely_too_big
-            )
+            if distribution and group.model.until:
+                together = _EXACT_FIGHTS if group.model.clock is Clock.TIME_TO_KILL else 1
+            alone = (group.model.until and not group.model.clock) or group.model.likely_too_big
             insisting = method.engine == "exact" or needs_exact(group)
             for cases in group.in_parts(1 if alone else together):
                 yield ExactTask(cases, group.turn_limit(method.max_turns), insisting, distribution)

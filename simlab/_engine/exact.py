@@ -81,14 +81,22 @@ def _ratio(top: NDArray[np.float64], bottom: NDArray[np.float64]) -> NDArray[np.
     return ratio
 
 
-def distribution(model: Model, start: States, name: str, turns: int, budget: Budget) -> dict[float, float]:
-    """The chance of each value. Among turns, infinity is "never" and NaN is "cut off"."""
+def distributions(
+    model: Model, starts: States, name: str, turns: int, budget: Budget
+) -> list[dict[float, float]]:
+    """For each start, the chance of each value. Among turns, infinity is "never" and NaN is "cut off"."""
     if model.parts:
         part = next((part for part in model.parts if name in part.distributions), model.parts[0])
-        return distribution(part, _start_of(part, model, start), name, turns, budget)
-    if model.until is None:
-        flow, final = Brancher(model.dtype, budget).through(model.stages, start)
-        return _histogram(final.measure(model.distributions[name]).take(flow.target), flow.chance)
+        return distributions(part, _start_of(part, model, starts), name, turns, budget)
+    if model.until:
+        return [_at_the_end(model, starts.one(at), name, turns, budget) for at in range(starts.size)]
+    flow, final = Brancher(model.dtype, budget).through(model.stages, starts)
+    values = final.measure(model.distributions[name]).take(flow.target)
+    cuts = flow.source.searchsorted(np.arange(1, starts.size))
+    return list(map(_histogram, np.split(values, cuts), np.split(flow.chance, cuts)))
+
+
+def _at_the_end(model: Model, start: States, name: str, turns: int, budget: Budget) -> dict[float, float]:
     endless = model.clock is Clock.TIME_TO_KILL
     chain = explore(model, start, budget, None if endless else turns)
     course = follow(model, chain, limits.TURNS.most if endless else turns)

@@ -100,9 +100,8 @@ class ExactTask:
             if model.likely_too_big and not self.insisting:
                 raise TooBig
             if self.distribution:
-                figures = list(
-                    exact.distribution(model, starts, self.distribution, self.max_turns, budget).items()
-                )
+                found = exact.distributions(model, starts, self.distribution, self.max_turns, budget)
+                figures = [list(chances.items()) for chances in found]
             else:
                 solved = exact.solve(model, starts, self.max_turns, budget)
                 figures = {name: values.tolist() for name, values in solved.items()}
