@@ -64,8 +64,12 @@ def run(study=STUDY, stop_after=None, **options):
         *helpers.STUDIES[:2],
         {
             "analysis": "ttk",
-            "scenario": {"range": "long", "attacker.weapon": "knife"},
-            "sweep": STUDY["sweep"],
+            "scenario": {"attacker.weapon": "knife"},
+            "sweep": {
+                "range": ["long", "point-blank"],
+                "defender.wound_levels": list(range(1, 31)),
+                "defender.armour": list(range(20)),
+            },
         },
     ],
     ids=["sampled", "exact", "precision", "infinite"],

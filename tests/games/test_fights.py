@@ -241,13 +241,10 @@ def test_a_replay_tells_a_whole_fight():
         [{"name": "dud", "max_hp": 2, "armour": -1, "stunned": 1}],
         first=1,
     )
-    lines = [line for line in simlab.replay(asked).splitlines() if "Initiative, " not in line]
-    assert lines[1:5] == [
-        "Turn 1",
-        "  Order: dud, ace",
-        "  dud takes no action: stunned",
-        "  ace: attack on dud",
-    ]
+    lines = simlab.replay(asked).splitlines()
+    order = lines.index("  Order: dud, ace")
+    assert lines[1] == "Turn 1" and sum("Initiative, " in line for line in lines[2:order]) == 2
+    assert lines[order + 1 : order + 3] == ["  dud takes no action: stunned", "  ace: attack on dud"]
     assert lines[-2:] == ["    dud is out.", "red wins in turn 1."]
     assert "      target.hp -= wounds" in lines[-3] and lines[-3].endswith("-> from 2 to 0")
 

@@ -75,7 +75,9 @@ def test_a_rule_that_is_too_large(rule, limit):
     ("uses", "depth", "limit"), [(1, 150, "80 levels"), (3, 12, "30,000 terms in a rule")]
 )
 def test_formulas_that_multiply_or_go_too_deep(uses, depth, limit):
-    formulas = {f"f{n + 1}(n)": " + ".join([f"f{n}(n)"] * uses) for n in range(depth)} | {"f0(n)": "n"}
+    # No two uses have the same argument, or they would be worked out once.
+    calls = [" + ".join(f"f{n}({uses} * n + {use})" for use in range(uses)) for n in range(depth)]
+    formulas = {f"f{n + 1}(n)": call for n, call in enumerate(calls)} | {"f0(n)": "n"}
     assert limit in _refusal(f"x = f{depth}(1)", formulas=formulas)
 
 
@@ -88,8 +90,8 @@ def test_tables_that_multiply():
 
 
 def test_many_rules_over_much_state():
-    actions = {f"act{n}": {"rule": f"target.s{n} += 1"} for n in range(150)}
-    game = {"state": {f"s{n}": 0 for n in range(150)}, "actions": actions, "fight": {"out": "s0"}}
+    actions = {f"act{n}": {"when": f"actor.s{n} > 0", "rule": f"target.s{n} += 1"} for n in range(190)}
+    game = {"state": {f"s{n}": 0 for n in range(190)}, "actions": actions, "fight": {"out": "s0"}}
     assert "limit of 50,000 terms in all the rules" in refusal(plugin.game, game)
 
 
