@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from itertools import product
+from itertools import accumulate, product
 from types import SimpleNamespace
 
 from simlab._study.loading import load
@@ -56,6 +56,12 @@ def can_attack(fighter, metres, rules):
 
 def die_for(roll, scene):
     return scene.rules[f"{roll}_die"] or scene.die
+
+
+def middle(die):
+    """The lowest result that is beaten closest to half the time."""
+    gaps = [round(abs(chance - 0.5), 9) for chance in accumulate(die.probabilities)]
+    return die.values[gaps.index(min(gaps))]
 
 
 def penalty(fighter, rules):

@@ -201,6 +201,9 @@ CORNERS = {
         [{"weapon": "pistol"}],
         scenes=3,
     ),
+    "a death in the last scene": scenes(
+        [{"wounds": 10}, {"violence": 60}], [{}], scenes=2, replace_dead=True, first="blue"
+    ),
     "a margin just too large for a byte": duel({"violence": 110}, {"survival": -10}, die="d20"),
     "a multiplied margin": duel(rules={"margin_multiplier": 20, "margin_divisor": 20}),
     "two paces": skirmish(

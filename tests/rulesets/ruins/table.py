@@ -249,7 +249,10 @@ class Table:
         weapon, danger = enemy.weapon, -(2**31)
         if self.in_range(enemy):
             danger = sum(by_hand.attack_terms(enemy, SimpleNamespace(cover=0), self.metres, self.rules))
-            danger += 0 if weapon.no_damage_roll else by_hand.damage_terms(enemy, self.metres, self.scene)[0]
+            if not weapon.no_damage_roll:
+                usual = by_hand.die_for("damage", self.scene)
+                danger += by_hand.damage_terms(enemy, self.metres, self.scene)[0]
+                danger += by_hand.middle(weapon.damage_die or usual) - by_hand.middle(usual)
             danger += weapon.burn_wounds if weapon.ignites and weapon.ignite_percent else 0
         cover = self.rules.cover_penalties[enemy.cover]
         return SimpleNamespace(wounds=enemy.wounds, cover=cover, danger=danger, times_attacked=enemy.attacked)

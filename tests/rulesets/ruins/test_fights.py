@@ -225,6 +225,19 @@ def test_twenty_a_side():
     assert 10 < found["red_deaths"] < 20
 
 
+@pytest.mark.parametrize(
+    ("weapon", "odd", "plain"),
+    [("pistol", 10.0004, 11), ("pistol", 5.0004, 6), ("knife", 5.0004, 5), ("mortar", 5, 15)],
+)
+def test_a_distance_that_is_not_whole_millimetres(weapon, odd, plain):
+    """Each pair is in one band, or backs off to the same place in one move."""
+    study = duel({"weapon": weapon}, HARMLESS, {"wound_levels": 4}, die="d4", detail=False)
+    study |= {"weapons": {"mortar": {"like": "pistol", "min_range": 50 / 3}}}
+    found = simlab.run(study | {"sweep": {"range": [odd, plain]}}, "exact")
+    assert found.attacker_wins.tolist() == pytest.approx([1, 1], abs=1e-6)
+    assert found.turns_mean[0] == pytest.approx(found.turns_mean[1])
+
+
 def test_auto_samples_a_duel_that_is_too_big_and_says_so():
     study = duel(detail=False) | {"sweep": {"die": ["d4", "d10000"]}, "run": {"trials": 200}}
     assert simlab.run(study)["engine"].tolist() == ["exact", "montecarlo"]

@@ -48,6 +48,17 @@ def test_a_weapon_s_own_dice_replace_the_damage_die_and_pass_to_what_loads_it():
     assert launched.wounds_per_hit == pytest.approx(5 + 7)
 
 
+def test_the_most_dangerous_enemy_is_judged_with_their_weapon_s_own_dice():
+    # A pistol deals d10 + 4, and the cannon 4d10.
+    cannon = {"like": "pistol", "damage": 0, "damage_die": "4d10"}
+    red = [{"violence": 60, "targeting": "most dangerous"}]
+    blue = [{"name": weapon, "weapon": weapon} for weapon in ("pistol", "cannon")]
+    scenario = {"red": red, "blue": blue, "surprised": "blue", "detail": True}
+    study = {"analysis": "skirmish", "scenario": scenario, "weapons": {"cannon": cannon}}
+    found = simlab.run(study | {"run": {"max_turns": 1}}, "montecarlo", 20).iloc[0]
+    assert (found["blue.cannon.dies"], found["blue.pistol.dies"]) == (1, 0)
+
+
 def test_a_fighter_s_own_wound_levels_and_a_profile():
     deadly = sum(face + 5 + margin // 2 > 14 for margin in margins(2) for face in D10) / 1000
     assert exchange({"defender.wound_levels": 14}).kill_rate == pytest.approx(deadly)

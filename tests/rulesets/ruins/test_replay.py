@@ -88,5 +88,11 @@ def test_a_replay_is_the_engine_s_own_trial(seed):
     ]
 
 
+@pytest.mark.parametrize(("given", "metres"), [({"range": 30}, 30), ({"range": "long"}, 1000), ({}, 200)])
+def test_time_to_kill_is_told_at_the_attacker_s_range(given, metres):
+    study = {"analysis": "ttk", "scenario": {"attacker.weapon": "sniper rifle", **given}}
+    assert f"The sides are {metres} m apart." in simlab.replay(study)
+
+
 def test_a_stalemate_is_told_as_one():
     assert simlab.replay(duel({"violence": -50}, {"violence": -50})).endswith("it can no longer end.\n")

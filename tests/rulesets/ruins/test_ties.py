@@ -80,6 +80,12 @@ def test_which_gun_a_loader_serves(rules, first_gun):
     assert_deaths(sampled(study, 2), "red", {"loader": 1, "gun 1": first_gun, "gun 2": 1 - first_gun})
 
 
+def test_a_loader_for_any_gun_leaves_the_place_of_one_who_names_a_gunner():
+    red = [{"name": "gun", "count": 2, "weapon": "heavy mg"}, {"crew_for": "gun"}, {"crew_for": "gun 1"}]
+    text = simlab.replay(skirmish(red, [HARMLESS], LISTED))
+    assert "red 3: serve_gun on gun 2" in text and "red 4: serve_gun on gun 1" in text
+
+
 @pytest.mark.parametrize(("rules", "arrives"), [({}, 0.5), (LISTED, 0.25)])
 def test_whose_pace_a_side_moves_at(rules, arrives):
     # On a d2 the runner wins initiative a quarter of the time, and ties half of it.
