@@ -5,6 +5,8 @@ import pytest
 
 import simlab
 from simlab import StudyError
+from simlab._balance.pricing.cycles import cycle_in
+from simlab._balance.pricing.matchups import Outcome
 from simlab._balance.pricing.outliers import cost_line
 from simlab._balance.pricing.plan import price_plan
 from simlab._balance.pricing.prices import prices_of
@@ -40,6 +42,7 @@ def prices():
 def test_prices_follow_the_square_law(prices):
     # Forces are even when numbers squared times rates of hitting are, so a price goes as the root of the aim.
     assert prices["price"]["club"] == 10
+    assert "No prices" not in " ".join(prices.attrs["notes"])
     assert prices["price"][["gilded club", "sword", "axe"]].tolist() == pytest.approx([10, 15, 20], rel=0.06)
     assert prices["price"]["gilded club"] == pytest.approx(10, rel=0.03)
 
@@ -86,6 +89,29 @@ def test_equal_points_make_an_even_fight_in_a_starter():
     shares = fresh_shares(found, 10, fights=400)
     assert len(shares) == 10
     assert np.mean([0.35 <= share <= 0.65 for _, share in shares]) >= 0.8
+
+
+def test_a_cycle_is_a_set_of_wins_that_no_prices_explain():
+    def fight(one, other, wins):
+        return Outcome(((one,), (other,)), wins, 1 - wins)
+
+    # a > b and 2b > 3c, so a > 1.5c. That allows 2c > a, but not 3c > 2a.
+    chain = [fight((0, 1), (1, 1), 0.9), fight((2, 3), (1, 2), 0.1)]
+    assert cycle_in([*chain, fight((2, 2), (0, 1), 0.9)], 3) == []
+    assert cycle_in([*chain, fight((2, 3), (0, 2), 0.6)], 3) == []
+    closing = fight((2, 3), (0, 2), 0.9)
+    assert cycle_in([*chain, closing], 3) == [chain[0], chain[1].turned, closing]
+
+
+def test_rock_paper_and_scissors_are_said_to_have_no_prices():
+    rule = "if d20 <= (19 if actor.weapon.beats == target.weapon.kind else 1):\n    target.hp -= 1"
+    game = GAME | {
+        "columns": {"weapons": {"kind": 0, "beats": 0}},
+        "weapons": {"club": {"beats": 1}, "axe": {"kind": 1, "beats": 2}, "net": {"kind": 2}},
+        "actions": {"attack": {"rule": rule}},
+    }
+    study = {"game": game, "price": {"size": 2}, "scenario": {"attacker.life": 1}}
+    assert "No prices can fit every fight: " in " ".join(simlab.price(study, trials=100).attrs["notes"])
 
 
 @pytest.mark.parametrize(

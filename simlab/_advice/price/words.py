@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from simlab._balance.pricing.matchups import Force
+from simlab._balance.pricing.matchups import Force, Outcome
 from simlab._balance.pricing.outliers import OUT_OF_LINE
 from simlab._balance.pricing.prices import EVEN, Prices
 from simlab._output.columns import Columns
@@ -12,6 +12,7 @@ from simlab._output.prose import counted, listed, verb
 
 _VERDICTS = {1: "too dear", 0: "", -1: "too cheap"}
 _TRUSTED, _OFTEN_UNDECIDED = 0.8, 0.25
+_MOST_FIGHTS_TOLD = 6
 
 
 def columns(found: Prices) -> Columns:
@@ -67,9 +68,7 @@ def _check_sentences(found: Prices) -> Iterator[str]:
     )
     if uneven := [each for each in found.checks if each not in even and not math.isnan(each.share)]:
         worst = max(uneven, key=lambda each: abs(each.share - 0.5))
-        winner, loser = (force_text(found, it) for it in worst.matchup[:: 1 if worst.share > 0.5 else -1])
-        share = format_rate(max(worst.share, 1 - worst.share))
-        yield f"The least even: {winner} wins {share} against {loser}."
+        yield f"The least even: {_win_text(found, worst if worst.share > 0.5 else worst.turned)}."
     if len(even) < _TRUSTED * len(found.checks):
         names, usual = found.plan.names, len(even) / len(found.checks)
         tried = [[each in even for each in found.checks if each.has(at)] for at in range(len(names))]
@@ -79,6 +78,17 @@ def _check_sentences(found: Prices) -> Iterator[str]:
             f"and fight beside. Of the {counted(len(own), 'match-up')} with {name}, "
             f"{sum(own)} {verb(sum(own), 'is', 'are')} even."
         )
+        if 0 < len(cycle := found.cycle()) <= _MOST_FIGHTS_TOLD:
+            wins = listed([_win_text(found, each) for each in cycle], between="; ", last="; and ")
+            yield (
+                f"No prices can fit every fight: {wins}. Whatever the prices, "
+                "one of those winners costs no more than the force that it beats."
+            )
+
+
+def _win_text(found: Prices, fight: Outcome) -> str:
+    winner, loser = (force_text(found, force) for force in fight.matchup)
+    return f"{winner} wins {format_rate(fight.share)} against {loser}"
 
 
 def _cost_sentences(found: Prices) -> Iterator[str]:

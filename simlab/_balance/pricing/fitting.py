@@ -7,18 +7,28 @@ from itertools import cycle, islice, pairwise
 import numpy as np
 
 from simlab._balance.goals import Floats
-from simlab._balance.pricing.matchups import Matchup, Outcome, even_matchups, is_new, played
+from simlab._balance.pricing.matchups import (
+    EQUAL,
+    Matchup,
+    Outcome,
+    even_matchups,
+    head_counts,
+    is_new,
+    played,
+)
 from simlab._balance.pricing.plan import PricePlan
 from simlab._output.progress import progress
 
-EQUAL = 0.02
-"""Forces are of equal price if they are this close."""
 _NEARLY_EQUAL = 0.1
-_ROUNDS, _FEWEST_IN_A_ROUND, _CHECKED = 5, 24, 40
+# The rounds between the first and the last: match-ups for each entry, and the fewest in all.
+_MATCHED_ROUNDS = ((1, 24), (2, 48), (5, 120))
+# With more for each entry, a short table would have no even match-ups left to be checked on.
+_MOST_LAPS = 6
+_ROUNDS, _CHECKED = len(_MATCHED_ROUNDS) + 2, 40
 _ALONE, _MIXED = (1, 1), ((2, 2), (2, 1), (1, 2))
 # A force that never wins or loses this often has met no match, and only a bound on its price is known.
 _A_CHANCE = 0.15
-_USUAL_MISS = 0.15
+_USUAL_MISS, _USUAL_FIGHTERS = 0.15, 8
 # Weak pulls keep every price finite, and the slope near that of a usual game.
 _USUAL_SLOPE, _SLOPE_PULL, _PRICE_PULL = 6, 0.05, 0.0005
 
@@ -33,7 +43,7 @@ def fitted(plan: PricePlan) -> tuple[Floats, list[Outcome]]:
             if stage == 0:
                 new = _one_for_one(plan, zip(order, [*order[1:], order[0]], strict=True), seen)
             elif stage < _ROUNDS - 1:
-                new = _matched(plan, outcomes, stage > 1, random)
+                new = _matched(plan, outcomes, stage, random)
             else:  # a designer looks first at the order of close prices
                 order = np.argsort(_best_prices(outcomes, count)).tolist()
                 new = _one_for_one(plan, [*pairwise(order), *zip(order, order[2:], strict=False)], seen)
@@ -48,15 +58,17 @@ def _one_for_one(plan: PricePlan, pairs: Iterable[tuple[int, int]], seen: set[Ma
 
 
 def _matched(
-    plan: PricePlan, outcomes: Sequence[Outcome], mixes: bool, random: np.random.Generator
+    plan: PricePlan, outcomes: Sequence[Outcome], stage: int, random: np.random.Generator
 ) -> list[Matchup]:
     """Each entry against a force of about its price. One that has met no match yet is never in a mix."""
     count, seen, new = len(plan.names), {each.matchup for each in outcomes}, list[Matchup]()
     prices, has_match = _best_prices(outcomes, count), bounds(outcomes, count) == 0
     rivals = np.flatnonzero(has_match).tolist() if has_match.sum() > 1 else range(count)
-    for turn in range(max(count * (1 + mixes), _FEWEST_IN_A_ROUND)):
+    laps, fewest = _MATCHED_ROUNDS[stage - 1]
+    for turn in range(min(max(count * laps, fewest), count * _MOST_LAPS)):
         lap, entry = divmod(turn, count)
-        kinds = _MIXED[turn % len(_MIXED)] if mixes and has_match[entry] and lap % 2 else _ALONE
+        is_mixed = stage > 1 and has_match[entry] and lap % 3
+        kinds = _MIXED[random.integers(len(_MIXED))] if is_mixed else _ALONE
         found = even_matchups(entry, rivals, kinds, prices, plan.size, random)
         ranked = sorted(found, key=lambda pair: max(pair[0], _NEARLY_EQUAL))
         if has_match[entry] or lap < 2:
@@ -93,16 +105,14 @@ def _best_prices(outcomes: Sequence[Outcome], count: int, *, is_final: bool = Fa
     from scipy.special import expit, log_expit
 
     decided = [each for each in outcomes if not math.isnan(each.share)]
-    forces = np.zeros((2, len(decided), count))
-    for at, each in enumerate(decided):
-        for side, force in enumerate(each.matchup):
-            for entry, fighters in force:
-                forces[side, at, entry] += fighters
+    forces = head_counts(decided, count)
     shares = np.array([each.share for each in decided])
     weights = np.array([each.wins + each.losses for each in decided])
+    # Luck evens out in a larger fight, so the same ratio of prices decides it more surely.
+    sureness = np.sqrt(forces.sum(axis=(0, 2)) / _USUAL_FIGHTERS)
 
     def loss(point: Floats, is_robust: bool) -> tuple[float, Floats]:
-        logs, slope = point[:-1], _USUAL_SLOPE * math.exp(point[-1])
+        logs, slope = point[:-1], _USUAL_SLOPE * math.exp(point[-1]) * sureness
         parts = forces * np.exp(logs)
         totals = parts.sum(axis=2, keepdims=True)
         odds = slope * np.log(totals[0] / totals[1]).ravel()
@@ -114,7 +124,7 @@ def _best_prices(outcomes: Sequence[Outcome], count: int, *, is_final: bool = Fa
         else:
             misfit = -weights @ (shares * log_expit(odds) + (1 - shares) * log_expit(-odds))
             errors = weights * (rates - shares)
-        by_price = slope * errors @ (parts[0] / totals[0] - parts[1] / totals[1])
+        by_price = (slope * errors) @ (parts[0] / totals[0] - parts[1] / totals[1])
         pulls = np.append(np.full(count, _PRICE_PULL), _SLOPE_PULL) * point
         return misfit + pulls @ point / 2, np.append(by_price, errors @ odds) + pulls
 

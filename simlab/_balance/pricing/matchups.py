@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import product
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,6 +21,8 @@ Force: TypeAlias = tuple[tuple[int, int], ...]
 """How many fighters take each entry, which is given by its place in the plan's names."""
 Matchup: TypeAlias = tuple[Force, Force]
 
+EQUAL = 0.02
+"""Forces are of equal price if they are this close."""
 _FIGHTS, _FEWEST_TRIALS = 3000, 50
 # With fewer situations than this, each is played from both sides. With more, the sides take turns.
 _MANY_GROUNDS = 4
@@ -42,17 +45,33 @@ class Outcome:
     def is_mixed(self) -> bool:
         return any(len(force) > 1 for force in self.matchup)
 
+    @property
+    def turned(self) -> "Outcome":
+        """With the other force first."""
+        return Outcome((self.matchup[1], self.matchup[0]), self.losses, self.wins)
+
     def has(self, entry: int) -> bool:
         return any(kind == entry for force in self.matchup for kind, _ in force)
 
 
+def head_counts(outcomes: Sequence[Outcome], entries: int) -> Floats:
+    """As [side, match-up, entry]."""
+    counts = np.zeros((2, len(outcomes), entries))
+    for at, each in enumerate(outcomes):
+        for side, force in enumerate(each.matchup):
+            for entry, fighters in force:
+                counts[side, at, entry] += fighters
+    return counts
+
+
 @cache
 def _counts(size: int, kinds: tuple[int, int]) -> NDArray[np.int64]:
-    """As [option, side, kind]. Each different pair of sizes is a model to build, so they are kept few."""
+    """As [option, side, kind]. From half of `size` to twice it on a side, or one against a crowd."""
     most = limits.FIGHTERS.most
-    sizes = [(one, total - one) for total in range(2 * size - 1, 2 * size + 3) for one in range(1, total)]
-    hordes = [(1, many) for many in (12, 16, most) if many > 2 * size + 1]
-    sizes = [pair for pair in (*sizes, *hordes, *(pair[::-1] for pair in hordes)) if max(pair) <= most]
+    # Each pair of sizes is a model to build, so large forces come in steps.
+    sizes = list(product(range(size // 2, 2 * size + 1, 1 + size // 6), repeat=2))
+    crowds = [(1, many) for many in (*range(size, 2 * size + 2), 12, 16, most) if size <= many <= most]
+    sizes = list(dict.fromkeys([*sizes, *crowds, *(pair[::-1] for pair in crowds)]))
     return np.array(
         [
             [(one - first, first), (other - second, second)]
@@ -81,7 +100,7 @@ def even_matchups(
         entries = np.array([[entry, drawn[1]], [drawn[0], drawn[2] if len(others) > 2 else entry]])
         totals = (counts * prices[entries]).sum(axis=2)
         gaps = abs(np.log(totals[:, 0] / totals[:, 1]))
-        best = int(np.argmin(gaps + random.uniform(0, 0.01, len(gaps))))
+        best = int(np.argmin(np.maximum(gaps, EQUAL) - random.uniform(0, 1e-6, len(gaps))))
         first, second = (
             tuple(sorted((kind, count) for kind, count in zip(*side, strict=True) if count))
             for side in zip(entries.tolist(), counts[best].tolist(), strict=True)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from simlab._balance.costs import cost_of
+from simlab._balance.pricing.cycles import cycle_in
 from simlab._balance.pricing.fitting import bounds, checked, fitted
 from simlab._balance.pricing.matchups import Outcome
 from simlab._balance.pricing.outliers import CostLine, cost_line
@@ -51,6 +52,10 @@ class Prices:
     @property
     def even(self) -> list[Outcome]:
         return [each for each in self.checks if EVEN[0] <= each.share <= EVEN[1]]
+
+    def cycle(self) -> list[Outcome]:
+        """Fights that no prices fit, if there are any. The winner of each is first."""
+        return cycle_in([*self.fitted_to, *self.checks], len(self.entries))
 
 
 def prices_of(study: Spec, anchor: Any = None, table: Any = None) -> Prices:
