@@ -26,7 +26,7 @@ def kinds(notebook):
 
 
 def test_the_course_is_numbered_listed_and_small():
-    assert [path.name[:2] for path in NOTEBOOKS] == [f"{number:02}" for number in range(1, 8)]
+    assert [path.name[:2] for path in NOTEBOOKS] == [f"{number:02}" for number in range(1, 9)]
     contents = (NOTEBOOKS[0].parent / "README.md").read_text(encoding="utf-8")
     assert re.findall(r"\]\((\S+\.ipynb)\)", contents) == [path.name for path in NOTEBOOKS]
     assert sum(path.stat().st_size for path in NOTEBOOKS) < 2_000_000
