@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from simlab._combat import fights, single
+from simlab._combat import fights, questions, single
 from simlab._combat.batching import lineups
 from simlab._combat.compiler import Compiler
 from simlab._combat.game import ATTACK, PROFILE, PROFILES, Game, policy_key
@@ -36,6 +36,7 @@ class _Kind(NamedTuple):
 
 
 _FIGHT = 'an action, and a [fight] that says when a fighter is out, such as out = "hp == 0"'
+_NO_SCENES = {"scenes": "take phases out of [fight]"}
 _KINDS = {
     "check": _Kind(single.check, "One roll", "a [check] whose rule sets success"),
     "exchange": _Kind(single.exchange, "One attack", "an [actions.attack] with a rule"),
@@ -57,13 +58,31 @@ class GameModel(Model):
         return model_of, (self.lineup,)
 
 
+def _builder(lineup: Lineup) -> Callable[[Compiler], Model]:
+    question = lineup.game.questions.get(lineup.analysis)
+    return questions.answered if question and question.metrics else _KINDS[lineup.analysis].build
+
+
+def _where_sampled(lineup: Lineup) -> NDArray[np.bool_]:
+    """The cases in which the game says not to try the exact engine."""
+    question = lineup.game.questions.get(lineup.analysis)
+    if not (question and question.sampled):
+        return np.zeros(1, bool)
+    compiler, test = Compiler(lineup), question.sampled
+    program = compiler.program(*compiler.follow(lambda scope: {"": questions.holds_at_first(scope, test)}))
+    return np.broadcast_to(program({CASE: np.arange(lineup.cases)})[""], lineup.cases).astype(bool)
+
+
 @lru_cache(maxsize=64)
 def model_of(lineup: Lineup) -> GameModel:
     with _without_collecting():
         compiler = Compiler(lineup)
-        model = _KINDS[lineup.analysis].build(compiler)
+        model = _builder(lineup)(compiler)
     own = {part.name: getattr(model, part.name) for part in fields(model)}
     own |= {"alone": partial(_alone, lineup), "told": partial(_told, lineup)}
+    if not model.stuck and _where_sampled(lineup).all():
+        own["sampled_only"] = lineup.game.questions[lineup.analysis].why_sampled
+        own |= {"stuck": model.lost, "plays_together": model.plays_together or bool(model.lost)}
     return GameModel(**own, lineup=lineup, first_alike=compiler.first_alike())
 
 
@@ -85,16 +104,24 @@ def _alone(lineup: Lineup, case: State, in_bulk: bool) -> Model:
 
 def _told(lineup: Lineup, case: State) -> Model:
     teller = Teller(2 if lineup.is_fight else 1)
-    model = _KINDS[lineup.analysis].build(Compiler(lineup.alone(int(case[CASE].item())), teller))
+    model = _builder(lineup)(Compiler(lineup.alone(int(case[CASE].item())), teller))
     return replace(model, narrate=lambda _: teller.lines)
 
 
 def _batch(game: Game, analysis: str, rows: Columns) -> Batch:
     shape, found = lineups(game, analysis, *_keys(game, analysis), rows)
+    found = [part for lineup, places in found for part in _by_engine(lineup, places)]
     setup, case = np.empty(shape, object), np.empty(shape, np.intp)
     for lineup, places in found:
         setup.flat[places], case.flat[places] = _Built(lineup), model_of(lineup).first_alike
     return Batch(setup if len(found) > 1 else setup[(slice(1),) * len(shape)], {CASE: case})
+
+
+def _by_engine(lineup: Lineup, places: NDArray[np.intp]) -> list[tuple[Lineup, NDArray[np.intp]]]:
+    is_sampled = _where_sampled(lineup) if lineup.cases > 1 else np.zeros(1, bool)
+    if is_sampled.all() or not is_sampled.any():
+        return [(lineup, places)]
+    return [(lineup.among(some), places[some]) for some in map(np.flatnonzero, (is_sampled, ~is_sampled))]
 
 
 class _Built:
@@ -118,12 +145,14 @@ def _model_in(built: _Built) -> Model:
 
 
 def _offered(game: Game) -> Iterator[str]:
-    if game.check:
+    own = [name for name, question in game.questions.items() if question.metrics]
+    if game.check or "check" in own:
         yield "check"
-    if ATTACK in game.actions:
+    if ATTACK in game.actions or "exchange" in own:
         yield "exchange"
     if game.fight and game.actions:
-        yield from ("ttk", "duel", "skirmish", "scenes")
+        yield from ("ttk", "duel", "skirmish", *([] if game.fight.phases else ["scenes"]))
+    yield from (name for name in own if name not in _KINDS)
 
 
 def changing_fields(game: Game) -> dict[str, Field]:
@@ -148,8 +177,8 @@ def _fighter(game: Game, analysis: str, prefix: str) -> dict[str, Field]:
     return {name: field for name, field in own.items() if game.offers(analysis, "fighter", name)}
 
 
-def _options(analysis: str) -> dict[str, Field]:
-    if analysis in ("check", "exchange", "ttk"):
+def _options(game: Game, analysis: str) -> dict[str, Field]:
+    if analysis not in ("duel", "skirmish", "scenes") or (game.fight and game.fight.phases):
         return {}
     side = partial(
         OneOf,
@@ -174,10 +203,12 @@ def _options(analysis: str) -> dict[str, Field]:
 @lru_cache(maxsize=128)
 def _keys(game: Game, analysis: str) -> tuple[dict[str, Field], list[str]]:
     """All that a study may set, and those of them that are the analysis's own and not the game's."""
-    options = {key: setting for key, setting in _options(analysis).items() if key not in game.scenario}
+    options = {key: setting for key, setting in _options(game, analysis).items() if key not in game.scenario}
     scenario = {
         key: it for key, it in game.scenario.items() if game.offers(analysis, "scenario", key)
     } | options
+    for key, default in game.questions[analysis].defaults.items() if analysis in game.questions else ():
+        scenario[key] = replace(scenario[key], default=default)
     if analysis in ("skirmish", "scenes"):
         members = _fighter(game, analysis, "")
         scenario |= {side: Squad([{"count": 4}], members, about=f"The {side} squad") for side in SQUADS}
@@ -188,8 +219,9 @@ def _keys(game: Game, analysis: str) -> tuple[dict[str, Field], list[str]]:
 
 
 def _analysis(game: Game, name: str) -> Analysis:
-    batch = partial(_batch, game, name)
-    return Analysis(_keys(game, name)[0], _model_in, about=_KINDS[name].about, turn=game.turn, batch=batch)
+    batch, question = partial(_batch, game, name), game.questions.get(name)
+    about = (question and question.about) or (_KINDS[name].about if name in _KINDS else "")
+    return Analysis(_keys(game, name)[0], _model_in, about=about, turn=game.turn_in(name), batch=batch)
 
 
 def usual_lineup(game: Game, analysis: str, rows: Columns) -> Lineup:
@@ -220,14 +252,15 @@ def ruleset_of(game: Game) -> Ruleset:
         resources={
             name: Resource(policy_key(name), (name, *it.listed_by)) for name, it in game.spending.items()
         },
-        lacks={name: f"add {kind.needs}" for name, kind in _KINDS.items() if name not in analyses},
+        lacks={name: f"add {kind.needs}" for name, kind in _KINDS.items() if name not in analyses}
+        | (_NO_SCENES if game.fight and game.fight.phases else {}),
     )
 
 
 def followed(analysis: Analysis, lineup: Lineup, notes: Sequence[str]) -> Analysis:
     """Follow every rule of an analysis, to find their mistakes, their keys and notes on their dice."""
     compiler = Compiler(lineup, prunes=False)
-    _KINDS[lineup.analysis].build(compiler)
+    _builder(lineup)(compiler)
     return replace(analysis, reads=_keys_read(compiler), notes=(*notes, *compiler.notes))
 
 

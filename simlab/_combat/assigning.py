@@ -3,9 +3,10 @@
 from typing import TYPE_CHECKING
 
 from simlab import _limits as limits
-from simlab._combat.findings import COMING, column_of
-from simlab._combat.roles import HEADCOUNTS, Fighter
+from simlab._combat.findings import ADDED, COMING, SET, column_of
+from simlab._combat.roles import HEADCOUNTS, Fighter, of_role
 from simlab._protocol import fields
+from simlab._rules.context import Addition
 from simlab._rules.graph import Value
 from simlab._rules.meanings import Number
 from simlab._rules.syntax import Node
@@ -37,6 +38,8 @@ def assign(
 ) -> None:
     if name in HEADCOUNTS and name not in scope.own_names():
         raise node.error(f"{name} is counted from who is in; change the state that `out` reads")
+    if name in scope.game.lists:
+        raise node.error(f"{name} is a list; change one item, as in {node.text}[0]")
     if name not in scope.game.changing:
         raise node.error(f"{name} is a stat, which stays as it is; put what changes in a fight under [state]")
     _change(scope, fighter, name, value, added, node)
@@ -57,6 +60,11 @@ def _change(
     if left[column] is was and (added or column not in scope.findings.spans):
         return
     scope.findings.note_change(column, left[column], added, (low.low, high.high))
+    scope.context.additions.append(
+        Addition(scope.key(fighter, column), graph.block, added, (low.low, high.high))
+    )
+    if fighter and scope.notes_changes:
+        _note(scope, fighter, column, left[column], added)
     if scope.is_buffered:
         scope.findings.changed_in_steps.add(column)
     if added:
@@ -79,3 +87,16 @@ def _change(
                 same = graph.equal(scope.cast[0].index, scope.cast[1].index)
                 names[scope.key(other, each)] = Number(graph.select(same, new, scope.own(other, each)))
         names[scope.key(fighter, each)] = Number(new)
+
+
+def _note(scope: "Scope", fighter: Fighter, column: str, value: Value, added: Value | None) -> None:
+    graph, names, key = scope.graph, scope.context.names, of_role(fighter.role, ADDED + column)
+    so_far = names.get(key)
+    scope.context.additions.append(Addition(key, graph.block, added))
+    if added:
+        names[key] = Number(graph.add(so_far.value, added) if isinstance(so_far, Number) else added)
+        return
+    below = graph.constant(scope.findings.span_of(column)[0] - 1)
+    names[of_role(fighter.role, SET + column)] = Number(graph.subtract(value, below))
+    if so_far:
+        names[key] = Number(graph.constant(0))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from operator import getitem
 from typing import Any
 
@@ -14,6 +15,7 @@ from simlab._combat.lineup import BAND, BOTTOM, DUELLISTS, GIVEN, SQUADS, Lineup
 from simlab._dice.building import constant
 from simlab._protocol import fields
 from simlab._protocol.fields import Field, default_of, under
+from simlab._protocol.figures import Figures
 from simlab._protocol.record import Record
 from simlab._protocol.ruleset import Columns, each
 from simlab._rules import syntax
@@ -171,11 +173,14 @@ def _leaves(
             yield f"{key} {GIVEN}", _whole(_mapped(lambda value: value is not None, column))
         if isinstance(setting, fields.Entry):
             table, catalogs = game.tables[setting.table].fields, _plain(rows[setting.table])
-            entries = _mapped(lambda it, known: known[it] if isinstance(it, str) else it, column, catalogs)
+            first = next(
+                iter(game.tables[setting.table].entries), None
+            )  # it stands in for one that is not given
+            entries = _mapped(partial(_entry, first), column, catalogs)
             yield key, _mapped(getitem, entries, "name")
             cells = {f"{key}.{name}": _alike(_mapped(getitem, entries, name)) for name in table}
             yield from _leaves(game, under(key, table), cells, rows)
-        elif isinstance(setting, fields.Wholes):
+        elif isinstance(setting, fields.Wholes | Figures):
             for at in range(len(setting.default)):
                 yield f"{key}.{at}", _whole(_mapped(getitem, column, at))
         elif isinstance(setting, fields.Number | fields.Distance):
@@ -192,6 +197,10 @@ def _leaves(
         else:
             nothing = constant(0) if isinstance(setting, fields.Dice) else ""
             yield key, _mapped(lambda value, other: other if value is None else value, column, nothing)
+
+
+def _entry(first: str | None, given: Any, catalog: Any) -> Any:
+    return given if isinstance(given, Record) else catalog[given or first]
 
 
 def _bits(chosen: Sequence[str], options: Sequence[str]) -> int:

@@ -14,6 +14,7 @@ from simlab._combat.findings import OPENING, TURN_NUMBER, column_of, is_shared, 
 from simlab._combat.following import Following
 from simlab._combat.game import ATTACK, ENEMY, LIFE_LONG, PLAYER_LONG, TURN_LONG
 from simlab._combat.layout import ACTED, Kept, last_turn
+from simlab._combat.phased_fight import PhasedFight, PhasedFollowing
 from simlab._combat.running import FIRST_HURT, for_everyone, perform, tell, tell_news
 from simlab._combat.scope import Scope
 from simlab._combat.single import WOUNDS
@@ -42,7 +43,11 @@ _WON, _TURNS, _REPLACED = "scenes won", "turns played", "replaced"
 def _model(
     compiler: Compiler, fight: Fight, metrics: Sequence[Metric], after: Sequence[Step] = (), **settings: Any
 ) -> Model:
-    numbers, word, teller = count(1), fight.lineup.game.turn.capitalize(), compiler.teller
+    numbers, word, teller = (
+        count(1),
+        fight.lineup.game.turn_in(fight.lineup.analysis).capitalize(),
+        compiler.teller,
+    )
 
     def head(state: State) -> State:
         assert teller
@@ -53,15 +58,18 @@ def _model(
         return [*([Stage("", head)] if teller else []), *fight.steps(length), *after]
 
     is_ttk, ends = fight.lineup.analysis == "ttk", fight.value("has ended")
-    cannot_end = not is_ttk and (ends.known or ends.constant is not None)
+    has_phases = fight.lineup.has_phases
+    cannot_end = ends.known or ends.constant is not None
     return Model(
         steps(fight.longest),
         metrics,
         until=fight.measure("has ended"),
         stuck=(lambda _: np.ones(1, bool)) if cannot_end else None,
-        shortcut=Shortcut(fight.measure("length"), steps) if fight.lineup.count > 2 else None,
+        shortcut=Shortcut(fight.measure("length"), steps)
+        if fight.lineup.count > 2 and not has_phases
+        else None,
         begin=fight.begin,
-        plays_together=not is_ttk,
+        plays_together=not is_ttk and not has_phases,
         depends_on_other_cases=fight.depends_on_other_cases,
         dtype=narrowest(compiler.largest_face),
         **settings,
@@ -101,6 +109,8 @@ def ttk(compiler: Compiler) -> Model:
 def to_the_end(compiler: Compiler) -> Model:
     """A duel or a skirmish."""
     lineup = compiler.lineup
+    assert lineup.game.fight
+    counts = lineup.game.fight.counts if lineup.analysis == "skirmish" else {}
     owners = [
         f"{side}_" if lineup.analysis == "duel" else f"{side}.{member.name}."
         for side, members in zip(lineup.sides, lineup.members, strict=True)
@@ -115,6 +125,9 @@ def to_the_end(compiler: Compiler) -> Model:
                 f"{side}_wins": graph.less(standing[1 - at], standing[at]),
                 f"{side}_deaths": _deaths(scope, at),
             }
+            for noun, test in counts.items():
+                holds = scope.holds(test, scope.all, no_dice="counts")
+                found[f"{side}_{noun}"] = scope.ranks.total(holds, 0, scope.ranks.sides[at])
             if FIRST_HURT in scope.columns:
                 found[f"{side} is hurt first"] = graph.equal(
                     scope.columns[FIRST_HURT], graph.constant(at + 1)
@@ -124,13 +137,18 @@ def to_the_end(compiler: Compiler) -> Model:
             found[f"{owner}dies_before_acting"] = graph.less(scope.own(scope.at(number), ACTED), dies)
         return found
 
-    fight = Fight(Following(compiler, measures))
+    fight = (
+        PhasedFight(PhasedFollowing(compiler, measures))
+        if lineup.has_phases
+        else Fight(Following(compiler, measures))
+    )
     metrics = [
         Rate(name, fight.measure(name)) for name in (*(f"{it}_wins" for it in lineup.sides), "both_dead")
     ]
-    sides = zip(lineup.sides, lineup.members, strict=True) if lineup.analysis == "skirmish" else ()
+    sides = list(zip(lineup.sides, lineup.members, strict=True)) if lineup.analysis == "skirmish" else []
     deaths = [
-        Mean(f"{side}_deaths", fight.measure(f"{side}_deaths"), bounds=_up_to(len(own)))
+        Mean(f"{side}_{noun}", fight.measure(f"{side}_{noun}"), bounds=_up_to(len(own)))
+        for noun in ("deaths", *counts)
         for side, own in sides
     ]
     best = optimiser(lineup)
@@ -153,7 +171,7 @@ def to_the_end(compiler: Compiler) -> Model:
         [Stage("", tell_result)] if compiler.teller else [],
         distributions={metric.name: metric.value for metric in deaths},
         goal=None if best is None else fight.measure(f"{lineup.sides[best]}_wins"),
-        sampled_only=lineup.count > _MOST_SOLVED_FIGHTERS and too_many,
+        sampled_only=lineup.has_phases or (lineup.count > _MOST_SOLVED_FIGHTERS and too_many),
         likely_too_big=lineup.count > 2 and _states_in(fight) > _MOST_STATES_TRIED,
     )
 

@@ -13,7 +13,9 @@ from simlab._rules.graph import Value
 
 COMING = "coming "
 """Before a column's name: the column as simultaneous actions have left it, which none of them sees."""
-TURN_NUMBER, OPENING, PLACE, ACTION = "turn", "opening", "place", "action"
+ADDED, SET = "added to ", "set in "
+"""Before a column's name, with phases: what a moment adds, and what it sets, counting the least as 1."""
+TURN_NUMBER, PHASE, OPENING, PLACE, ACTION = "turn", "phase", "opening", "place", "action"
 _SHARED = "scene "
 # What is set, and not added to, gets this many passes in which to settle within its bounds.
 _PASSES_TO_SETTLE = 2

@@ -143,7 +143,7 @@ class Following:
     def live(self) -> set[str]:
         """The columns that the measures depend on, however indirectly."""
         scope, measured = self.parts["measures"]
-        live, known = inputs_of(scope.graph, measured.values()), dict[str, set[str]]()
+        live, known = self._with_sources(inputs_of(scope.graph, measured.values())), dict[str, set[str]]()
         parts = {name: part for name, part in self.parts.items() if name != "measures"}
         while stale := [
             name for name, part in parts.items() if known.get(name) != part.changed.keys() & live
@@ -151,5 +151,9 @@ class Following:
             for name in stale:
                 scope, changed = parts[name]
                 known[name] = changed.keys() & live
-                live |= inputs_of(scope.graph, [changed[column] for column in known[name]])
+                live |= self._with_sources(inputs_of(scope.graph, [changed[it] for it in known[name]]))
         return live
+
+    def _with_sources(self, columns: set[str]) -> set[str]:
+        """With any that they are made from outside the programs."""
+        return columns

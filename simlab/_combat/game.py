@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from simlab._protocol.fields import Field
 from simlab._protocol.ruleset import Table
 from simlab._rules.function import Function
-from simlab._rules.syntax import Body, Formula, Line, Node
+from simlab._rules.syntax import Body, Formula, Line, Node, names_set_in
 
 ATTACK = "attack"
 PROFILE, PROFILES = "profile", "profiles"
@@ -15,7 +16,15 @@ ANALYSES = ("check", "exchange", "ttk", "duel", "skirmish", "scenes")
 ENEMY, ALLY, SELF, FALLEN_ALLY = TARGETS = ("enemy", "ally", "self", "fallen ally")
 BY_LOT, TOGETHER, REROLL = TIES = ("by lot", "simultaneous", "reroll")
 TURN_LONG, FIGHT_LONG, LIFE_LONG, PLAYER_LONG = LIFETIMES = ("turn", "fight", "life", "player")
-MOMENTS = ("start_of_turn", "after_initiative", "after_action", "end_of_turn", "between_scenes")
+FIGHTS = ANALYSES[2:]
+MOMENTS = (
+    "start_of_turn",
+    "start_of_phase",
+    "after_initiative",
+    "after_action",
+    "end_of_turn",
+    "between_scenes",
+)
 OPTIMAL, TARGETING = "optimal", "targeting"
 
 
@@ -68,6 +77,11 @@ class Action:
     interrupts: bool
     about: str = ""
 
+    @property
+    def passes(self) -> list[str]:
+        """The names that the lines for a further target may start with."""
+        return names_set_in(self.before + (self.rule.body if self.splash else ()))
+
 
 Message = tuple[str | Node, ...]
 """Text, with formulas whose values are to be put in."""
@@ -90,6 +104,31 @@ class FightRules:
     each_action: Body
     end_of_turn: Body
     rest: Body
+    phases: int
+    """0 for a turn in which each fighter has one go."""
+    target: Node
+    """With phases, how a fighter rates each enemy on needing a new target."""
+    counts: Mapping[str, Node]
+    """Tests of a fighter, each of which gives a skirmish a count for each side."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """What a game says of one analysis. With `metrics`, the analysis is the game's own."""
+
+    about: str
+    turn: str
+    has_fighters: bool
+    defaults: Mapping[str, Any]
+    when: Node
+    has_when: bool
+    rule: Body
+    metrics: Mapping[str, tuple[Node, Node | None]]
+    """Each value, and the test of the trials that count."""
+    distributions: Mapping[str, Node]
+    sampled: Node | None
+    """When the exact engine is not to be tried."""
+    why_sampled: str
 
 
 @dataclass(frozen=True)
@@ -133,6 +172,9 @@ class Game:
     otherwise: Mapping[str, Node]
     """What a field with no default stands for if it is not given. By "TABLE.NAME"."""
     state: Mapping[str, Tracked]
+    lists: Mapping[str, int]
+    """The length of each list of state. `state` has its items, as "NAME[0]" and so on."""
+    questions: Mapping[str, Question]
     conditions: Mapping[str, Condition]
     tables: Mapping[str, Table]
     formulas: Mapping[str, Formula | Function]
@@ -167,14 +209,19 @@ class Game:
 
     @cached_property
     def own_names(self) -> dict[str, None]:
-        return dict.fromkeys([*self.stats, *self.changing])
+        return dict.fromkeys([*self.stats, *self.changing, *self.lists])
 
     @cached_property
     def outer_names(self) -> dict[str, None]:
         return dict.fromkeys(["actor", "target", "rules", *self.scenario, *self.shared])
 
     def offers(self, analysis: str, table: str, name: str) -> bool:
-        return analysis in self.only.get(f"{table}.{name}", ANALYSES)
+        if table == "fighter" and analysis in self.questions and not self.questions[analysis].has_fighters:
+            return False
+        return analysis in self.only.get(f"{table}.{name}", (analysis,))
+
+    def turn_in(self, analysis: str) -> str:
+        return (analysis in self.questions and self.questions[analysis].turn) or self.turn
 
     def lone_rules(self) -> Iterator[Body]:
         """Those with an actor and no target."""

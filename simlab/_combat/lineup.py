@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from simlab._combat.game import Game
+from simlab._combat.game import FIGHTS, Game
 from simlab._protocol.record import Record
 
 DUELLISTS, SQUADS = ("attacker", "defender"), ("red", "blue")
@@ -78,7 +78,11 @@ class Lineup:
     @property
     def is_fight(self) -> bool:
         """Whether turns are played, and not one use of one rule."""
-        return self.analysis not in ("check", "exchange")
+        return self.analysis in FIGHTS
+
+    @property
+    def has_phases(self) -> bool:
+        return bool(self.game.fight and self.game.fight.phases) and self.analysis in ("duel", "skirmish")
 
     def side_named(self, option: str) -> int | None:
         """The side that a key such as surprised names."""
@@ -86,15 +90,12 @@ class Lineup:
         return self.sides.index(name) if name in self.sides else None
 
     def alone(self, case: int, in_bulk: bool = False) -> "Lineup":
-        def own(parameters: Mapping[str, Parameter]) -> Record:
-            return Record(
-                {
-                    key: Parameter.of(each.numbers[:, case : case + 1], each.options)
-                    if each.shape[1] > 1
-                    else each
-                    for key, each in parameters.items()
-                }
-            )
+        return replace(self.among([case]), in_bulk=in_bulk and self.count > 2 and not self.has_phases)
 
-        stats, settings = own(self.stats), own(self.settings)
-        return replace(self, stats=stats, settings=settings, cases=1, in_bulk=in_bulk and self.count > 2)
+    def among(self, cases: Any) -> "Lineup":
+        def own(parameters: Mapping[str, Parameter]) -> Record:
+            varying = {key: it for key, it in parameters.items() if it.shape[1] > 1}
+            some = {key: Parameter.of(it.numbers[:, cases], it.options) for key, it in varying.items()}
+            return Record({**parameters, **some})
+
+        return replace(self, stats=own(self.stats), settings=own(self.settings), cases=len(cases))

@@ -56,6 +56,12 @@ def _rules(game: Game) -> Iterator[tuple[Body, Collection[str], Collection[str]]
             yield formula.body, formula.parameters, ()
     if game.check:
         yield game.check.body, (), (SUCCESS, *game.check.shown)
+    for question in game.questions.values():
+        nodes = [
+            *(node for pair in question.metrics.values() for node in pair if node),
+            *question.distributions.values(),
+        ]
+        yield question.rule, (), [it.name for node in nodes for it in nodes_in(node) if isinstance(it, Name)]
     for action in game.actions.values():
         measured = (HIT, WOUNDS, *action.rule.shown)
         yield action.before, (), (*measured, *_read_in(action.rule.body))
@@ -95,6 +101,8 @@ def _look_up(scope: Scope, frame: Frame, nodes: list[Node]) -> None:
             while isinstance(root, Member):
                 root = root.owner
             if node in calls or node in groups or (calls and isinstance(root, Name) and root.name == OTHER):
+                continue
+            if isinstance(node, Call) and node.name == "scatter" and node.line.text.startswith("for"):
                 continue
             if isinstance(node, Call):
                 called_by(node, scope.formulas)
@@ -142,7 +150,11 @@ def _read_in(body: Body) -> set[str]:
 def _refuse_bare_state(game: Game, body: Body, own: Collection[str]) -> None:
     """In a rule, `hp -= 1` would change a name of the rule's own, and no fighter."""
     read, lines = _read_in(body), list(assignments_in(body))
-    started = {line.target.name for line in lines if isinstance(line.target, Member) or not line.operator}
+    started = {
+        line.target.text.rpartition(".")[2]
+        for line in lines
+        if isinstance(line.target, Member) or not line.operator
+    }
     for line in lines:
         name = line.target.text
         is_lost = name not in read or (line.operator == "-" and name not in started)

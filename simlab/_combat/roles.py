@@ -20,3 +20,8 @@ class Fighter:
     """The same, as a 1 in their row. Where it has none, there is no such fighter."""
     is_actors_own: bool = False
     """Whether this is sure to be the fighter whose action it is."""
+
+
+def of_role(role: str, column: str) -> str:
+    """The name of a column that has one fighter's value in each row of a moment."""
+    return f"{role}|{column}"

@@ -158,10 +158,12 @@ def perform_quietly(scope: Scope, body: Body, actor: Fighter, heading: str) -> N
     tell(scope, drop, *kept)
 
 
-def for_everyone(scope: Scope, taken: Value, moment: str, among: range | None = None) -> None:
+def for_everyone(
+    scope: Scope, taken: Value, moment: str, among: range | None = None, body: Body = ()
+) -> None:
     """All follow one of the [everyone] rules, from the same state."""
     graph, ranks, context = scope.graph, scope.ranks, scope.context
-    if not (body := scope.game.everyone.get(moment)):
+    if not (body := body or scope.game.everyone.get(moment, ())):
         return
 
     def changes_of(fighter: Fighter, where: Value) -> list[Change]:
@@ -194,7 +196,7 @@ def at_once(scope: Scope, work: Callable[[], Any], *, is_told: bool = True) -> A
     """Some work on all fighters at once, or None if it rolls, decides or is told, and so needs each alone."""
     graph, context = scope.graph, scope.context
     effects, names = len(graph.block.effects), context.names
-    graph.is_for_all = True
+    graph.is_for_all, graph.rolls_for = True, scope.ranks.count if scope.lineup.has_phases else 0
     with suppress(NeedsOneFighter):
         try:
             if not (scope.teller and is_told):

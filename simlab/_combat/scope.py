@@ -8,7 +8,7 @@ from typing import Any
 
 from simlab import _limits as limits
 from simlab._combat.assigning import assign, assign_outer
-from simlab._combat.findings import COMING, OPENING, TURN_NUMBER, Findings, Uses, column_of
+from simlab._combat.findings import COMING, OPENING, PHASE, TURN_NUMBER, Findings, Uses, column_of
 from simlab._combat.game import ANALYSES
 from simlab._combat.lineup import Lineup, Parameter
 from simlab._combat.provided import provided_of, spellings
@@ -20,7 +20,7 @@ from simlab._rules import dice, numbers
 from simlab._rules.context import Context
 from simlab._rules.function import Function
 from simlab._rules.graph import Value
-from simlab._rules.meanings import Dice, Group, Meaning, Number, Word, values_in
+from simlab._rules.meanings import Dice, Group, Meaning, Number, Numbers, Word, values_in
 from simlab._rules.statements import Rules
 from simlab._rules.syntax import Call, Formula, Literal, Node
 from simlab._rules.telling import Teller
@@ -41,6 +41,8 @@ class Scope:
     prunes: bool = True
     is_buffered: bool = False
     """Whether actions may be simultaneous, so that most changes wait in a column that is COMING."""
+    notes_changes: bool = False
+    """Whether a rule's names keep what it has ADDED and SET, each under its fighter's role."""
 
     def __post_init__(self) -> None:
         self.game = self.lineup.game
@@ -91,7 +93,12 @@ class Scope:
         if name in self.own_names() or name in self.game.rules:
             return None
         if name == _ANALYSIS:
-            return self.context.word([self.lineup.analysis], self.graph.constant(0), frozenset(ANALYSES))
+            return self.context.word(
+                [self.lineup.analysis], self.graph.constant(0), frozenset([*ANALYSES, *self.game.questions])
+            )
+        if name == PHASE and self.game.fight and self.game.fight.phases:
+            self.refuse_if_timeless(name, node)
+            return Number(self.columns.get(PHASE, self.graph.constant(1)))
         return Number(self.progress(TURN_NUMBER, name, node)) if name == TURN else None
 
     def progress(self, column: str, name: str, node: Node) -> Value:
@@ -198,9 +205,8 @@ class Scope:
         self._remembered.clear()
 
     def recalled(self, key: Hashable, work: Callable[[], Meaning]) -> Meaning:
-        return self._recalled(
-            (key, *self.named.items(), self.context.axes, self.context.no_dice, self.timeless), work
-        )
+        place = () if self.prunes else (self.context.no_dice,)  # where a rule is checked, that matters too
+        return self._recalled((key, *self.named.items(), self.context.axes, self.timeless, *place), work)
 
     def _recalled(self, key: Hashable, work: Callable[[], Meaning]) -> Meaning:
         """What only reads the state is not followed again while the state that it read stays the same."""
@@ -264,6 +270,9 @@ class Scope:
         if name not in game.own_names:
             return provided_of(self, fighter, name, node)
         self.findings.note_read(fighter.role, name)
+        if name in game.lists:
+            items = (self._state(fighter, f"{name}[{at}]", node) for at in range(game.lists[name]))
+            return Numbers(tuple(item.value for item in items))
         if name in game.stats and (name not in game.state or self.context.asks_if_given):
             source = Source(partial(self.stat, fighter), self.lineup.stats, self.group(fighter))
             with self.context.visiting(node.line):
@@ -271,7 +280,7 @@ class Scope:
                 return self._as_changed(fighter, name, stat) if game.conditions else stat
         return self._state(fighter, name, node)
 
-    def _state(self, fighter: Fighter | None, name: str, node: Node) -> Meaning:
+    def _state(self, fighter: Fighter | None, name: str, node: Node) -> Number:
         column = column_of(name, fighter is None)
         if column not in self.columns:
             raise node.error(f"{name} has no value yet; put it higher in [state] than what depends on it")

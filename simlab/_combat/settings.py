@@ -10,6 +10,7 @@ from simlab._combat.provided import unknown_name
 from simlab._errors import unknown
 from simlab._protocol import fields
 from simlab._protocol.fields import Field
+from simlab._protocol.figures import Figures
 from simlab._rules import dice, numbers
 from simlab._rules.context import Frame
 from simlab._rules.graph import Value
@@ -63,7 +64,7 @@ def meaning_of(scope: "Scope", source: Source, key: str, path: str, setting: Fie
 
 def _as_given(scope: "Scope", source: Source, key: str, setting: Field, node: Node) -> Meaning:
     context = scope.context
-    if isinstance(setting, fields.Wholes):
+    if isinstance(setting, fields.Wholes | Figures):
         return Numbers(tuple(source.number(f"{key}.{at}") for at in range(len(setting.default))))
     value, options = source.number(key), source.parameters[key].options
     if isinstance(setting, fields.Whole | fields.Boolean):

@@ -22,6 +22,7 @@ from simlab._rules.syntax import Body, Name, Node, assignments_in, names_set_in,
 HIT, WOUNDS, SUCCESS = "hit", "wounds", "success"
 _OUTCOMES = {
     "is usable": ("attacker: attack on defender", "The attack cannot be made: its `when` does not hold."),
+    "can be made": ("", "It cannot be made: its `when` does not hold."),
     "succeeds": ("The check succeeds.", "The check fails."),
     "is out": ("defender is out.", ""),
 }
@@ -55,7 +56,7 @@ def outcomes(
             raise line.error(unknown("name", name, left))
         meaning = left[name]
         if not isinstance(meaning, Number | Pool | Unset):
-            line = next(each.line for each in assignments_in(rule.body) if each.target.name == name)
+            line = next(each.line for each in assignments_in(rule.body) if each.target.text == name)
             raise line.error(
                 f"{name} is {meaning.kind}, so it has no rate or mean; set it to a number or a test"
             )
@@ -94,8 +95,8 @@ def check(compiler: Compiler) -> Model:
         }
 
     program = _program(compiler, build)
-    metrics = [Rate("success_rate", _column("succeeds")), *_shown(rule, program, truths, SUCCESS)]
-    return _model(compiler, program, metrics, [name for name in rule.shown if name not in truths])
+    metrics = [Rate("success_rate", column("succeeds")), *_shown(rule, program, truths, SUCCESS)]
+    return model_from(compiler, program, metrics, [name for name in rule.shown if name not in truths])
 
 
 def exchange(compiler: Compiler) -> Model:
@@ -132,46 +133,46 @@ def exchange(compiler: Compiler) -> Model:
 
     usable = _program(compiler, lambda scope: {"is usable": is_usable(scope)})
     program = _program(compiler, build)
-    metrics: list[Metric] = [Flag("usable", _column("is usable"))]
+    metrics: list[Metric] = [Flag("usable", column("is usable"))]
     if HIT in program.results:
-        metrics.append(Rate("hit_rate", _column("has hit")))
+        metrics.append(Rate("hit_rate", column("has hit")))
     if WOUNDS in program.results:
-        metrics.append(_mean("expected_wounds", WOUNDS, program))
+        metrics.append(mean("expected_wounds", WOUNDS, program))
         if HIT in program.results:
-            metrics.append(replace(_mean("wounds_per_hit", WOUNDS, program), given=_column("has hit")))
+            metrics.append(replace(mean("wounds_per_hit", WOUNDS, program), given=column("has hit")))
     if game.fight:
-        metrics.append(Rate("kill_rate", _column("is out")))
+        metrics.append(Rate("kill_rate", column("is out")))
         if "kill" in action.rule.shown:
             raise action.rule.shown["kill"].error(
                 "kill_rate is the chance that the target is out; rename kill"
             )
     metrics += _shown(action.rule, program, truths, HIT)
     counted = [WOUNDS] if WOUNDS in program.results else []
-    return _model(
+    return model_from(
         compiler, program, metrics, [*counted, *(n for n in action.rule.shown if n not in truths)], usable
     )
 
 
-def _column(name: str) -> Callable[[State], Column]:
+def column(name: str) -> Callable[[State], Column]:
     return lambda state: state[name]
 
 
-def _mean(metric: str, name: str, program: Program) -> Mean:
+def mean(metric: str, name: str, program: Program) -> Mean:
     value = program.results[name]
     is_known = max(-value.low, value.high) <= _LARGEST_USEFUL_BOUND
-    return Mean(metric, _column(name), bounds=(lambda _: (value.low, value.high)) if is_known else None)
+    return Mean(metric, column(name), bounds=(lambda _: (value.low, value.high)) if is_known else None)
 
 
 def _shown(rule: Rule, program: Program, truths: set[str], taken: str) -> list[Metric]:
     """The name `taken` has a rate already."""
     return [
-        Rate(f"{name}_rate", _column(name)) if name in truths else _mean(f"{name}_mean", name, program)
+        Rate(f"{name}_rate", column(name)) if name in truths else mean(f"{name}_mean", name, program)
         for name in rule.shown
         if not (name in truths and name == taken)
     ]
 
 
-def _model(
+def model_from(
     compiler: Compiler,
     program: Program,
     metrics: list[Metric],
@@ -195,7 +196,8 @@ def _model(
     return Model(
         [Stage("", tell, forget=list(flags.results) if flags else ()), *program.steps, Stage("", tell)],
         metrics,
-        distributions={name: _column(name) for name in distributions},
+        distributions={name: column(name) for name in distributions},
         dtype=narrowest(program.largest_face),
         begin=begin,
+        depends_on_other_cases=compiler.keeps_pools,
     )

@@ -53,9 +53,14 @@ def find_starts(scope: Scope) -> None:
         findings.read_to_start[name] = findings.read
         read |= findings.read if scope.lineup.is_fight else set()
     findings.read = set()
+    possible = [
+        it
+        for it in game.refusals
+        if not scope.prunes or scope.holds(it.when, scope.all, no_dice="[state]").high
+    ]
     for number in range(scope.lineup.count) if scope.prunes else (0, scope.lineup.count - 1):
         scope.count_size()
-        for refusal in game.refusals:
+        for refusal in possible:
             _refuse(scope, refusal, scope.at(number))
     findings.read = read
     for name, excess in checks:

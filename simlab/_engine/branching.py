@@ -13,7 +13,7 @@ from simlab._engine.states import Index, States, joined
 from simlab._engine.transitions import BLOCK, Budget, TooBig, Transition
 from simlab._errors import StudyError
 from simlab._protocol.rounds import counting_rounds
-from simlab._protocol.stages import Branch, Choice, DieFor, Roll, Routine, Several, Stage, Step
+from simlab._protocol.stages import Branch, Choice, DieFor, Roll, Routine, Rows, Several, Stage, Step
 
 # What one step costs however few its states, in rows; it stops chains that are long and thin.
 _STEP_COST = 2_000
@@ -93,6 +93,7 @@ class Brancher:
         head, states = segment.head, segment.at_head(states)
         if isinstance(head, Choice):
             return self._chosen(head, segment.tail, states)
+        assert not isinstance(head, Rows)
         size, in_order = states.footprint, True
         lasting = (
             states.only(states.columns.keys() - set(head.forget)) if isinstance(head, Branch) else states

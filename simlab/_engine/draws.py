@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from simlab._dice import sampling
 from simlab._dice.die import Die
 from simlab._engine.states import Index
-from simlab._protocol.stages import Branch, Choice, DieFor, Routine, Several, Step
+from simlab._protocol.stages import Branch, Choice, DieFor, Routine, Rows, Several, Step
 
 CHUNK = 1 << 16
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
 def chunk_sizes(trials: int, chunks: range) -> list[tuple[int, int]]:
@@ -38,6 +39,9 @@ class Draws(Protocol):
     def among(self, index: Index) -> Self:
         """The draws of some of the trials."""
 
+    def told_apart(self, marks: Sequence[NDArray[Any]]) -> Self:
+        """Draws in which copies of one trial have separate luck, unless their small numbers are the same."""
+
     def with_those_of(self, other: Any) -> Self:
         """The draws of these trials followed by another chunk's, from the next turn on."""
 
@@ -57,6 +61,9 @@ class Streamed:
 
     def among(self, index: Index) -> Self:
         return type(self)(self.bits, len(index))
+
+    def told_apart(self, marks: Sequence[NDArray[Any]]) -> Self:
+        return self
 
     def with_those_of(self, other: Self) -> Self:
         return type(self)(self.bits, self.size + other.size)
@@ -95,6 +102,13 @@ class Addressed:
         trials = None if self.trials is None else self.trials.take(index, mode="clip")
         return type(self)(self.seed, self.luck.take(index, mode="clip"), trials)
 
+    def told_apart(self, marks: Sequence[NDArray[Any]]) -> Self:
+        luck = self.luck
+        for mark in marks:
+            luck = (luck + mark.astype(np.uint64) * _GOLDEN) * _GOLDEN
+            luck ^= luck >> np.uint64(32)
+        return replace(self, luck=luck | np.uint64(1))
+
     def with_those_of(self, other: Self) -> Self:
         trials = (
             None
@@ -132,6 +146,9 @@ class Enumerated:
     def among(self, index: Any) -> Self:
         return replace(self, numbers=self.numbers.take(index))
 
+    def told_apart(self, marks: Sequence[NDArray[Any]]) -> Self:
+        raise AssertionError("only dice that are rolled once are enumerated")
+
     def with_those_of(self, other: Any) -> Self:
         raise AssertionError("only dice that are rolled once are enumerated")
 
@@ -151,7 +168,7 @@ def combinations(steps: Sequence[Step]) -> int | None:
     """In how many equally likely ways the steps' dice can fall; None if what is rolled varies."""
     ways = 1
     for step in steps:
-        if isinstance(step, Choice):
+        if isinstance(step, Choice | Rows):
             return None
         if isinstance(step, Routine | Branch):
             inner = None if getattr(step, "repeat_while", None) else combinations(step.stages)

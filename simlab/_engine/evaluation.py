@@ -131,7 +131,7 @@ def _solve(
 def _sample(
     groups: Sequence[Cases], method: Method, runner: Runner, distribution: str | None, answers: Answers
 ) -> None:
-    groups = [part for group in groups for part in _as_sampled(group, method.most_trials)]
+    groups = [part for group in groups for part in _as_sampled(group, method)]
     for group in groups:
         for position, number in enumerate(group.numbers.tolist()):
             answers.sampled[number] = group.some([position]), defaultdict(Counter)
@@ -159,9 +159,10 @@ def _sample(
                 advance((running - answers.imprecise) * (last - done))
 
 
-def _as_sampled(group: Cases, trials: int) -> list[Cases]:
-    is_together = montecarlo.is_played_together(group.model, trials)
-    if not group.model.alone or (is_together and not group.model.depends_on_other_cases):
+def _as_sampled(group: Cases, method: Method) -> list[Cases]:
+    is_together = montecarlo.is_played_together(group.model, method.most_trials)
+    has_addresses = is_together or (method.common and not group.model.plays_together)
+    if not group.model.alone or (has_addresses and not group.model.depends_on_other_cases):
         return [group]
     return [group.alone(position, in_bulk=not is_together) for position in range(len(group.numbers))]
 

@@ -28,7 +28,9 @@ def budget_for(insisting: bool) -> Budget:
 def solve(model: Model, starts: States, turns: int, budget: Budget) -> dict[str, NDArray[np.float64]]:
     """Each metric, for each start. The starts of a fight must each have their own CASE."""
     if model.parts:
-        solved = (solve(part, _start_of(part, model, starts), turns, budget) for part in model.parts)
+        solved = (
+            solve(part, _start_of(part, model, starts), turns, budget) for part in model.parts if part.metrics
+        )
         return {name: values for figures in solved for name, values in figures.items()}
     if model.until is None:
         return _metrics(model, *Brancher(model.dtype, budget).through(model.stages, starts))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import product
 from typing import Any
 
@@ -19,7 +19,7 @@ from simlab._engine.states import Index, States, picked
 from simlab._errors import StudyError
 from simlab._protocol.model import Event, Measure, Model
 from simlab._protocol.rounds import counting_rounds
-from simlab._protocol.stages import Branch, Choice, Column, DieFor, Roll, Routine, Several, State, Step
+from simlab._protocol.stages import Branch, Choice, Column, DieFor, Roll, Routine, Rows, Several, State, Step
 
 CUT_OFF = -1
 NEVER = -2
@@ -120,6 +120,9 @@ class Player:
             if isinstance(step, Branch):
                 state = step.after(state, self._branch(step, state, draws))
                 continue
+            if isinstance(step, Rows):
+                state = step.after(state, step.apply(state, draws.size, partial(self._rows, draws)))
+                continue
             if step.begins:
                 self._within = f"{step.begins}/"
             faces = {
@@ -130,6 +133,11 @@ class Player:
             if self.record:
                 self.record(Event(self._turn, step.name, before, faces, state))
         return state
+
+    def _rows(
+        self, draws: Draws, steps: Sequence[Step], state: State, trials: Index | None, marks: Sequence[Column]
+    ) -> State:
+        return self._advance(steps, state, draws if trials is None else draws.among(trials).told_apart(marks))
 
     def _inside(self, place: str, steps: Sequence[Step], state: State, draws: Draws) -> State:
         outer, self._within = self._within, f"{self._within}{place}/" if place else self._within

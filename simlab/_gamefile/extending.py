@@ -23,7 +23,7 @@ TABLES = (
     "actions",
     "fight",
 )
-LATER_TABLES = ("terms", "everyone", "spending", "targeting", "refusals")
+LATER_TABLES = ("terms", "everyone", "spending", "targeting", "refusals", "analyses")
 """A game may have a table of entries under one of these names instead."""
 
 _FORMULAS = ("formulas", "terms")

@@ -23,6 +23,7 @@ from simlab._protocol.fields import (
     Whole,
     Wholes,
 )
+from simlab._protocol.figures import Figures
 from simlab._protocol.names import folded
 from simlab._rules.tokens import is_name
 
@@ -40,7 +41,7 @@ _KEYS = (
         "otherwise",
         "only",
     ),
-    *("about", "standing", "alternatives", "headers"),
+    *("about", "standing", "alternatives", "headers", "words"),
 )
 COLUMN_KEYS = ("required", "unless", "at_least", "copies")
 _MOST_CHOSEN = 30
@@ -73,12 +74,24 @@ class _OneOrEach(Wholes):
         return value[0] if isinstance(value, tuple) and len(set(value)) == 1 else value
 
 
+@dataclass(frozen=True)
+class _WithNumerals(OneOf):
+    """An option such as "5" may be written as a number."""
+
+    def parse(self, value: Any) -> Any:
+        is_numeral = (
+            type(value) in (int, float) and abs(value) < _LONGEST_LIST and f"{value:g}" in self.options
+        )
+        return super().parse(f"{value:g}" if is_numeral else value)
+
+
 _TYPES: dict[str, Callable[[Any], Field]] = {
     "whole": Whole,
     "number": Number,
     "distance": partial(Number, distance=True),
     "text": Text,
     "penalties": lambda default: _Penalties(tuple(default)),
+    "figures": lambda default: Figures(tuple(default)),
     "one or each": lambda default: _OneOrEach(tuple(default)),
 }
 
@@ -113,7 +126,7 @@ def read_field(written: Written, tables: Collection[str], stats: Sequence[str]) 
     known = (*_KEYS, *COLUMN_KEYS) if written.path[0] == "columns" else _KEYS
     keys = written.items(known) if isinstance(written.value, Mapping) else {"default": written}
     given = {name: each.value for name, each in keys.items()}
-    if given.setdefault("default") is None and "type" not in given:
+    if given.setdefault("default") is None and not {"type", "table"} & given.keys():
         raise written.error("it has no default; give one, as in { default = 3, from = 0, to = 5 }")
     with written.blamed():
         setting = _of_its_type(written.path[-1], given, tables, stats)
@@ -130,6 +143,11 @@ def read_field(written: Written, tables: Collection[str], stats: Sequence[str]) 
     }
     about = keys["about"].words() if "about" in keys else ""
     setting = replace(setting, about=about, standing=given.get("standing", "stated"), **lists)  # type: ignore[arg-type]
+    if words := keys.get("words"):
+        if not isinstance(setting, Figures):
+            raise words.error('words stand for numbers in a list of figures; write type = "figures"')
+        numbers = {word: given.of_type(int, "a whole number") for word, given in words.items().items()}
+        setting = replace(setting, words=numbers)
     if "follows" in keys:
         setting = replace(setting, follows=keys["follows"].words())
     with written.blamed():
@@ -154,7 +172,7 @@ def _of_its_type(name: str, given: Mapping[str, Any], tables: Collection[str], s
         raise unknown("type", kind, (*_TYPES, "dice", "word"))
     if "options" in given or kind == "word":
         return _of_options(default, given)
-    if kind in ("penalties", "one or each") and not (
+    if kind in ("penalties", "one or each", "figures") and not (
         isinstance(default, list) and 0 < len(default) <= _LONGEST_LIST
     ):
         raise StudyError(f"{kind} is a type of list; give it a default such as [0, 1, 2]")
@@ -186,9 +204,13 @@ def _of_options(default: Any, given: Mapping[str, Any]) -> Field:
     if not isinstance(synonyms, Mapping) or any(option not in options for option in synonyms.values()):
         raise StudyError(f'synonyms gives other words for its options, like {{ other = "{options[0]}" }}')
     if not isinstance(default, list):
-        return (Distance if given.get("type") == "distance" else OneOf)(
-            default, tuple(options), synonyms=synonyms
-        )
+        return (
+            Distance
+            if given.get("type") == "distance"
+            else _WithNumerals
+            if any(map(str.isdigit, options))
+            else OneOf
+        )(default, tuple(options), synonyms=synonyms)
     if len(options) > _MOST_CHOSEN:
         raise StudyError(f"a list of words has up to {_MOST_CHOSEN} options; split it in two")
     return SomeOf(tuple(default), tuple(options), synonyms=synonyms)

@@ -25,6 +25,7 @@ from simlab._combat.lineup import DUELLISTS, SQUADS
 from simlab._errors import StudyError, unknown
 from simlab._gamefile.extending import LATER_TABLES, PLAIN_KEYS, TABLES, Tables, laid_over
 from simlab._gamefile.fields import check_names, read_fields
+from simlab._gamefile.questions import check_phases, read_question
 from simlab._gamefile.tables import LIKE, read_tables
 from simlab._gamefile.tactics import read_spending, read_targeting
 from simlab._gamefile.written import Document, Written
@@ -37,6 +38,7 @@ from simlab._rules.tokens import is_name
 
 _FIGHTER_KEYS = ("name", "count", "group", PROFILE, LIKE, "actor", "target", "rules")
 _SCENE_KEYS = ("rules", "max_turns", "actor", "target", PROFILES, *DUELLISTS, *SQUADS)
+_LONGEST_STATE, _MOST_PHASES = 20, 20
 _OF_SQUADS = ("skirmish", "scenes")
 _STUDY_KEYS = (
     "title",
@@ -82,7 +84,14 @@ def read_game(documents: Sequence[Document], name: str, functions: Mapping[str, 
         read_fields(part("fighter"), table_names, addable),
         read_fields(part("scenario"), table_names),
     )
-    state = {key: _tracked(given, stats.get(key), scenario) for key, given in part("state").items()}
+    listed = {key: items for key, given in part("state").items() if (items := _items(given, stats))}
+    state = {
+        it.path[-1]: _tracked(it, stats.get(key), scenario)
+        for key, given in part("state").items()
+        for it in listed.get(key, [given])
+    }
+    check_names(part("analyses"))
+    questions = {key: read_question(given, scenario) for key, given in part("analyses").items()}
     for key, tracked in state.items():  # a bestiary's HP is the max_hp that hp starts from
         if key not in stats and (setting := stats.get(tracked.start.text)):
             stats[tracked.start.text] = replace(setting, headers=(*setting.headers, key))
@@ -105,9 +114,12 @@ def read_game(documents: Sequence[Document], name: str, functions: Mapping[str, 
             key for key, given in part("scenario").items() if _is_assignable(given, scenario[key])
         ),
         stats=stats,
-        only=_offering(written, scenario, stats) | {f"fighter.{key}": _OF_SQUADS for key in tactics},
+        only=_offering(written, scenario, stats, [*ANALYSES, *questions])
+        | {f"fighter.{key}": _OF_SQUADS for key in tactics},
         otherwise=dict(_otherwise(written)),
         state=state,
+        lists={key: len(items) for key, items in listed.items()},
+        questions=questions,
         conditions={key: _condition(given, stats) for key, given in part("conditions").items()},
         tables={},
         formulas={**functions, **_formulas(part("terms") | part("formulas"), functions)},
@@ -122,7 +134,13 @@ def read_game(documents: Sequence[Document], name: str, functions: Mapping[str, 
         refusals=tuple(map(_refusal, part("refusals").values())),
         source=None if functions or not all(texts) else texts,
     )
-    if not game.check and "attack" not in game.actions and not (game.fight and game.actions):
+    check_phases(game, written)
+    if (
+        not game.check
+        and not any(it.metrics for it in questions.values())
+        and "attack" not in game.actions
+        and not (game.fight and game.actions)
+    ):
         raise StudyError(
             f"{top.place()}: it has nothing to work out; add a [check] or an [actions.attack], with a rule"
         )
@@ -149,21 +167,21 @@ def _about(keys: Mapping[str, Written]) -> str:
 
 
 def _offering(
-    written: Tables, scenario: Mapping[str, Field], stats: Mapping[str, Field]
+    written: Tables, scenario: Mapping[str, Field], stats: Mapping[str, Field], analyses: Sequence[str]
 ) -> dict[str, tuple[str, ...]]:
     """The analyses that offer each field, where that is not all of them."""
     found = {}
     for table in ("scenario", "fighter"):
         for name, given in written.get((table,), {}).items():
             if only := given.get("only"):
-                found[f"{table}.{name}"] = only.names(ANALYSES, "analysis")
+                found[f"{table}.{name}"] = only.names(analyses, "analysis")
     if keys := written.get(("check",), {}).get("keys"):
         own = [*stats, PROFILE, *written.get(("state",), {}), *written.get(("conditions",), {})]
         offered = keys.names([*scenario, *own], "key")
         for table, name in (*(("scenario", name) for name in scenario), *(("fighter", name) for name in own)):
             if name not in offered or (table == "fighter" and name in scenario):
                 path = f"{table}.{name}"
-                found[path] = tuple(each for each in found.get(path, ANALYSES) if each != "check")
+                found[path] = tuple(each for each in found.get(path, analyses) if each != "check")
     return found
 
 
@@ -193,6 +211,27 @@ def _check_follows(written: Tables, rules: Mapping[str, Field]) -> None:
                 known[follows.names(known, "rule")[0]], Whole
             ):
                 raise follows.error("only a whole number follows another; for the rest, write otherwise")
+
+
+def _items(written: Written, stats: Mapping[str, Field]) -> list[Written]:
+    """State that starts as a list, as one piece of state for each item. Its bounds may be lists too."""
+    start, name = written.get("start"), written.path[-1]
+    if not (start and isinstance(start.value, list)):
+        return []
+    lists = {key: value for key, value in written.value.items() if isinstance(value, list)}
+    if not 0 < len(start.value) <= _LONGEST_STATE or {len(it) for it in lists.values()} != {len(start.value)}:
+        raise written.error(
+            f"a list has 1 to {_LONGEST_STATE} items, and as many for start as for from and to"
+        )
+    if name in stats or "shared" in written.value:
+        raise written.error("a list is each fighter's own, with a name that no stat has")
+    own = (
+        {**written.value, "key": False} | dict(zip(lists, it, strict=True))
+        for it in zip(*lists.values(), strict=True)
+    )
+    return [
+        replace(written, value=it, path=(*written.path[:-1], f"{name}[{at}]")) for at, it in enumerate(own)
+    ]
 
 
 def _tracked(written: Written, stat: Field | None, scenario: Mapping[str, Field]) -> Tracked:
@@ -307,11 +346,12 @@ def _fight(table: Written, declared: Mapping[str, Written], state: Mapping[str, 
         "lots": True,
         "actions": 1,
         "extra_action": False,
+        "target": 0,
     }
     truths = dict.fromkeys(("initiative_once", "declared", "finish_turn"), False)
     rules = dict.fromkeys(("start_of_fight", "each_action", "end_of_turn", "rest"), "")
     keys = {key: table.standing_in(key, value) for key, value in {**formulas, **truths, **rules}.items()}
-    keys |= _only(declared, ("out", "hurt", "intro", *keys))
+    keys |= _only(declared, ("out", "hurt", "intro", "phases", "counts", *keys))
     if "out" not in keys:
         raise table.error('it does not say when a fighter is out; add a line such as out = "hp == 0"')
     if (ties := keys["initiative_ties"]).value in declared_as.TIES:
@@ -319,4 +359,10 @@ def _fight(table: Written, declared: Mapping[str, Written], state: Mapping[str, 
     parts: dict[str, Any] = {key: keys[key].expression() for key in ("out", *formulas)}
     parts |= {key: keys[key].truth() for key in truths} | {key: keys[key].rule() for key in rules}
     parts["intro"] = _message(keys["intro"]) if "intro" in keys else ()
+    counts = keys["counts"].items() if "counts" in keys else {}
+    check_names(counts, ("deaths", "wins"))
+    parts |= {"counts": {name: test.expression() for name, test in counts.items()}, "phases": 0}
+    if "phases" in keys:
+        with keys["phases"].blamed():
+            parts["phases"] = Whole(None, 1, _MOST_PHASES).parse(keys["phases"].value)
     return FightRules(**parts, hurt=keys["hurt"].names(state, "state")[0] if "hurt" in keys else "")

@@ -106,9 +106,9 @@ def _entries(declared: Mapping[str, Written], fields: Mapping[str, Field]) -> di
 def _check_entry(
     written: Written, setting: Field, value: Any, known: Mapping[str, Mapping[str, str]]
 ) -> None:
-    if isinstance(setting, Entry) and value is None:
-        raise written.error("it has no default; name one of the table's rows")
-    if isinstance(setting, Entry) and folded(value) not in known[setting.table]:
+    if isinstance(setting, Entry) and not known[setting.table] and value is None:
+        raise written.error(f"[{setting.table}] has no rows; add one")
+    if isinstance(setting, Entry) and value is not None and folded(value) not in known[setting.table]:
         raise written.error(unknown(_singular(setting.table), value, known[setting.table].values()))
 
 

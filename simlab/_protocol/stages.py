@@ -118,7 +118,27 @@ class Choice:
         return {**state, **answer}
 
 
-Step: TypeAlias = Stage | Routine | Branch | Choice
+Play: TypeAlias = Callable[[Sequence["Step"], State, Column, Sequence[Column]], State]
+"""Runs steps on a state of rows, given each row's trial and the small numbers that tell a trial's rows apart.
+
+With None for the trials, the rows are the trials themselves.
+"""
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Work with any number of rows for each trial, such as one for each fighter who acts. It is only sampled.
+
+    `apply` gets the state, the number of trials and a way to play rows, and gives the columns that change.
+    """
+
+    apply: Callable[[State, int, Play], State]
+
+    def after(self, state: State, changes: State) -> State:
+        return {**state, **changes}
+
+
+Step: TypeAlias = Stage | Routine | Branch | Choice | Rows
 
 
 def updated(state: State, changes: State, forget: Sequence[str]) -> State:

@@ -53,6 +53,9 @@ class Arithmetic(Tabulating):
     def add(self, left: Value, right: Value) -> Value:
         if left.constant == 0 or right.constant == 0:
             return right if left.constant == 0 else left
+        undoes = right.source
+        if isinstance(undoes, Operation) and undoes.function is np.subtract and undoes.operands[1] is left:
+            return undoes.operands[0]
         made = left.source
         if (
             isinstance(made, Operation)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from simlab import _limits as limits
 from simlab._errors import StudyError
 from simlab._rules.arithmetic import Arithmetic
 from simlab._rules.function import Function
-from simlab._rules.graph import Value
+from simlab._rules.graph import Block, Exit, Value
 from simlab._rules.meanings import Group, Meaning, Number, Ratio, Word, values_in
 from simlab._rules.syntax import Call, Formula, Line, Node
 from simlab._rules.telling import Teller, shown
@@ -57,9 +57,21 @@ class Frame:
     """The fighter whom a bare name means, where that is allowed."""
     formulas: tuple[str, ...] = ()
     """The formulas that are in use, outermost first."""
+    part: str = ""
+    """Sets apart the luck of lines that are followed more than once."""
 
     def key(self, name: str) -> str:
         return f"{self.address}:{name}"
+
+
+class Addition(NamedTuple):
+    """A change to a name or to some state."""
+
+    key: str
+    block: Block
+    amount: Value | None
+    """None if it is set outright."""
+    bounds: tuple[int, int] = (-limits.RULE_VALUE.most, limits.RULE_VALUE.most)
 
 
 @dataclass
@@ -83,6 +95,11 @@ class Context:
     words: list[str] = field(default_factory=lambda: [""])
     notes: dict[str, None] = field(default_factory=dict)
     """What a reader of the results should be told about the rule's dice."""
+    is_by_place: bool = False
+    """Whether `scatter` deals with one place at a time."""
+    additions: list[Addition] = field(default_factory=list)
+    carried: list[tuple[str, Exit]] = field(default_factory=list)
+    """The numbers that loops take from round to round, by the keys of their names."""
     visits: int = 0
     _terms: list[tuple[Node, Meaning]] = field(default_factory=list)
     _depth: int = 0
@@ -101,7 +118,7 @@ class Context:
     def address(self, node: Node | Line) -> str:
         """It fixes a roll's luck, so two versions of a game can be compared on the same dice."""
         line, part = (node, "") if isinstance(node, Line) else (node.line, f":{node.label}")
-        return f"{self.frame.address}/{line.key}:{line.label}{part}"
+        return f"{self.frame.address}{self.frame.part}/{line.key}:{line.label}{part}"
 
     def visiting(self, line: Line) -> "Context":
         """For use in a with statement, which is entered for every term and so is kept light."""

@@ -197,8 +197,8 @@ class Expressions:
             raise node.error(f"{node.text} is {meaning.kind}, and has no parts; take out the dot after it")
         return meaning
 
-    def _item(self, node: syntax.Item) -> Meaning:
-        graph, listed = self.graph, self.unrolled(node.numbers)
+    def item_of(self, node: syntax.Item) -> tuple[Numbers, Value]:
+        listed = self.unrolled(node.numbers)
         if not isinstance(listed, Numbers):
             raise misused(node.numbers, listed, "a list")
         last = len(listed.items) - 1
@@ -206,7 +206,10 @@ class Expressions:
         def problem(wrong: int) -> str:
             return f"{node.numbers.text} has no item {wrong}; its items are 0 to {last}, so use min and max"
 
-        index = self.context.checked(node, self.whole(node.index), 0, last, problem)
+        return listed, self.context.checked(node, self.whole(node.index), 0, last, problem)
+
+    def _item(self, node: syntax.Item) -> Meaning:
+        graph, (listed, index) = self.graph, self.item_of(node)
         if all(item.constant is not None for item in listed.items):
             return Number(graph.look_up([item.low for item in listed.items], index))
         found = listed.items[index.low]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import lru_cache, partial, reduce
+from math import isqrt
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -13,11 +14,13 @@ from simlab._dice.die import Die
 from simlab._dice.targets import closest_tn
 from simlab._errors import unknown
 from simlab._output.prose import counted
+from simlab._protocol.stages import Column
 from simlab._rules import dice, numbers, pools, syntax
 from simlab._rules.expressions import Expressions
 from simlab._rules.function import Function
 from simlab._rules.hints import unknown_function
-from simlab._rules.meanings import Dice, Meaning, Number, Pool, UnrolledPool, Unset, Word, Words
+from simlab._rules.meanings import Dice, Meaning, Number, Numbers, Pool, UnrolledPool, Unset, Word, Words
+from simlab._rules.scattering import picked
 from simlab._rules.syntax import Call, Formula, Node
 
 _MIRRORED = str.maketrans("<>", "><")
@@ -128,6 +131,25 @@ def _has(reader: Expressions, call: Call) -> Meaning:
     return _noted(reader, call, Number(graph.truth(shared), is_truth=True))
 
 
+def _pick(reader: Expressions, call: Call) -> Meaning:
+    if not isinstance(faces := reader.settled(call.arguments[0]), Numbers):
+        raise call.error("pick takes a list of the faces for each result; write pick([1, 2, 3])")
+    return Number(picked(reader.context, call, faces))
+
+
+def _hypotenuse(reader: Expressions, call: Call) -> Meaning:
+    sides = [reader.graph.size(reader.whole(side)) for side in call.arguments]
+    low, high = (isqrt(sum(end(side) ** 2 for side in sides)) for end in map(attrgetter, ("low", "high")))
+    length = reader.graph.operation(_whole_hypotenuse, sides, low, high)
+    return _noted(reader, call, Number(reader.context.limited(call, length, limits.RULE_VALUE)))
+
+
+def _whole_hypotenuse(one: Column, other: Column) -> Column:
+    square = np.square(one, dtype=np.int64) + np.square(other, dtype=np.int64)
+    root = np.sqrt(square).astype(np.int64)
+    return root - (root * root > square)
+
+
 def _pool(reader: Expressions, call: Call) -> Meaning:
     context, graph = reader.context, reader.graph
     size = context.limited(
@@ -218,6 +240,8 @@ LATER = {
     "least": BuiltIn(partial(_of_dice, attrgetter("lowest")), "least(die)"),
     "sides": BuiltIn(partial(_of_dice, attrgetter("sides")), "sides(die)"),
     "tn_for": BuiltIn(_tn_for, "tn_for(die, 50)", 2, 2),
+    "pick": BuiltIn(_pick, "pick([1, 2, 3])"),
+    "hypot": BuiltIn(_hypotenuse, "hypot(3, 4)", 2, 2),
     "given": BuiltIn(_given, "given(tn)"),
     "has": BuiltIn(_has, 'has(actor.feats, "dodge")', 2, 2),
 }

@@ -33,6 +33,9 @@ class Block:
     """Whether it is a loop that has to run even if nothing comes of it, to find out."""
     axes: int = 0
     """Those of its test and the tests around it."""
+    may_repeat: bool = False
+    rolls_apart: bool = False
+    """Whether it is a loop in which all that no earlier round affects is to be solved by itself."""
 
     def lies_in(self, other: "Block") -> bool:
         return self is other or (self.parent is not None and self.parent.lies_in(other))
@@ -86,6 +89,8 @@ class Roll:
     make: Callable[..., Die]
     operands: tuple[Value, ...]
     result: Value
+    rows: int = 0
+    """If it is rolled for each fighter, how many they are."""
 
 
 @dataclass(eq=False, slots=True)
@@ -133,6 +138,10 @@ class Graph:
         self.effects_made = 0
         self.is_for_all = False
         """Whether a rule is being followed for all fighters at once."""
+        self.within = ""
+        """It comes before the address of each roll."""
+        self.rolls_for = 0
+        """How many they are, if such a rule may roll a fixed die for all of them."""
 
     def _name(self) -> str:
         return f"#{next(self._numbers)}"
@@ -196,9 +205,26 @@ class Graph:
         if all(operand.constant is not None for operand in operands):
             die = make(*(operand.low for operand in operands))
             low, high = die.lowest, die.highest
+            if self.is_for_all and self.rolls_for and low < high:
+                return self._roll_for_all(address, make, operands, low, high)
         if low == high:
             return self.constant(low)
-        return self._add(Roll(address, make, tuple(operands), self._result(low, high)))
+        return self._add(Roll(self.within + address, make, tuple(operands), self._result(low, high)))
+
+    def _roll_for_all(
+        self, address: str, make: Callable[..., Die], operands: Sequence[Value], low: int, high: int
+    ) -> Value:
+        """It is made outside any test that only some of them pass."""
+        block = self.block
+        while block.axes and block.parent:
+            if block.may_repeat:
+                raise NeedsOneFighter
+            block = block.parent
+        result = Value(self._name(), low, high, block, len(block.effects) + 1, axes=1)
+        result.source = Roll(address, make, tuple(operands), result, self.rolls_for)
+        block.effects.append(result.source)
+        self.effects_made += 1
+        return result
 
     def act(self, function: Callable[..., Any], operands: Sequence[Value], low: int, high: int) -> Value:
         return self._add(Act(function, tuple(operands), self._result(low, high, operands)))

@@ -109,7 +109,7 @@ def rolled(roll: Roll) -> list[Instruction]:
         few = np.prod([float(len(span)) for span in spans]) <= _LISTED_DICE
         die = DieFor(make, tuple(value.name for value in varying), spans if few else ())
     else:
-        die = make()
+        die = stages.Several(make(), roll.rows) if roll.rows else make()
     taking = taken_in(roll.result, _FACE)
     return [
         Instruction(

@@ -119,14 +119,23 @@ def guarded(context: Context, test: Value, work: Callable[[], Mapping[str, Value
 
 
 def looped(
-    context: Context, line: Line, going_on: Value, body: Callable[[], Value], *, may_not_end: bool = True
+    context: Context,
+    line: Line,
+    going_on: Value,
+    body: Callable[[], Value],
+    *,
+    may_not_end: bool = True,
+    reach: Mapping[str, tuple[int, int]] = {},
 ) -> None:
     """Run `body` while it, and at first `going_on`, says to.
 
-    The body is followed until the ranges of the names that it changes hold for every round.
+    The body is followed until the ranges of the names that it changes hold for every round. It may shorten
+    that by noting in `reach` how far some of them can go.
     """
     if context.prunes and going_on.constant == 0:
         return
+    if context.graph.within:  # its rounds come in a different place in an address when it is inside a loop
+        context.pool_needs.setdefault(line.key, set())
     graph, before = context.graph, {**context.names, _GOING_ON: Number(going_on)}
     ranges: Names = {_GOING_ON: Number(graph.span(0, 1))}
     axes = going_on.axes | context.axes
@@ -142,7 +151,7 @@ def looped(
 
     while True:
         with graph.inner_block(axes) as block:
-            block.may_not_end = may_not_end
+            block.may_not_end, block.may_repeat = may_not_end, True
             carried = _each(context, ranges, ranges, lambda it, _: graph.carried(it.low, it.high, it.axes))
             context.names = (entering := {**before, **carried}).copy()
             again = body()
@@ -151,6 +160,8 @@ def looped(
             key: meaning for key, meaning in after.items() if key in ranges or meaning != entering.get(key)
         }
         needed = _each(context, changed, before, spanning) | {_GOING_ON: ranges[_GOING_ON]}
+        for key in reach.keys() & needed.keys():
+            needed[key] = merged(context, needed[key], Number(graph.span(*reach[key])), spanning)
         passes += 1
         join = widening if passes > _PASSES_BEFORE_WIDENING else spanning
         grown = {key: merged(context, ranges.get(key, need), need, join) for key, need in needed.items()}
@@ -193,4 +204,6 @@ def _tied(context: Context, line: Line, block: Block, carried: Names, before: Na
         return graph.after_block(value.source, value.low, value.high)
 
     _each(context, carried, before, starting)
+    values = ((key, it.value.source) for key, it in carried.items() if isinstance(it, Number))
+    context.carried += [(key, source) for key, source in values if isinstance(source, Exit)]
     return _each(context, carried, after, leaving)

@@ -15,6 +15,7 @@ from simlab._rules.tokens import Token, tokens_of
 
 _OPTION = re.compile(r""""[^"]*"|'[^']*'""")
 _BEFORE_COMMENT = re.compile(rf"(?:{_OPTION.pattern}|[^#])*")
+_SCATTER = re.compile(r"for\s+([^\W\d]\w*)(?:\s*,\s*([^\W\d]\w*))?\s+in\s+scatter\s*\(")
 _HEADS = ("if", "elif", "else", "repeat", "while")
 _FOREIGN = {
     "for": "to do something several times, write repeat 3:",
@@ -112,6 +113,13 @@ class _Blocks:
 
     def _statement(self, indent: int, line: Line, tokens: list[Token], depth: int) -> Statement:
         head = tokens[0].text
+        if head == "for" and (named := _SCATTER.match(line.text)):
+            heading, body = self._headed(indent, line, tokens, depth)
+            names = tuple(name for name in named.groups() if name)
+            call = parse_expression(line, heading[2 * len(names) :])
+            if not isinstance(call, syntax.Call) or len(call.arguments) < 2 or syntax.has_return(body):
+                raise line.error("write for place in scatter([1, 2, 3], hits): with no return under it")
+            return syntax.Scatter(line, names, call, body)
         if head not in _HEADS:
             return self._simple(line, tokens)
         test, body = self._headed(indent, line, tokens, depth)
@@ -176,12 +184,15 @@ class _Blocks:
             target = parse_expression(line, tokens[:sign])
         except StudyError:
             target = None
-        if not isinstance(target, syntax.Name | syntax.Member):
+        is_item = isinstance(target, syntax.Item) and isinstance(target.numbers, syntax.Member)
+        if not isinstance(target, syntax.Name | syntax.Member | syntax.Item) or (
+            isinstance(target, syntax.Item) and not is_item
+        ):
             words = [token.text for token in tokens[:sign]]
             example = "_".join(words) if sign > 1 and all(map(str.isalnum, words)) else "wounds or target.hp"
             raise line.error(f"write one name before {tokens[sign].text}, such as {example}")
         value = parse_expression(line, tokens[sign + 1 :])
-        if target.name in ("hit", "success"):
+        if not isinstance(target, syntax.Item) and target.name in ("hit", "success"):
             _refuse_explosion_as_test(value)
         return syntax.Assign(line, target, tokens[sign].text[:-1], value)
 

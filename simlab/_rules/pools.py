@@ -26,7 +26,7 @@ _KEEPING_STEPS = 50
 
 
 @lru_cache(maxsize=4096)
-def _binomial(count: int, chance: Fraction) -> Die:
+def binomial(count: int, chance: Fraction) -> Die:
     hits, misses = chance.numerator, chance.denominator - chance.numerator
     weights = {n: comb(count, n) * hits**n * misses ** (count - n) for n in range(count + 1)}
     return Die.weighted(f"{count} at {float(chance)}", weights)
@@ -95,7 +95,7 @@ def _counted(context: Context, pool: UnrolledPool, cuts: Sequence[int]) -> dict[
 
         def make(die: Die, count: int, above: int | None = above, cut: int = cut) -> Die:
             gone = Fraction(0) if above is None else die.chance_above(above - 1)
-            return _binomial(count, (die.chance_above(cut - 1) - gone) / (1 - gone) if gone < 1 else gone)
+            return binomial(count, (die.chance_above(cut - 1) - gone) / (1 - gone) if gone < 1 else gone)
 
         is_rest = cut <= pool.faces[-1]
         found[cut] = left if is_rest else _roll(context, pool, str(cut), make, left, ends=(0, left.high))
@@ -164,7 +164,7 @@ def count_between(
         most = graph.larger(graph.smaller(most or last, last), short)
 
         def make(die: Die, size: int, low: int, high: int) -> Die:
-            return _binomial(size, max(die.chance_above(low - 1) - die.chance_above(high), Fraction(0)))
+            return binomial(size, max(die.chance_above(low - 1) - die.chance_above(high), Fraction(0)))
 
         return _roll(context, pool, "", make, pool.size, least, most, ends=(0, pool.size.high))
     size = _reading(context, pool, SIZE)

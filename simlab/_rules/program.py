@@ -49,6 +49,11 @@ def inputs_of(graph: Graph, wanted: Iterable[Value]) -> set[str]:
     return {value.name for value in _Needs(graph.root, wanted).inputs}
 
 
+def carried_for(graph: Graph, wanted: Iterable[Value]) -> set[Exit]:
+    """What the loops of `scatter` must take from round to round for the sake of some values."""
+    return {it for it in _Needs(graph.root, wanted).live if isinstance(it, Exit) and it.block.rolls_apart}
+
+
 def program_of(graph: Graph, results: Mapping[str, Value], *, keeps_reads: bool = False) -> Program:
     needs = _Needs(graph.root, results.values())
     instructions = needs.instructions(graph.root)
@@ -71,12 +76,12 @@ class _Needs:
     largest_face: int = 0
 
     def __post_init__(self) -> None:
-        self._live: set[Any] = set()
+        self.live: set[Any] = set()
         self._operations: dict[tuple[Block, int], list[tuple[Operation, Value]]] = defaultdict(list)
         waiting: list[Any] = [*self.wanted, *self._unskippable(self.root)]
         while waiting:
-            if (thing := waiting.pop()) is not None and thing not in self._live:
-                self._live.add(thing)
+            if (thing := waiting.pop()) is not None and thing not in self.live:
+                self.live.add(thing)
                 waiting += self._needed_for(thing)
 
     def _unskippable(self, block: Block) -> Iterator[Act | Block]:
@@ -104,21 +109,21 @@ class _Needs:
     def instructions(self, block: Block) -> list[Instruction]:
         found: list[Instruction] = []
         for position, effect in enumerate([None, *block.effects]):
-            if isinstance(effect, Block) and effect in self._live:
+            if isinstance(effect, Block) and effect in self.live:
                 found += self._loop(effect) if effect.loop else self._branch(effect)
-            elif isinstance(effect, Roll) and effect in self._live:
+            elif isinstance(effect, Roll) and effect in self.live:
                 self.largest_face = max(self.largest_face, -effect.result.low, effect.result.high)
                 found += rolled(effect)
             elif isinstance(effect, Act):
                 found.append(acted(effect))
-            elif isinstance(effect, Decision) and effect in self._live:
+            elif isinstance(effect, Decision) and effect in self.live:
                 found.append(decided(effect))
             for operation, value in sorted(self._operations[block, position], key=lambda pair: pair[0].order):
                 found.append(applied(operation.function, operation.operands, value))
         return found
 
     def _exits(self, block: Block) -> list[Exit]:
-        return [leaving for leaving in block.exits if leaving in self._live]
+        return [leaving for leaving in block.exits if leaving in self.live]
 
     def _branch(self, block: Block) -> list[Instruction]:
         """A decision has to be one of the turn's own steps, so a block is cut apart at each."""
@@ -146,6 +151,7 @@ class _Needs:
         test, exits = block.test.name, self._exits(block)
         kinds = {leaving.name: leaving.dtype for leaving in exits}
         body = [*self.instructions(block), assigned({e.name: (e.inner, e.dtype) for e in exits})]
+        body = _with_rolls_apart(body, kinds) if block.rolls_apart else body
         reads = list(dict.fromkeys([*kinds, *live_before(body, kinds)[0]]))
         entering = [assigned({e.name: (e.initial, e.dtype) for e in exits})]
         if all(instruction.is_plain for instruction in body):
@@ -164,3 +170,17 @@ class _Needs:
             written_at=block.loop,
         )
         return [*entering, Instruction(reads, list(kinds), step=step, is_harmless=False)]
+
+
+def _with_rolls_apart(body: Sequence[Instruction], carried: Iterable[str]) -> list[Instruction]:
+    """A round, with all that no earlier one affects first, as a block that is solved just once."""
+    affected, fresh, rest = set(carried), list[Instruction](), list[Instruction]()
+    for instruction in body:
+        if affected.isdisjoint([*instruction.reads, *instruction.writes]) and not instruction.decides:
+            fresh.append(instruction)
+        else:
+            rest.append(instruction)
+            affected.update(instruction.writes)
+    written = {name for instruction in fresh for name in instruction.writes}
+    left = {name: np.zeros(1, np.int8) for name in live_before(rest, ())[0] if name in written}
+    return list(body) if all(it.is_plain for it in fresh) else [conditional(None, fresh, left), *rest]

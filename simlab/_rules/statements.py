@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from simlab import _limits as limits
 from simlab._rules import numbers, syntax
-from simlab._rules.context import Context, Frame
+from simlab._rules.context import Addition, Context, Frame
 from simlab._rules.expressions import Expressions
 from simlab._rules.function import Function, checked_call
 from simlab._rules.functions import BUILT_IN, BuiltIn, called_by
 from simlab._rules.graph import Block, Value
 from simlab._rules.meanings import Assigner, Group, Meaning, Number, Ratio, UnrolledPool, Unset, Word
 from simlab._rules.merging import branched, looped
+from simlab._rules.scattering import scatter
 from simlab._rules.syntax import Body, Line, Node
 
 # No rule can write these names.
@@ -79,6 +81,10 @@ class Rules:
     def _statement(self, statement: syntax.Statement) -> None:
         context = self.context
         match statement:
+            case syntax.Assign(target=syntax.Item() as item):
+                self._assign_item(statement, item)
+            case syntax.Scatter():
+                self._scatter(statement)
             case syntax.Assign():
                 self._assign(statement)
             case syntax.If(line, test, then, otherwise):
@@ -167,8 +173,48 @@ class Rules:
         self._loop(statement.line, statement.body, going_on, outer * rounds.low)
         del context.names[counter]
 
+    def _scatter(self, statement: syntax.Scatter) -> None:
+        context, graph, (where, *nodes) = self.context, self.graph, statement.call.arguments
+        if taken := set(statement.names) - set(context.frame.local_names):
+            raise statement.line.error(f"a rule cannot change {min(taken)}; use another name")
+        counts = [
+            context.limited(it, graph.larger(self.reader.whole(it), graph.constant(0)), limits.ROUNDS)
+            for it in nodes
+        ]
+        keys = [context.frame.key(name) for name in statement.names]
+
+        def each(place: Value, kind: int) -> None:
+            context.names |= zip(keys, (Number(place), Number(graph.constant(kind))), strict=False)
+            with context.within(replace(context.frame, part=f" kind {kind}")):
+                self._block(statement.body)
+            for key in keys:
+                del context.names[key]
+
+        self._loops += 1
+        with statement.line.blamed():
+            limits.LOOP_DEPTH.check(self._loops)
+        scatter(context, statement.call, self.reader.settled(where), counts, each)
+        self._loops -= 1
+
+    def _assign_item(self, statement: syntax.Assign, item: syntax.Item) -> None:
+        """Every item that the index might be is changed, by nothing unless it is that one."""
+        context, graph, node, named = self.context, self.graph, statement.value, item.numbers
+        assert isinstance(named, syntax.Member)
+        given, (listed, index) = self.reader.whole(node), self.reader.item_of(item)
+        amount = graph.negative(given) if statement.operator == "-" else given
+        old = self.reader.unrolled(item) if context.teller else Unset()
+        for at in range(index.low, index.high + 1):
+            is_it, was = graph.equal(index, graph.constant(at)), listed.items[at]
+            added = graph.multiply(is_it, amount) if statement.operator else None
+            new = graph.add(was, added) if added else graph.select(is_it, given, was)
+            self._assigner(named)(f"{named.name}[{at}]", new, added, item)
+        if context.teller:
+            before = f"{named.text}[{item.index.text}] {statement.operator}= "
+            self._tell(statement.line, node, old, self.reader.unrolled(item), before=before, after=_change)
+
     def _assign(self, statement: syntax.Assign) -> None:
         context, target, node = self.context, statement.target, statement.value
+        assert not isinstance(target, syntax.Item)
         is_local = isinstance(target, syntax.Name) and target.name in context.frame.local_names
         if is_local and not statement.operator:
             old: Meaning = Unset()
@@ -188,14 +234,15 @@ class Rules:
                 new = numbers.calculated(
                     context, node, statement.operator, numbers.amount(context, target, old), given
                 )
+        added = numbers.whole(context, node, given) if statement.operator else None
+        if added and statement.operator == "-":
+            added = self.graph.negative(added)
         if is_local:
+            context.additions.append(Addition(context.frame.key(target.name), self.graph.block, added))
             if isinstance(new, Ratio):
                 numbers.whole(context, node, new)
             context.names[context.frame.key(target.name)] = new
         else:
-            added = numbers.whole(context, node, given) if statement.operator else None
-            if added and statement.operator == "-":
-                added = self.graph.negative(added)
             self._assigner(target)(target.name, numbers.whole(context, node, new), added, target)
             new = self.reader.unrolled(target)
         before = f"{target.text} {statement.operator}= "

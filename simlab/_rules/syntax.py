@@ -145,7 +145,7 @@ class Conditional(Node):
 @dataclass(frozen=True)
 class Assign:
     line: Line
-    target: Name | Member
+    target: Name | Member | Item
     operator: str
     """ "+" or "-" to add or take away, and empty to set."""
     value: Node
@@ -163,6 +163,16 @@ class If:
 class Repeat:
     line: Line
     count: Node
+    body: "Body"
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """for place, kind in scatter(FACES, COUNT, ...):"""
+
+    line: Line
+    names: tuple[str, ...]
+    call: Call
     body: "Body"
 
 
@@ -187,7 +197,7 @@ class Perform:
     call: Call
 
 
-Statement: TypeAlias = Assign | If | Repeat | While | Return | Perform
+Statement: TypeAlias = Assign | If | Repeat | Scatter | While | Return | Perform
 Body: TypeAlias = tuple[Statement, ...]
 
 
@@ -209,7 +219,7 @@ def statements_in(body: Sequence[Statement]) -> Iterator[Statement]:
         yield statement
         if isinstance(statement, If):
             yield from statements_in((*statement.then, *statement.otherwise))
-        elif isinstance(statement, Repeat | While):
+        elif isinstance(statement, Repeat | Scatter | While):
             yield from statements_in(statement.body)
 
 
@@ -229,13 +239,14 @@ def assignments_in(body: Body) -> Iterator[Assign]:
 
 def names_set_in(body: Body) -> list[str]:
     targets = (statement.target for statement in assignments_in(body))
-    return list(dict.fromkeys(target.name for target in targets if isinstance(target, Name)))
+    given = (name for it in statements_in(body) if isinstance(it, Scatter) for name in it.names)
+    return list(dict.fromkeys([*(target.name for target in targets if isinstance(target, Name)), *given]))
 
 
 def has_return(body: Sequence[Statement]) -> bool:
     return any(
         isinstance(statement, Return)
         or (isinstance(statement, If) and has_return((*statement.then, *statement.otherwise)))
-        or (isinstance(statement, Repeat | While) and has_return(statement.body))
+        or (isinstance(statement, Repeat | Scatter | While) and has_return(statement.body))
         for statement in body
     )

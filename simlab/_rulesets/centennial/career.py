@@ -7,13 +7,13 @@ from operator import itemgetter
 
 import numpy as np
 
+from simlab._output.prose import counted
 from simlab._protocol.columns import all_of, any_of, either, not_, when
 from simlab._protocol.model import Event, Mean, Measure, Model
 from simlab._protocol.record import Record
 from simlab._protocol.stages import Column, Stage, State
 from simlab._rulesets.centennial.careers import SCHOOL_LEAVING_AGE, SCHOOL_LEVELS
-from simlab._rulesets.centennial.narration import counted
-from simlab._rulesets.centennial.tasks import AVERAGE, D20, EASY, Task
+from simlab.plugin import parse_die
 
 _BINDING_YEARS = 3
 _NO_CAREER = -1
@@ -78,7 +78,9 @@ class Life:
         wanted = len(self.careers) - 1 if age >= plan.change_at else 0
         career, staying = self.careers[wanted], state["career"] == wanted
         asset = max(plan.luck, plan.education)
-        easy, average = (Task.at(asset, level, plan.rules).succeeds(face) for level in (EASY, AVERAGE))
+        easy, average = (
+            face <= min(max(asset * percent // 100, 1), 19) for percent in plan.rules.level_percent[:2]
+        )
         passes = any_of(all_of(staying, easy), all_of(not_(staying), average))
         rolls = all_of(state["left"] == 0, needs_roll(career, state["career"] == _NO_CAREER, plan.rules))
         fails = all_of(rolls, not_(passes))
@@ -161,7 +163,7 @@ def model(plan: Record) -> Model:
         stage
         for age in ages
         for stage in (
-            Stage(f"contract at {age}", partial(life.seek, age), {"face": D20}),
+            Stage(f"contract at {age}", partial(life.seek, age), {"face": parse_die("d20")}),
             Stage("work", life.work, forget=("rolls", "joins")),
             Stage("completion", life.complete),
         )

@@ -1,37 +1,52 @@
-"""The pieces of `centennial`, put together."""
+"""The game file, with careers and what the audit needs to know beyond its rules."""
 
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from simlab._protocol.ruleset import Analysis, Ruleset
-from simlab._rulesets.centennial import areas, career, careers, check, exchange, nerve, ttk
-from simlab._rulesets.centennial.edges import range_edges
-from simlab._rulesets.centennial.equipment import ARMOUR, WEAPONS
-from simlab._rulesets.centennial.fight import analyses as fights
-from simlab._rulesets.centennial.settings import RULES
+from simlab._rulesets.centennial import career, careers
+from simlab._rulesets.centennial.equipment import (
+    AUTOMATIC_ACTIONS,
+    SINGLE_ACTIONS,
+    assumed,
+    weapons_for_sheets,
+)
+from simlab.plugin import Analysis, game
 
-_PAIR = exchange.SCENARIO
+_FOLDER = Path(__file__).parent
+_GAME = game(_FOLDER / "game.toml")
 
-RULESET = Ruleset(
-    "centennial",
-    {
-        "check": Analysis(check.SCENARIO, check.model, about="One task"),
-        "exchange": Analysis(
-            _PAIR, exchange.model, about="One phase of attacks", batch=exchange.batch, turn="phase"
-        ),
-        "ttk": Analysis(
-            _PAIR, ttk.model, about="Phases to put a target out of the fight", batch=ttk.batch, turn="phase"
-        ),
-        "duel": Analysis(fights.DUEL, fights.duel, about="Two fighters"),
-        "skirmish": Analysis(fights.SKIRMISH, fights.skirmish, about="Two squads"),
-        "nerve": Analysis(nerve.SCENARIO, nerve.model, about="Panic, a charge or fear", turn="phase"),
-        "danger_zone": Analysis(areas.DANGER_ZONE, areas.danger_zone, about="Where a burst's misses go"),
-        "grenade": Analysis(_PAIR, areas.grenade, about="Where a grenade lands, and what reaches the target"),
+
+def _range_edges(case: Any) -> list[float]:
+    """A blast's scatter also grows smoothly with the distance, between these."""
+    fighter, rules = case.attacker, case.rules
+    weapon = fighter.rifle_grenade if fighter.rifle_grenades else fighter.weapon
+    is_gun = weapon.action in (*SINGLE_ACTIONS, *AUTOMATIC_ACTIONS)
+    way = fighter.attack or ("fire" if is_gun else "throw" if weapon.action == "thrown" else "strike")
+    if way not in ("fire", "indirect fire", "throw"):
+        return [rules.reach]
+    if way == "throw" or not is_gun:
+        reach = rules.throw_range * fighter.strength / max(weapon.kg, 1)
+        return [reach * times for times in (*rules.band_ends, 1, 2, 4, 8)]
+    reaches = [weapon.range, *([weapon.range + rules.scope_range] if fighter.scope else [])]
+    return [
+        *(reach * end for reach in reaches for end in rules.band_ends),
+        *([rules.laser_range] if fighter.laser else []),
+    ]
+
+
+RULESET = replace(
+    _GAME,
+    analyses={
+        **_GAME.analyses,
         "career": Analysis(careers.SCENARIO, career.model, about="Skills, money and contacts at one age"),
     },
-    about="House rules for a d20 roll-under game of gunfights in Centennial City",
-    rules=RULES,
-    tables={"weapons": WEAPONS, "armour": ARMOUR, "careers": careers.CAREERS},
-    roles={"weapon": "attacker.weapon", "range": "range", "cover": "defender.cover"},
-    folder=Path(__file__).parent,
-    range_edges=range_edges,
+    tables={
+        **_GAME.tables,
+        "weapons": weapons_for_sheets(_GAME.tables["weapons"]),
+        "armour": assumed(_GAME.tables["armour"]),
+        "careers": careers.CAREERS,
+    },
+    folder=_FOLDER,
+    range_edges=_range_edges,
 )

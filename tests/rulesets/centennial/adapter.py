@@ -1,185 +1,157 @@
-"""Runs a fight as users do, and notes each trial's dice and states in the terms of `by_hand`.
+"""Plays a fight on the Monte Carlo engine, with each die's luck taken from its address in `by_hand`.
 
-Of the files that compare fights, only this one knows the engine's stages and columns. It only watches: the
-dice are the sampler's own, and all trials are played together.
+Of the files that compare fights, only this one knows the engine's stages and columns. All trials are played
+together, as in any run.
 """
 
-from dataclasses import dataclass, field, replace
-from unittest.mock import patch
+import re
+from collections import defaultdict
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-import simlab
-from simlab._protocol.stages import DieFor, Routine, Several, Stage
-from simlab._rulesets.centennial.fight import analyses
-from simlab._rulesets.centennial.tasks import D6
+from simlab._analysis.cases import prepare
+from simlab._engine.playing import Player
+from simlab._protocol.model import Mean, Rate
+from simlab._protocol.stages import DieFor, Several, Stage
+from simlab._study.loading import load
 
-_ONCE_AN_ATTACK = {
-    "block": {"face": "defence"},
-    "avoid": {"face": "defence"},
-    "store": {"panic": "panic"},
-    "delivery": {"face": "delivery", "drift": "drift"},
-    "concussion": {"rolled": "concussion"},
-    "shock": {"stun": "shock"},
-    "fragments": {"face": "fragments", "many": "fragment count"},
+# The first that a roll's address ends with. A key is the formula, and then part of the line or of the dice.
+_PURPOSES = {
+    r"formulas\.\w+:[^/]* place": "location",
+    r"formulas\.(bullet|blast|armed_blow):[^/]*:pool[^/]*": "damage",
+    r"formulas\.block:[^/]*": "defence",
+    r"formulas\.diving_blow:if d0 1:[^/]*": "defence",
+    r"formulas\.diving_blow:[^/]*": "shove",
+    r"formulas\.(bullet|strike|throw|grapple):[^/]*": "to hit",
+    r"formulas\.land:[^/]*/formulas\.shake:[^/]*": "stun",
+    r"formulas\.shake:[^/]*": "shock",
+    r"formulas\.finish:[^/]*": "panic",
+    r"formulas\.deliver:[^/]*:d0 0 ": "delivery",
+    r"formulas\.deliver:[^/]*": "drift",
+    r"formulas\.concussion:[^/]*": "concussion",
+    r"formulas\.fragments:roll[^/]*": "fragments",
+    r"formulas\.fragments:[^/]*": "fragment count",
 }
-_ONCE_A_SHOT = {
-    "to hit": {"face": "to hit"},
-    "location": {"face": "location"},
-    "damage": {"rolled": "damage", "stun": "stun", "shove": "shove"},
-}
-_ONCE_A_FIGHTER = {"luck": "luck", "panic": "surprise", "faces": "card"}
-_RENAMED = {"severity": "hurt", "ranged": "ranged_in"}
-_SAME = ("out", "dead", "cards", "asleep", "frozen", "control", "aiming", "owes", "stopped")
-_SAME += ("runs", "running", "sheltered")
+_ONCE_A_SHOT = ("to hit", "location", "damage", "stun", "shove")
+_OWN = {"start_of_fight": "surprise", "draw_cards": "luck", "play_card": "card", "face_fear": "fear"}
+_SAME = ("out", "dead", "hurt", "cards", "asleep", "frozen", "control", "aiming", "owes", "stopped", "runs")
+_SAME += ("running", "sheltered", "ranged_in", "reloading", "afraid", "grenades_left", "has_charged", "zone")
 
 
-class _AtLeast(int):
-    """The engine stops counting wounds once more would change nothing."""
+@dataclass(frozen=True)
+class _Rows:
+    """In place of the engine's draws: each row's trial, and its actor and target if it has them."""
 
-    __hash__ = int.__hash__
+    columns: tuple
 
-    def __eq__(self, other):
-        return other >= int(self)
+    @property
+    def size(self):
+        return len(self.columns[0])
 
+    def among(self, index):
+        return _Rows(tuple(column[index] for column in self.columns))
 
-@dataclass
-class Trial:
-    rolls: dict = field(default_factory=dict)
-    """By address: the least and the most that the dice could show, and what they did."""
-    states: dict = field(default_factory=dict)
-    """By (turn, phase): each fighter's state, less whatever cannot change or matter in this fight."""
-    attack: tuple = ()
-    shots: int = 0
-    shot: int = 0
-    waiting: list = field(default_factory=list)
-    """The shots of a volley that have hit and are yet to be located."""
+    def told_apart(self, marks):
+        return _Rows((*self.columns, *marks))
 
-    def note(self, address, roll):
-        assert address not in self.rolls, address
-        self.rolls[address] = roll
+    def with_those_of(self, other):
+        return _Rows((np.concatenate([self.columns[0], other.columns[0]]),))
 
 
-def _each(column, size):
-    """A plain value, or a list of them, for each trial."""
-    if not np.ndim(column):
-        return [np.asarray(column).item()] * size
-    values = column.T.tolist()
-    return values if len(values) == size else values * size
+def _quantile(die, level):
+    return die.values[np.searchsorted(die.probabilities.cumsum()[:-1], level, side="right")]
 
 
-class _Watcher:
-    def __init__(self, roster, trials):
-        self.fighters, self.turn = roster.fighters, 0
-        self.trials = [Trial() for _ in range(trials)]
+def _addresses(purpose, turn):
+    """How to address a roll, given its row's fighters."""
+    phase = int(found[1]) if (found := re.search(r"phase (\d)", purpose)) else 0
+    if found := re.search(r"/place (\d+)/", purpose):
+        return lambda: (0, 0, int(found[1]) - 1, "lot")
+    own = _OWN | {"actions.escape": "escape"}
+    if name := next((name for key, name in own.items() if key in purpose), None):
+        return lambda who, *_: (turn, phase, who, name)
+    if "actions.charge" in purpose and "formulas.advance" not in purpose:
+        return lambda who, _: (turn, phase, who, "charge")
+    line = purpose.rpartition("/")[0]
+    name = next(name for ending, name in _PURPOSES.items() if re.search(f"{ending}$", line))
+    shot = int(found[1]) - 1 if (found := re.search(r"round (\d+)", purpose)) else 0
+    rest = (name, shot + 100 * ("kind 1" in purpose)) if name in _ONCE_A_SHOT else (name,)
+    if "formulas.advance" in purpose:
+        return lambda runner, shooter: (turn, phase, shooter, runner, f"zone {rest[0]}", *rest[1:])
+    return lambda who, victim: (turn, phase, who, victim, *rest)
 
-    def watching(self, model):
-        def begin_turn(state, face):
-            self.turn += 1
-            return {"trial": np.arange(len(face))} if self.turn == 1 else {}
 
-        stages = [Stage("number the trials", begin_turn, {"face": D6}), *map(self._watched, model.stages)]
-        return replace(model, stages=stages, start={**model.start, "trial": 0})
+class _LuckyPlayer(Player):
+    def __init__(self, model, turns, luck, fighters):
+        super().__init__(replace(model, stages=list(self._watched(model.stages))), turns, model.stuck)
+        self.luck, self.fighters, self.states = luck, fighters, defaultdict(dict)
 
-    def _watched(self, step):
-        if isinstance(step, Routine):
-            return replace(step, reads=(*step.reads, "trial"), stages=[*map(self._watched, step.stages)])
-        parts = step.name.split("/")
-        watch = self._attack if len(parts) == 5 else self._round
+    def _watched(self, steps):
+        for step in steps:
+            if found := re.fullmatch(r"phase (\d)", getattr(step, "begins", "")):
+                yield Stage("", lambda state, phase=int(found[1]) - 1: self._note(state, phase))
+            yield step
+        yield Stage("", lambda state: self._note(state, 6))
 
-        def apply(state, **faces):
-            result = step.apply(state, **faces)
-            trials = [self.trials[number] for number in state["trial"].tolist()]
-            rolls = {name: self._rolls(step.dice[name], faces[name], state) for name in faces}
-            watch(parts, trials, rolls, {**state, **result}, state)
-            return result
+    def _after_turn(self, crowd, turn):
+        self.playing = crowd.draws.columns[0]
+        return super()._after_turn(crowd, turn)
 
-        return replace(step, apply=apply)
+    def _note(self, state, phase):
+        shape = self.fighters, len(self.playing)
+        kept = {
+            key[6:]: np.broadcast_to(it, shape).T.tolist() for key, it in state.items() if key[:6] == "state "
+        }
+        for row, trial in enumerate(self.playing.tolist()):
+            own = ({name: rows[row][at] for name, rows in kept.items()} for at in range(self.fighters))
+            self.states[trial][self._turn, phase] = list(map(_in_the_table_s_terms, own))
+        return {}
 
-    def _rolls(self, roll, faces, state):
+    def _roll(self, purpose, roll, state, draws):
+        address, rows = (
+            _addresses(purpose, self._turn),
+            list(zip(*(it.tolist() for it in draws.columns), strict=True)),
+        )
         if isinstance(roll, Several):
-            return [[(roll.die.lowest, roll.die.highest, face) for face in row] for row in faces.T.tolist()]
-        dice = [roll] * len(faces)
-        if isinstance(roll, DieFor):
-            dice = map(roll.make, *(_each(state[name], len(faces)) for name in roll.columns))
-        return [(die.lowest, die.highest, face) for die, face in zip(dice, faces.tolist(), strict=True)]
-
-    def _round(self, parts, trials, rolls, _, before):
-        kind, phase = parts[-1], int(parts[0]) if len(parts) > 1 else 0
-        if kind in ("deal", "end of turn"):
-            states = zip(
-                *(self._states(fighter, before, len(trials)) for fighter in self.fighters), strict=True
+            levels = [[self.luck(trial, address(who)) for (trial,) in rows] for who in range(roll.count)]
+            return np.array(
+                [[_quantile(roll.die, level) for level in own] for own in levels], self.model.dtype
             )
-            for trial, state in zip(trials, states, strict=True):
-                trial.states[self.turn, phase - 1 if phase else 6] = state
-        for name, rolled in rolls.items():
-            for trial, roll in zip(trials, rolled, strict=True):
-                if name in _ONCE_A_FIGHTER:
-                    for number, own in enumerate(roll):
-                        trial.note((self.turn, phase, number, _ONCE_A_FIGHTER[name]), own)
-                else:
-                    turn, purpose = (0, "lot") if kind == "lots" else (self.turn, "escape")
-                    trial.note((turn, phase, int(name.split()[1]), purpose), roll)
-
-    def _states(self, fighter, state, size):
-        own = {name: _each(column, size) for name, column in fighter.own(state).items()}
-        most = fighter.body.most_wounds
-        found = {_RENAMED.get(name, name): own[name] for name in (*_SAME, *_RENAMED) if name in own}
-        found["wounds"] = [[_AtLeast(n) if n == most else n for n in pools] for pools in own["wounds"]]
-        if "loaded" in own:
-            found["phases_of_fire"] = [max(loaded, 0) for loaded in own["loaded"]]
-            found["reloading"] = [max(-loaded, 0) for loaded in own["loaded"]]
-        if "repeating" in own:
-            found["doing"] = [(None, "run", "attack")[action] for action in own["repeating"]]
-        return [dict(zip(found, values, strict=True)) for values in zip(*found.values(), strict=True)]
-
-    def _attack(self, parts, trials, rolls, after, before):
-        phase, attacker, how, first, kind = parts
-        size = len(trials)
-        if kind == "begin":
-            victims = _each(before.get(f"victim {how} {first} by {attacker}", int(first)), size)
-            for trial, attacks, victim in zip(trials, _each(after["attacks"], size), victims, strict=True):
-                if attacks:
-                    trial.attack, trial.shots = (self.turn, int(phase), int(attacker), victim), 0
-        elif kind == "volley":
-            counts = _each(after["rolled" if rolls else "left"], size)
-            for trial, count, faces in zip(trials, counts, rolls.get("faces", [None] * size), strict=True):
-                self._volley(trial, count, faces, after.get("needs"))
-        elif kind == "next hit":
-            for trial in trials:
-                trial.shot = trial.waiting.pop()
-        elif kind in _ONCE_AN_ATTACK or kind in _ONCE_A_SHOT:
-            for index in np.flatnonzero(_each(before.get("attacks", True), size)).tolist():
-                self._single(trials[index], kind, {name: rolled[index] for name, rolled in rolls.items()})
-
-    def _volley(self, trial, count, faces, needs):
-        shots = range(trial.shots, trial.shots + count)
-        trial.waiting, trial.shots = list(shots), shots.stop
-        if faces:
-            rolled = dict(zip(shots, faces, strict=False))
-            for shot, roll in rolled.items():
-                trial.note((*trial.attack, "to hit", shot), roll)
-            # The engine locates a volley's criticals, which are its lowest rolls, last.
-            trial.waiting = sorted((shot for shot in rolled if rolled[shot][-1] <= needs), key=rolled.get)
-
-    def _single(self, trial, kind, rolls):
-        if kind == "to hit":
-            trial.shot, trial.shots = trial.shots, trial.shots + 1
-        for name, roll in rolls.items():
-            if kind in _ONCE_A_SHOT:
-                trial.note((*trial.attack, _ONCE_A_SHOT[kind][name], trial.shot), roll)
-            else:
-                trial.note((*trial.attack, _ONCE_AN_ATTACK[kind][name]), roll)
+        dice = [roll] * draws.size
+        if isinstance(roll, DieFor):
+            dice = map(
+                roll.make, *(np.broadcast_to(state[name], draws.size).tolist() for name in roll.columns)
+            )
+        levels = (self.luck(trial, address(*fighters)) for trial, *fighters in rows)
+        return np.array(list(map(_quantile, dice, levels)), self.model.dtype)
 
 
-def sampled(study, trials):
-    """The study's row of results, and a `Trial` for each of the trials behind it."""
-    build, watchers = analyses._fight, []
+def _in_the_table_s_terms(own):
+    found = {
+        name: own[name] for name in (*_SAME, "pool", *(f"wounds[{at}]" for at in range(7))) if name in own
+    }
+    if "loaded" in own:
+        found["pulls_left"] = own["loaded"]
+    if "repeating" in own:
+        found["doing"] = (None, "run", "attack")[own["repeating"]]
+    return found
 
-    def watched(roster, *arguments, **keywords):
-        watchers.append(_Watcher(roster, trials))
-        return watchers[-1].watching(build(roster, *arguments, **keywords))
 
-    with patch.object(analyses, "_fight", watched):
-        row = simlab.run(study, engine="montecarlo", trials=trials, jobs=1).iloc[0]
-    return row, max(watchers, key=lambda watcher: watcher.turn).trials
+def played(study, fighters, trials, luck):
+    """For each trial: its metrics, and each fighter's state by (turn, phase), less what cannot matter.
+
+    `luck(trial, address)` gives how high a roll is, from 0 to 1.
+    """
+    case = prepare(load(study)).case(0).alone(0)
+    player, metrics = (
+        _LuckyPlayer(case.model, study["run"]["max_turns"], luck, fighters),
+        [{} for _ in range(trials)],
+    )
+    for ending in player.play(case.starts, _Rows((np.arange(trials),))):
+        measured = [metric for metric in case.model.metrics if isinstance(metric, Rate | Mean)]
+        values = {metric.name: ending.final.measure(metric.value).tolist() for metric in measured}
+        for row, trial in enumerate(ending.draws.columns[0].tolist()):
+            metrics[trial] = {name: own[row] for name, own in values.items()}
+            metrics[trial]["turns"] = ending.turns if ending.turns > 0 else None
+    return [(metrics[trial], player.states[trial]) for trial in range(trials)]

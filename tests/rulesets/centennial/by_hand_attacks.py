@@ -153,17 +153,21 @@ class Attack:
         braced = {"walk": me.might - max(me.might // 10, 1), "trot": me.might // 2}.get(me.movement, me.might)
         return max(each * me.pulls - braced, 0)
 
+    def hindrances(self):
+        target = self.seen[self.victim]
+        fast = target.running or (target.movement == "run" if target.speed is None else target.speed >= 30)
+        obscured = bool(target.cover or (target.sheltered and target.shelter == "cover"))
+        return fast + obscured + (self.me.platform == "vehicle")
+
     def shot_target(self, aimed, bonus=0):
         """None beyond reach."""
-        me, target, scoped = self.me, self.target, aimed and self.me.scope
+        me, scoped = self.me, aimed and self.me.scope
         band = band_of(self.gap, me.reach + 15 * scoped)
         if band is None:
             return None
         level = AVERAGE + (min(band, LONG) if scoped else band)
         level += (-1 if self.rules.aim == "as written" else 0) if aimed else 1
-        level += target.running or (target.movement == "run" if target.speed is None else target.speed >= 30)
-        level += bool(target.cover or (target.sheltered and target.shelter == "cover"))
-        level += me.platform == "vehicle"
+        level += self.hindrances()
         if self.rules.recoil_from == "asset":
             return target_of(self.gun_asset(bonus) - self.excess_recoil(), level)
         return target_of(self.gun_asset(bonus), level) - self.excess_recoil()
@@ -176,29 +180,42 @@ class Attack:
         damage = self.roll("damage", 6, shot, count=through) + bonus * through + dice - through
         self.land(place, damage, cripples, through > 0, shot)
 
-    def fire(self):
+    def bullets(self):
+        """The band, whether they are pellets, and the dice of each."""
         me, band = self.me, band_of(self.gap, self.me.reach)
         band = EXTREME if band is None else band
         pellets = me.arm.dice == "buckshot" and band == MEDIUM
         dice = 1 if pellets else 9 if me.arm.dice == "buckshot" else me.arm.dice
+        return band, pellets, dice
+
+    def fire(self):
+        me, (band, pellets, dice) = self.me, self.bullets()
         if me.bursts or pellets:
             rounds = me.arm.action if me.bursts else 10
             least, loss = {3: (1, 1), 5: (1, 2), 10: (2, 3)}[rounds]
-            kept = max(rounds - band * loss - least * self.excess_recoil(), least)
+            bands = band + (self.hindrances() if self.rules.burst_hindrance == "costs dice" else 0)
+            kept = max(rounds - bands * loss - least * self.excess_recoil(), least)
             missed = self.spray(me.pulls * kept * (7 if me.bursts and pellets else 1), dice, band)
+            strays = missed // 2
             if self.others and self.fight.spacing <= 4:
                 self.turn_to(self.others[0])
-                self.spray(missed // 2, dice, band)
+                strays = self.spray(strays, dice, band)
+            self.attacker.zone += strays if self.fight.crossing else 0
             return
-        for shot in range(me.pulls):
-            aimed = me.takes_aim and shot < (3 if me.laser and self.gap <= 40 else 1)
+        most_aimed = (3 if me.laser and self.gap <= 40 else 1) if me.takes_aim else 0
+        for number in range(me.pulls):
+            aimed = number < most_aimed
+            shot = number if aimed else 100 + number - most_aimed
             target = self.shot_target(aimed)
             if target is not None and (result := self.to_hit(target, shot)).succeeds:
                 self.pierce(shot, dice, 1, band, result.cripples, me.location if aimed else None)
 
     def spray(self, bullets, dice, band):
         """Gives how many miss."""
-        results = [self.to_hit(target_of(self.gun_asset(), IMPOSSIBLE), shot) for shot in range(bullets)]
+        halvings = self.hindrances() if self.rules.burst_hindrance == "halves the target" else 0
+        results = [
+            self.to_hit(target_of(self.gun_asset(), IMPOSSIBLE) >> halvings, shot) for shot in range(bullets)
+        ]
         for shot, result in enumerate(results):
             if result.succeeds:
                 self.pierce(shot, dice, 1, band, result.cripples)
@@ -235,3 +252,18 @@ class Attack:
             face = self.roll("fragments", 10)
             for shot in range(self.roll("fragment count", 6) if face <= faces else face <= 2 * faces):
                 self.pierce(shot, dice, 0, SHORT)
+
+
+class Crossing(Attack):
+    """The dice in a shooter's danger zone, against a runner."""
+
+    def __init__(self, fight, shooter, runner, gap, seen, strays):
+        super().__init__(fight, shooter, runner, gap, seen)
+        self.strays = strays
+
+    def roll(self, purpose, sides, *shot, count=1):
+        return super().roll(f"zone {purpose}", sides, *shot, count=count)
+
+    def fire(self):
+        band, _, dice = self.bullets()
+        self.spray(self.strays, dice, band)

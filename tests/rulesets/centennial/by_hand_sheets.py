@@ -5,6 +5,9 @@ from types import SimpleNamespace
 
 RULES = {
     "target_tie": "by lot",
+    "burst_hindrance": "no effect",
+    "armed_charge": "as written",
+    "fear_retry": "fixed",
     "critical_from": "target",
     "aim": "as written",
     "recoil_from": "target",
@@ -81,6 +84,9 @@ USUAL = {
     "movement": "still",
     "platform": "foot",
     "cover": 0,
+    "rifle_grenades": 0,
+    "rifle_grenade": "grenade launcher",
+    **dict.fromkeys(("fear", "willpower", "charges")),
     "shelter": "prone",
     **dict.fromkeys(("attack", "location", "skill", "riding", "speed", "speciality", "block_asset")),
     **dict.fromkeys(("aimed", "laser", "scope", "two_handed", "ranged_in", "non_lethal", "prone"), False),
@@ -91,15 +97,33 @@ SERIOUS = 2
 
 class Fighter:
     def __init__(self, number, side, sheet, rules):
-        vars(self).update(USUAL | sheet, number=number, side=side, rules=rules)
-        self.arm = SimpleNamespace(**_BLANK_WEAPON | WEAPONS[self.weapon])
-        usual = {"thrown": "throw", "garotte": "strangle"}.get(self.arm.action, "strike")
-        self.attack = self.attack or ("fire" if self.arm.magazine else usual)
+        self.sheet = USUAL | sheet
+        vars(self).update(self.sheet, number=number, side=side, rules=rules)
+        self.own_arm, self.grenade = (
+            SimpleNamespace(**_BLANK_WEAPON | WEAPONS[name]) for name in (self.weapon, self.rifle_grenade)
+        )
+        self.grenades_left, self.fitted, self.afraid = self.rifle_grenades, True, bool(self.fear)
+        self.zone = self.last_zone = self.frights = 0
+        self.has_charged, self.quickness = False, self.agility - self.own_arm.bulk
         self.skill = self.asset // 2 if self.skill is None else self.skill
-        self.rounds, self.wounds, self.doing = self.arm.magazine, Counter(), None
+        self.rounds, self.wounds, self.doing = self.own_arm.magazine, Counter(), None
         self.hurt = self.cards = self.frozen = self.asleep = self.runs = self.control = self.reloading = 0
         self.out = self.dead = self.aiming = self.still = self.owes = self.stopped = False
         self.running = self.sheltered = self.sleeping = self.has_card = False
+
+    @property
+    def arm(self):
+        return self.grenade if self.grenades_left else self.own_arm
+
+    @property
+    def attack(self):
+        usual = {"thrown": "throw", "garotte": "strangle"}.get(self.arm.action, "strike")
+        chosen = None if self.rifle_grenades and not self.grenades_left else self.sheet["attack"]
+        return chosen or ("fire" if self.arm.magazine else usual)
+
+    @property
+    def bursts(self):
+        return 0 if self.grenades_left else self.sheet["bursts"]
 
     @property
     def wits(self):
@@ -146,6 +170,8 @@ class Fighter:
 
     @property
     def pulls(self):
+        if self.grenades_left:
+            return int(self.fitted)
         return min(self.bursts or self.shots, self.rounds // self.rounds_a_pull)
 
     @property
@@ -156,12 +182,16 @@ class Fighter:
     def rating(self, place):
         return ARMOUR[self.armour].get(place.split()[1] + "s" if " " in place else place, 0)
 
+    def capacity(self, place):
+        strength, constitution = {"head": (0, 1), "chest": (1, 2)}.get(place, (1, 1))
+        return (
+            (strength * self.strength + constitution * self.constitution) * self.rules.capacity_percent // 100
+        )
+
     def wound(self, place, damage, lethal=True):
         self.wounds[place] += damage
         if self.player:
-            strength, constitution = {"head": (0, 1), "chest": (1, 2)}.get(place, (1, 1))
-            capacity = strength * self.strength + constitution * self.constitution
-            share = self.wounds[place] / (capacity * self.rules.capacity_percent // 100)
+            share = self.wounds[place] / self.capacity(place)
             self.hurt = max(self.hurt, (share > 0.5) + (share > 1))
             self.out |= share > (1 if place == "head" else 2)
             self.dead |= lethal and place == "head" and share > 2
@@ -170,13 +200,31 @@ class Fighter:
             self.out |= self.wounds.total() >= self.rules.non_player_dead
             self.dead |= lethal and self.wounds.total() >= self.rules.non_player_dead
 
-    def state(self):
+    def state(self, in_full):
         """What is compared after each phase. Little still matters of someone who is out."""
-        wounds = [self.wounds[place] for place in PLACES] if self.player else [self.wounds.total()]
-        found = {"out": self.out, "dead": self.dead, "wounds": wounds}
-        if self.out:
+        found = {"out": self.out, "dead": self.dead}
+        if self.player:
+            found |= {
+                f"wounds[{at}]": min(self.wounds[it], 2 * self.capacity(it) + 1)
+                for at, it in enumerate(PLACES)
+            }
+        else:
+            found["pool"] = min(
+                self.wounds.total(), max(self.rules.non_player_dead, self.rules.non_player_serious)
+            )
+        if self.out or not in_full:
             return found
         names = ("hurt", "cards", "asleep", "frozen", "control", "aiming", "owes", "reloading", "ranged_in")
-        names += ("doing", "stopped", "runs", "running", "sheltered")
-        phases_of_fire = -(-(self.rounds // self.rounds_a_pull) // (self.bursts or self.shots))
-        return found | {name: getattr(self, name) for name in names} | {"phases_of_fire": phases_of_fire}
+        names += (
+            "doing",
+            "stopped",
+            "runs",
+            "running",
+            "sheltered",
+            "afraid",
+            "grenades_left",
+            "has_charged",
+            "zone",
+        )
+        pulls_left = self.rounds // (self.own_arm.action if self.sheet["bursts"] else 1)
+        return found | {name: getattr(self, name) for name in names} | {"pulls_left": pulls_left}

@@ -1,15 +1,25 @@
+from functools import cache
 from itertools import product
 
 import icepool
 import pytest
 
-from simlab._analysis.cases import prepare
-from simlab._rulesets.centennial.body import Body, initiative_after
-from simlab._study.loading import load
-from tests.rulesets.centennial.helpers import NON_PLAYER, chances, exchange, near, of_icepool, study
+import simlab
+from simlab.plugin import game
+from tests.rulesets.centennial.helpers import NON_PLAYER, chances, exchange, near, of_icepool
 
 NO_CRIPPLING = {"player": False}
 RIFLE = 3 @ icepool.d6 + 3
+
+
+@cache
+def wounding():
+    """The game, with an analysis of some wounds to one place."""
+    rule = "wound(target, where, taken, true)\ntake_stock(target)"
+    analysis = {"rule": rule, "metrics": {"severity": "target.hurt", "cards": "initiative_of(target)"}}
+    return game(
+        {"extends": "centennial", "scenario": {"where": 0, "taken": 0}, "analyses": {"wounding": analysis}}
+    )
 
 
 def fixed_blow(damage, location, defender=(), **more):
@@ -153,13 +163,9 @@ def test_what_kills():
     ],
 )
 def test_scratches_slight_and_serious_wounds(player, pool, wounds, severity):
-    case = prepare(load(study("exchange", defender={"player": player}))).rows.record().item()
-    body = Body.of(case.defender, case.rules)
-    taken = body.unwounded("int8")
-    taken[pool] = wounds
-    assert body.condition(taken).severity.tolist() == [severity]
-    assert initiative_after(5, severity, case.rules) == (5, 4, 2)[severity]
-    assert initiative_after(1, severity, case.rules) == 1
+    scenario = {"defender.player": player, "where": pool, "taken": wounds}
+    found = simlab.run({"ruleset": wounding(), "analysis": "wounding", "scenario": scenario}).iloc[0]
+    assert (found.severity, found.cards) == (severity, (3, 2, 1)[severity])
 
 
 def test_hits_on_one_location_add_up():

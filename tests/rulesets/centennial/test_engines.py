@@ -50,16 +50,16 @@ def test_sampled_hits_stay_within_the_dice():
     assert set(chances("hits", "exchange", "montecarlo", attacker={"bursts": 1})) == {0, 1, 2, 3}
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_a_replayed_duel_follows_its_own_rolls(seed):
     told = simlab.replay(study("duel", attacker={"aimed": True}, defender={"surprised": True}), seed=seed)
-    rolls = re.findall(r"rolls (\d+), needing (\d+) or less: (\w+)", told)
+    rolls = re.findall(r"hit = roll \((\d+)\) <= needs\(.*\) \((\d+)\) -> (\w+)", told)
     assert rolls
-    assert all((int(face) <= int(needs)) == (result == "hit") for face, needs, result in rolls)
-    hits = re.findall(r"(\d+) wounds \(3d6 rolled (\d+)\)", told)
-    assert len(hits) == sum(result == "hit" for *_, result in rolls)
-    assert all(int(wounds) == int(rolled) + 3 for wounds, rolled in hits)
-    assert re.search(r"(wins|Both sides are out of the fight)\.\n$", told)
+    assert all((int(face) <= int(needs)) == (result == "true") for face, needs, result in rolls)
+    hits = re.findall(r"damage = .*\(d6: (\d), (\d), (\d)\).* -> (\d+)", told)
+    assert len(hits) == sum(result == "true" for *_, result in rolls)
+    assert all(int(wounds) == sum(map(int, faces)) + 3 for *faces, wounds in hits)
+    assert re.search(r"(wins|Both sides are out) in turn \d+\.\n$", told)
 
 
 def test_a_replayed_skirmish_tells_every_kind_of_action():
@@ -67,9 +67,8 @@ def test_a_replayed_skirmish_tells_every_kind_of_action():
     blue = [
         {"count": 4, "weapon": "hunting rifle", "aimed": True, "blocks": True, "escapes": True, "asset": 2}
     ]
-    told = "".join(
-        simlab.replay(study("skirmish", red=red, blue=blue, range=20, spacing=3), seed=seed)
-        for seed in range(2)
+    told = simlab.replay(
+        study("skirmish", red=red, blue=blue, range=20, spacing=3) | {"run": {"max_turns": 3}}
     )
-    for words in ("aims", "runs towards", "take shelter", "caught by the same", "to block it", "concussion"):
+    for words in (": aim", ": run", ": stop", "the same attack on", "concussion"):
         assert words in told

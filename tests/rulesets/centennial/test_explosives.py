@@ -86,3 +86,10 @@ def test_the_mean_deviation_keeps_its_half_metres():
     # 17 in 20 miss, by a mean of 10.5 x 2.5 m. Half the range, 50 m, cuts nothing off.
     found = row("grenade", attacker={"weapon": "grenade launcher", "attack": "indirect fire"}, range=100)
     assert found.deviation_mean == near(0.85 * 10.5 * 2.5)
+
+
+@pytest.mark.parametrize(("attack", "faces"), [("fire", 12), ("indirect fire", 3)])
+def test_a_rifle_grenade_is_fired_as_a_launcher_is(attack, faces):
+    # A quick shot at short range is difficult, and indirect fire impossible.
+    attacker = {"rifle_grenades": 1, "bursts": 2, "attack": attack}
+    assert row("grenade", attacker=attacker, range=80).on_target_rate == near(faces / 20)

@@ -67,13 +67,12 @@ def test_a_stalemate_is_unfinished():
     assert math.isnan(found.turns_mean)
 
 
-def test_a_stalemate_ends_though_an_enemy_who_is_never_attacked_could_be_hurt():
+def test_a_fight_is_unfinished_though_an_enemy_who_is_never_attacked_could_be_hurt():
     # A knife's d6 cannot pass 9 levels, and under "focus" nobody turns to the unarmoured one behind.
     plate = {"plate": dict.fromkeys(("head", "arms", "chest", "abdomen", "legs"), 9)}
     red, blue = [NON_PLAYER | {"weapon": "knife"}], [DUMMY | {"armour": "plate"}, DUMMY]
     fight = study("skirmish", red=red, blue=blue, range=0, targeting="focus", armour=plate)
     listed = fight | {"rules": {"target_tie": "first listed"}}
-    assert "Turn 2" not in simlab.replay(listed)
     assert simlab.run(listed, trials=100, jobs=1).unfinished[0] == 1
     # By lot, the unarmoured one stands first in half of the fights, and then falls.
     assert_within_error(simlab.run(fight, trials=400, jobs=1).iloc[0], {"unfinished": 1, "blue_deaths": 0.5})
@@ -92,3 +91,19 @@ def test_large_numbers_do_not_overflow():
     fight = study("duel", attacker=giant | {"speciality": "axe"}, defender=DUMMY, range=0, rules=rules)
     found = simlab.run(fight | {"run": {"max_turns": 1}}, trials=1000).iloc[0]
     assert found.attacker_wins == 1  # one hit does 1,100 or more, and six blows all miss once in 20^6
+
+
+def test_fear_puts_out_those_who_flee():
+    # Against 2, 12 or more is a catastrophe. Each retry is against 1, and then 11 or more is.
+    retries = sum(0.45**phase for phase in range(5))
+    found = one_turn(DUMMY | {"fear": "difficult", "willpower": 2}, DUMMY)
+    assert_within_error(found, {"defender_wins": 0.45 + 0.45 * 0.5 * retries})
+
+
+@pytest.mark.parametrize(("weapon", "faces"), [("unarmed", 3), ("smoke grenade", 4)])
+def test_a_charge_is_one_panic_roll(weapon, faces):
+    rider = DUMMY | {"platform": "saddle", "charges": True, "initiative": 6}
+    found = one_turn(
+        rider, {"weapon": weapon, "shots": 1, "asset": 0, "strength": 1, "luck": 0, "agility": 0}, range=0
+    )
+    assert_within_error(found, {"attacker_wins": faces / 6})

@@ -222,3 +222,14 @@ def test_the_danger_zone(where, inside):
 
 def test_single_shots_have_no_danger_zone():
     assert not row("danger_zone", attacker={"shots": 5}, bystander=1).usable
+
+
+@pytest.mark.parametrize(
+    ("ruling", "hits"),
+    [("no effect", 5 * 6 / 20), ("halves the target", 5 * 1 / 20), ("costs dice", 1 * 6 / 20)],
+)
+def test_cover_and_speed_against_a_burst(ruling, hits):
+    # A quarter of 24 is 6. Two levels halve that twice, or take 2 dice each from the 5.
+    settings = {"weapon": "smg", "bursts": 1, "asset": 24, "rules": {"burst_hindrance": ruling}}
+    assert exchange({"cover": 1, "movement": "run"}, **settings).expected_hits == near(hits)
+    assert exchange(**settings).expected_hits == near(5 * 6 / 20)

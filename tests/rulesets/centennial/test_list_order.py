@@ -78,9 +78,9 @@ def test_panic_waits_for_all_of_a_moments_wounds():
     for red in permutations([axe, knife]):
         fight = study("skirmish", red=list(red), blue=[victim], range=0, rules=rules)
         told = simlab.replay(fight | {"run": {"max_turns": 1}}, seed=1)
-        face, phases = map(int, re.search(r"rolls (\d) for panic: (?:frozen for (\d))?", told).groups(0))
-        assert "crippled" in told.partition("Phase 2")[0]
-        assert phases == face - 1 > 0
+        first_phase = told.partition("Phase 2")[0]
+        assert "victim.hurt = 2" in first_phase
+        assert re.search(r"phases_frozen\(roll \([1-6]\), initiative_of\(who\) \(1\)\)", first_phase)
 
 
 def test_a_replay_tells_the_line():
@@ -94,6 +94,6 @@ def test_a_replay_tells_the_line():
     for seed in range(4):
         told = simlab.replay(fight | {"run": {"max_turns": 1}}, seed=seed)
         line = re.search(r"Blue's line, by lot: (.), (.), (.)", told).groups()
-        assert (sorted(line), re.search(r"Sniper attacks (.)", told)[1]) == (list("abc"), line[0])
+        assert (sorted(line), re.search(r"Sniper: attack on (.)", told)[1]) == (list("abc"), line[0])
         lines.add(line)
     assert len(lines) > 1

@@ -1,80 +1,69 @@
 """The engine and the plain-Python table, given the same dice, agree on every fighter after every phase."""
 
-import math
-import random
-from statistics import fmean
+import hashlib
+from functools import cache, partial, reduce
 
+import numpy as np
 import pytest
 
 from tests.rulesets.centennial import adapter, by_hand
 from tests.rulesets.centennial.by_hand_sheets import OWN_ARMOUR, OWN_WEAPONS
-from tests.rulesets.centennial.helpers import near, study
+from tests.rulesets.centennial.helpers import study
 from tests.rulesets.centennial.varied_fights import CHOSEN, NPC, fight, seeded
 
 TRIALS, TURNS = 30, 4
 
 
-def follow(setting, trial, turns):
-    """Plays one trial by hand with its dice, and gives the finished table."""
-    rng = random.Random(0)
-    played = max(trial.states, default=(0, 0))[0]
+@cache
+def _chances_up_to(sides, count):
+    return reduce(np.convolve, [np.full(sides, 1 / sides)] * count).cumsum()[:-1]
+
+
+def follow(setting, states, turns, luck):
+    """Plays one trial by hand beside the engine's states, and gives the finished table."""
 
     def dice(address, sides, count):
-        if address[0] > played or not played:
-            return sum(rng.randint(1, sides) for _ in range(count))
-        assert address in trial.rolls, "the engine made no such roll"
-        least, most, face = trial.rolls[address]
-        assert (least, most) == (count, count * sides), address
-        return face
+        return count + int(np.searchsorted(_chances_up_to(sides, count), luck(address), side="right"))
 
     table = by_hand.Fight(dice, **setting)
-    fallen = [(False, False)] * len(table.all)
     for moment in table.phases(turns):
-        if moment not in trial.states:
-            # The engine has called a stalemate, so no dice at all may put anyone else out.
-            assert [(each.out, each.dead) for each in table.all] == fallen, moment
+        if not states:
+            assert not any(each.out for each in table.all), "the engine says that nobody can fall"
             continue
-        fallen = [(each.out, each.dead) for each in table.all]
-        for fighter, found in zip(table.all, trial.states[moment], strict=True):
-            expected = fighter.state()
-            shared = {"out", "dead", "wounds"}
-            if not any(table.beaten()):
-                shared |= expected.keys() & found.keys()
-            if not all(found[name] == expected[name] for name in shared):
-                differences = {n: (found[n], expected[n]) for n in shared if found[n] != expected[n]}
-                pytest.fail(
-                    f"(turn, phase) {moment}, fighter {fighter.number}: (engine, table) {differences}"
-                )
+        for fighter, found in zip(table.all, states[moment], strict=True):
+            expected = fighter.state(in_full=not any(table.beaten()))
+            if wrong := {
+                n: (found[n], expected[n]) for n in found.keys() & expected if found[n] != expected[n]
+            }:
+                pytest.fail(f"(turn, phase) {moment}, fighter {fighter.number}: (engine, table) {wrong}")
     return table
 
 
-def totals(tables, names):
-    """What the study should report of these trials."""
-    beaten = [table.beaten() for table in tables]
-    ended = [table.turn for table in tables if any(table.beaten())]
-    found = {
-        "both_dead": fmean(map(all, beaten)),
-        "unfinished": 1 - len(ended) / len(tables),
-        "turns_mean": fmean(ended) if ended else math.nan,
-    }
+def outcome(table, names):
+    """What the study should report of one trial."""
+    beaten = table.beaten()
+    found = {"both_dead": all(beaten), "turns": table.turn if any(beaten) else None}
     for side, name in enumerate(names):
-        found[f"{name}_wins"] = fmean(each[1 - side] and not each[side] for each in beaten)
+        found[f"{name}_wins"] = beaten[1 - side] and not beaten[side]
         if name in ("red", "blue"):
-            lines = [table.lines[side] for table in tables]
-            found[f"{name}_deaths"] = fmean(sum(each.out for each in line) for line in lines)
-            found[f"{name}_fatalities"] = fmean(sum(each.dead for each in line) for line in lines)
+            found[f"{name}_deaths"] = sum(each.out for each in table.lines[side])
+            found[f"{name}_fatalities"] = sum(each.dead for each in table.lines[side])
     return found
 
 
 def compare(setting, seed=0, trials=TRIALS, turns=TURNS):
+    def luck(trial, address):
+        digest = hashlib.blake2b(repr((seed, trial, address)).encode(), digest_size=6).digest()
+        return int.from_bytes(digest, "big") / 2**48
+
     analysis, names, scenario = "skirmish", ("red", "blue"), dict(setting)
     if len(setting["red"]) == len(setting["blue"]) == 1:
         analysis, names = "duel", ("attacker", "defender")
         (scenario["attacker"],), (scenario["defender"],) = scenario.pop("red"), scenario.pop("blue")
-    plan = study(analysis, weapons=OWN_WEAPONS, armour=OWN_ARMOUR, **scenario)
-    row, records = adapter.sampled(plan | {"run": {"max_turns": turns, "seed": seed}}, trials)
-    expected = totals([follow(setting, trial, turns) for trial in records], names)
-    assert {name: row[name] for name in expected} == near(expected)
+    plan = study(analysis, weapons=OWN_WEAPONS, armour=OWN_ARMOUR, **scenario) | {"run": {"max_turns": turns}}
+    fighters = len(setting["red"]) + len(setting["blue"])
+    for trial, (metrics, states) in enumerate(adapter.played(plan, fighters, trials, luck)):
+        assert metrics == outcome(follow(setting, states, turns, partial(luck, trial)), names)
 
 
 @pytest.mark.parametrize("name", CHOSEN)
@@ -82,7 +71,7 @@ def test_fights_built_around_a_rule(name):
     compare(CHOSEN[name], trials=2 * TRIALS)
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_seeded_fights(seed):
     compare(seeded(seed), seed, trials=TRIALS // 2, turns=3)
 

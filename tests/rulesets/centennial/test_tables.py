@@ -1,8 +1,5 @@
-"""Weapons, armour and careers as data; bad input; and the docs' table of rules."""
+"""Weapons, armour and careers as data, and bad input."""
 
-import importlib
-import re
-from functools import reduce
 from pathlib import Path
 
 import pytest
@@ -48,8 +45,8 @@ def test_penetration_is_read_and_written(written, shown):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"weapons": {"smg": {"penetration": "1-2-3-4"}}}, "not a penetration"),
-        ({"weapons": {"smg": {"penetration": True}}}, "not a penetration"),
+        ({"weapons": {"smg": {"penetration": "1-2-3-4"}}}, "write up to 3 figures"),
+        ({"weapons": {"smg": {"penetration": True}}}, "write up to 3 figures"),
         ({"weapons": {"smg": {"action": 4}}}, "unknown choice"),
         ({"weapons": {"new": {"action": "SA", "dice": 1, "magazine": 5}}}, "range is missing"),
         ({"weapons": {"hunting rifle": {"action": 3}}}, "burst_recoil is missing"),
@@ -58,6 +55,9 @@ def test_penetration_is_read_and_written(written, shown):
         ({"shots": 2, "bursts": 1}, "attacker: a phase has either"),
         ({"skill": 13}, "attacker: skill 13"),
         ({"speciality": "smg"}, "melee weapon"),
+        ({"weapon": "9mm pistol", "rifle_grenades": 1}, "9mm pistol cannot fire rifle grenades"),
+        ({"rifle_grenades": 1, "rifle_grenade": "smg"}, "smg is not an explosive"),
+        ({"rifle_grenades": 1, "attack": "strike"}, "rifle grenades are fired"),
         ({"defender": {"armour": "vets"}}, "did you mean 'vest'"),
     ],
 )
@@ -73,6 +73,8 @@ def test_bad_careers_and_fights():
         row("career", school=["Chess", "chess", "a", "b", "c", "d"])
     with pytest.raises(simlab.StudyError, match="bring them closer"):
         row("duel", "auto", range=1_000_000)
+    with pytest.raises(simlab.StudyError, match="attacker: a charge needs a vehicle or a mount"):
+        row("duel", "auto", attacker={"charges": True})
 
 
 def every_field():
@@ -86,12 +88,3 @@ def test_every_key_is_explained_and_documented():
     text = "".join(page.read_text(encoding="utf-8") for page in DOCS.glob("centennial*.md"))
     assert [name for name, field in every_field() if not field.about] == []
     assert {name for name, _ in every_field() if f"`{name.rpartition('.')[2]}`" not in text} == set()
-
-
-def test_the_functions_in_the_docs_exist():
-    text = (DOCS / "centennial-rules.md").read_text(encoding="utf-8").partition("## Where each rule is")[2]
-    names = re.findall(r"`([\w.]+):([\w.]+)`", text)
-    assert len(names) > 50
-    for module, name in names:
-        found = importlib.import_module(f"simlab._rulesets.centennial.{module}")
-        assert callable(reduce(getattr, name.split("."), found))

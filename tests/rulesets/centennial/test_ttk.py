@@ -91,3 +91,8 @@ def test_two_grapples_hold():
 def test_a_harmless_attack_never_kills(engine, settings):
     found = row("ttk", engine, 100, **settings)
     assert (found.never_killed, found.unfinished, found.ttk_mean) == (1, 0, math.inf)
+
+
+def test_rifle_grenades_are_fitted_and_then_give_way_to_bullets():
+    duds = {"grenade launcher": {"concussion": 1, "burst_radius": 0}}  # a d6 over 7 is no wound
+    assert phases(5, attacker={"rifle_grenades": 2}, range=50, weapons=duds) == [0, 0, 0, 0.6, 0.4 * 0.6]

@@ -60,6 +60,41 @@ CHOSEN = {
     ),
     "a danger zone": fight([SMG | {"bursts": 2}] * 2, [NPC] * 3, 25, spacing=4),
     "bursts at a charge": fight([SMG | {"bursts": 2}], [NPC | AXE, NPC | SMG], 100, spacing=2),
+    "runners cross danger zones": fight(
+        [SMG | {"bursts": 3, "strength": 16, "initiative": 5}, {"weapon": "caw", "bursts": 1, "agility": 6}],
+        [NPC | AXE | {"repeats": True}, AXE | {"agility": 12}, NPC | AXE | {"agility": 4}],
+        130,
+        crossing=True,
+        spacing=3,
+        rules=TOUGH | {"burst_hindrance": "halves the target"},
+    ),
+    "bursts at cover": fight(
+        [{"weapon": "machine gun", "bursts": 1, "platform": "vehicle"}],
+        [NPC | AXE | {"cover": 1}],
+        60,
+        crossing=True,
+        rules=TOUGH | {"burst_hindrance": "costs dice"},
+    ),
+    "riders charge": fight(
+        [AXE | {"platform": "saddle", "charges": True}, {"platform": "vehicle", "charges": True}],
+        [{"initiative": 5, "asset": 4}, FISTS | {"initiative": 4}, FISTS | {"platform": "saddle"}],
+        62,
+    ),
+    "fear": fight(
+        [{"fear": "average", "willpower": 7, "shelter": "cover"}, {"fear": "easy", "initiative": 4}],
+        [{"fear": "difficult", "willpower": 14, "shelter": "cover", "surprised": True}],
+        "medium",
+        rules={"fear_retry": "cumulative"},
+    ),
+    "rifle grenades": fight(
+        [{"rifle_grenades": 2, "bursts": 1, "attack": "indirect fire"}],
+        [
+            NPC | {"rifle_grenades": 1, "aimed": True},
+            NPC | {"rifle_grenades": 3, "shots": 2, "repeats": True},
+        ],
+        150,
+        rules=TOUGH,
+    ),
     "grenades at a charge": fight(
         [GRENADE, {"weapon": "satchel charge", "armour": "vest"}],
         [NPC | AXE, {"surprised": True, "initiative": 2, "constitution": 5, "weapon": "9mm pistol"}],
@@ -84,6 +119,8 @@ def _gunner(rng):
         found["shots"] = rng.randint(1, {"SS": 1, "BA": 1, "PA": 3, "DAR": 3}.get(action, 5))
     if name == "grenade launcher":
         found |= _some(rng, 0.5, attack=["indirect fire"])
+    elif "rifle" in name:
+        found |= _some(rng, 0.4, rifle_grenades=[1, 2])
     found |= _some(rng, 0.5, aimed=[True], laser=[True], scope=[True], two_handed=[True], location=PLACES)
     return found | _some(rng, 0.2, misses_on=[12, 19], platform=["vehicle", "saddle"], riding=[1, 4])
 
@@ -106,6 +143,8 @@ def _fighter(rng, kinds):
     found |= _some(rng, 0.4, player=[False], repeats=[True], blocks=[True], escapes=[True], luck=[0, 12, 25])
     found |= _some(rng, 0.2, surprised=[True], skill=[2, 5], block_asset=[8, 30], cover=[1], prone=[True])
     found |= _some(rng, 0.15, movement=["crawl", "walk", "walk", "trot", "trot", "run"], speed=[29, 30])
+    found |= _some(rng, 0.15, fear=["easy", "average"], willpower=[5, 12])
+    found |= _some(rng, 0.5, charges=[True]) if "platform" in found else {}
     # Few speeds, so that many act at the same moment.
     return found | {"agility": WEAPONS[found["weapon"]].get("bulk", 0) + rng.choice([4, 8, 8])}
 
@@ -125,6 +164,8 @@ def seeded(seed):
         rng,
         0.3,
         target_tie=["first listed"],
+        burst_hindrance=["halves the target", "costs dice"],
+        armed_charge=["helps"],
         critical_from=["capped target"],
         aim=["base is aimed"],
         recoil_from=["asset"],
@@ -136,4 +177,4 @@ def seeded(seed):
         initiative_loss=[[0, 1], [2, 4]],
     )
     scene = _some(rng, 0.6, spacing=[0, 3, 4, 11], targeting=["focus"]) if sizes != (1, 1) else {}
-    return fight(red, blue, rng.choice(ranges), rules=rules, **scene)
+    return fight(red, blue, rng.choice(ranges), rules=rules, **scene, **_some(rng, 0.5, crossing=[True]))
