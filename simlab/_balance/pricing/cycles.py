@@ -28,6 +28,6 @@ def cycle_in(outcomes: Sequence[Outcome], count: int) -> list[Outcome]:
         # Forces of few kinds are the easiest to read.
         kinds = [sum(map(len, each.matchup)) ** 2 for each in clear]
         found = linprog(kinds, (winners - losers).T, np.zeros(count), np.ones((1, len(clear))), [1])
-        if found.success:
+        if found.success and found.x is not None:
             return [each for each, weight in zip(clear, found.x, strict=True) if weight > 1e-9]
     return []
