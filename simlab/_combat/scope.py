@@ -234,7 +234,8 @@ class Scope:
         self.uses.all.add(column.removeprefix(COMING))
         holder = fighter if fighter in self.cast else None if fighter is None and self.cast else _WHOLE
         self._trail.append((holder, column, value := self._now(holder, column)))
-        return self.ranks.of(value, fighter.index, fighter.mask) if fighter and holder is _WHOLE else value
+        is_whole = value is self.columns.get(column)  # a place in the line is never copied for a rule
+        return self.ranks.of(value, fighter.index, fighter.mask) if fighter and is_whole else value
 
     def _now(self, holder: Fighter | None, column: str) -> Value:
         found = None if holder is _WHOLE else self.context.names.get(self.key(holder, column))

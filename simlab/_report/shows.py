@@ -200,7 +200,7 @@ def changed_settings(sweep: Sweep) -> list[str]:
         is_shared = name.startswith("rules.") and not name.startswith(tuple(own_rules))
         if name in skipped or is_shared or isinstance(setting, Squad) or not reads(spec, name):
             continue
-        if value != default_of(setting) or setting.preset:
+        if value != default_of(setting) or setting.preset in (*spec.values, *skipped):
             shown = shown_value(setting, value)
             own = (
                 f"{words.setting(spec.schema.key(name))}{'' if is_number(shown) else ':'} {cell_text(shown)}"

@@ -135,11 +135,7 @@ def _found(name: object, folder: Path) -> Path:
         if name in starter_names():
             return STARTERS / name / GAME_FILE
         if name in BUILT_IN:
-            if os.path.isfile(GAMES / name / GAME_FILE):
-                return GAMES / name / GAME_FILE
-            raise StudyError(
-                f'{name} is not a game file; write ruleset = "{name}", and change it with house rules'
-            )
+            return GAMES / name / GAME_FILE
         raise StudyError(f"{unknown('starter', name, starter_names())} (or name a game file, with its .toml)")
     return path
 

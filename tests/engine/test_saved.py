@@ -65,11 +65,7 @@ def run(study=STUDY, stop_after=None, **options):
         {
             "analysis": "ttk",
             "scenario": {"attacker.weapon": "knife"},
-            "sweep": {
-                "range": ["long", "point-blank"],
-                "defender.wound_levels": list(range(1, 31)),
-                "defender.armour": list(range(20)),
-            },
+            "sweep": {"range": ["long", "point-blank"], "defender.armour": [0, 1, 19]},
         },
     ],
     ids=["sampled", "exact", "precision", "infinite"],

@@ -114,7 +114,7 @@ def _loopholes(context: Context, weapons: Sequence[int], state: Changes) -> list
         if is_over and not context.is_intended("lethality", weapon):
             use = {key: value for key, value in rate.cells[0].row.items() if key in chosen}
             found.append(Loophole(weapon, way, use, rate, plain.at([at], KILLS), ()))
-    found.sort(key=lambda each: each.plain_rate.value)
+    found.sort(key=lambda each: round(each.plain_rate.value, 9))  # equals stay as listed
     if found:
         found[0] = _simplest(context, found[0])
     return found

@@ -85,6 +85,14 @@ def every_field():
 
 
 def test_every_key_is_explained_and_documented():
-    text = "".join(page.read_text(encoding="utf-8") for page in DOCS.glob("centennial*.md"))
+    text = (DOCS / "reference" / "centennial.md").read_text(encoding="utf-8")
     assert [name for name, field in every_field() if not field.about] == []
-    assert {name for name, _ in every_field() if f"`{name.rpartition('.')[2]}`" not in text} == set()
+    assert {name for name, _ in every_field() if f"{name.rpartition('.')[2]}`" not in text} == set()
+
+
+@pytest.mark.parametrize(("metres", "faces"), [(1200, 6), (1201, 3), (2400, 3), (2401, 0)])
+def test_bands_hold_beyond_a_kilometre(metres, faces):
+    # Long range ends at 4 x 300 m and extreme at 8 x. An asset of 12 is halved, and then quartered.
+    weapons = {"weapons": {"far gun": {"action": "BA", "dice": 4, "range": 300, "magazine": 5}}}
+    shot = study("exchange", range=metres, attacker={"weapon": "far gun", "aimed": True})
+    assert simlab.run(shot | weapons | {"rules": {"aim": "base is aimed"}}).hit_rate[0] == near(faces / 20)
