@@ -1,8 +1,6 @@
 """A game as a ruleset: the analyses that its tables allow, and the keys of each."""
 
-import gc
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache, partial
 from itertools import product
@@ -15,6 +13,7 @@ from simlab._combat import fights, questions, single
 from simlab._combat.batching import lineups
 from simlab._combat.compiler import Compiler
 from simlab._combat.game import ATTACK, PROFILE, PROFILES, Game, policy_key
+from simlab._combat.haste import in_haste
 from simlab._combat.lineup import DUELLISTS, SQUADS, Lineup
 from simlab._combat.roles import ACTOR, OTHER, TARGET
 from simlab._protocol.fields import Boolean, Dice, Entry, Field, OneOf, Squad, Whole, under
@@ -25,6 +24,7 @@ from simlab._rules.telling import Teller
 
 ROLES = ("die", "tn", "range", "weapon", "cover")
 _NEITHER = "neither"
+_FEW_CASES = 1000
 _ROLES = (ACTOR, TARGET, OTHER, "everyone")
 
 
@@ -73,11 +73,14 @@ def _where_sampled(lineup: Lineup) -> NDArray[np.bool_]:
     return np.broadcast_to(program({CASE: np.arange(lineup.cases)})[""], lineup.cases).astype(bool)
 
 
-@lru_cache(maxsize=64)
 def model_of(lineup: Lineup) -> GameModel:
-    with _without_collecting():
-        compiler = Compiler(lineup)
-        model = _builder(lineup)(compiler)
+    """A long sweep's model is large, so few of those are kept."""
+    return (_long_sweeps if lineup.cases > _FEW_CASES else _models)(lineup)
+
+
+def _compiled(lineup: Lineup) -> GameModel:
+    compiler = in_haste(partial(Compiler, lineup))
+    model = in_haste(partial(_builder(lineup), compiler))
     own = {part.name: getattr(model, part.name) for part in fields(model)}
     own |= {"alone": partial(_alone, lineup), "told": partial(_told, lineup)}
     if not model.stuck and _where_sampled(lineup).all():
@@ -86,16 +89,7 @@ def model_of(lineup: Lineup) -> GameModel:
     return GameModel(**own, lineup=lineup, first_alike=compiler.first_alike())
 
 
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """A graph is many small objects, and searching them for garbage adds a third to the time."""
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_collecting:
-            gc.enable()
+_models, _long_sweeps = lru_cache(maxsize=64)(_compiled), lru_cache(maxsize=1)(_compiled)
 
 
 def _alone(lineup: Lineup, case: State, in_bulk: bool) -> Model:
@@ -104,7 +98,7 @@ def _alone(lineup: Lineup, case: State, in_bulk: bool) -> Model:
 
 def _told(lineup: Lineup, case: State) -> Model:
     teller = Teller(2 if lineup.is_fight else 1)
-    model = _builder(lineup)(Compiler(lineup.alone(int(case[CASE].item())), teller))
+    model = in_haste(partial(_builder(lineup), Compiler(lineup.alone(int(case[CASE].item())), teller)))
     return replace(model, narrate=lambda _: teller.lines)
 
 
@@ -113,7 +107,8 @@ def _batch(game: Game, analysis: str, rows: Columns) -> Batch:
     found = [part for lineup, places in found for part in _by_engine(lineup, places)]
     setup, case = np.empty(shape, object), np.empty(shape, np.intp)
     for lineup, places in found:
-        setup.flat[places], case.flat[places] = _Built(lineup), model_of(lineup).first_alike
+        built = _Built(lineup)
+        setup.flat[places], case.flat[places] = built, built.model.first_alike
     return Batch(setup if len(found) > 1 else setup[(slice(1),) * len(shape)], {CASE: case})
 
 
@@ -221,7 +216,13 @@ def _keys(game: Game, analysis: str) -> tuple[dict[str, Field], list[str]]:
 def _analysis(game: Game, name: str) -> Analysis:
     batch, question = partial(_batch, game, name), game.questions.get(name)
     about = (question and question.about) or (_KINDS[name].about if name in _KINDS else "")
-    return Analysis(_keys(game, name)[0], _model_in, about=about, turn=game.turn_in(name), batch=batch)
+    keys, screen = _keys(game, name)[0], partial(_screen, game, name)
+    return Analysis(keys, _model_in, about=about, turn=game.turn_in(name), batch=batch, _screen=screen)
+
+
+def _screen(game: Game, analysis: str, rows: Columns) -> None:
+    for lineup, _ in lineups(game, analysis, *_keys(game, analysis), rows)[1]:
+        Compiler(lineup)
 
 
 def usual_lineup(game: Game, analysis: str, rows: Columns) -> Lineup:
@@ -260,7 +261,7 @@ def ruleset_of(game: Game) -> Ruleset:
 def followed(analysis: Analysis, lineup: Lineup, notes: Sequence[str]) -> Analysis:
     """Follow every rule of an analysis, to find their mistakes, their keys and notes on their dice."""
     compiler = Compiler(lineup, prunes=False)
-    _builder(lineup)(compiler)
+    in_haste(partial(_builder(lineup), compiler))
     return replace(analysis, reads=_keys_read(compiler), notes=(*notes, *compiler.notes))
 
 

@@ -4,20 +4,22 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
-from operator import getitem
+from itertools import repeat
+from math import prod
+from operator import getitem, is_
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from simlab._combat.game import OPTIMAL, PROFILE, PROFILES, Game, policy_key
+from simlab._combat.game import FIGHTS, OPTIMAL, PROFILE, PROFILES, Game, policy_key
 from simlab._combat.lineup import BAND, BOTTOM, DUELLISTS, GIVEN, SQUADS, Lineup, Member, Parameter
 from simlab._dice.building import constant
 from simlab._protocol import fields
 from simlab._protocol.fields import Field, default_of, under
 from simlab._protocol.figures import Figures
 from simlab._protocol.record import Record
-from simlab._protocol.ruleset import Columns, each
+from simlab._protocol.ruleset import Columns
 from simlab._rules import syntax
 
 _LARGEST_BOTTOM = 1_000_000
@@ -42,7 +44,7 @@ def lineups(
     stats = _coded(_leaves_of_each(game, fighters, rows))
     settings = _coded([dict(_leaves(game, shared, given, rows))])
     own_keys = (*options, "max_turns")
-    deciding = [given[key] for key in _shaping_keys(game) if key in given]
+    deciding = [given[key] for key in _shaping_keys(game) if key in given and analysis in FIGHTS]
     for state in game.spending:
         deciding += [_mapped(lambda policy: policy == OPTIMAL, own[policy_key(state)]) for own in fighters]
     kinds = _mapped(lambda *parts: parts, *members, *(_plain(rows[key]) for key in own_keys), *deciding)
@@ -67,15 +69,17 @@ def _plain(column: NDArray[Any]) -> Any:
 
 
 def _mapped(function: Callable[..., Any], *columns: Any) -> Any:
-    swept = [at for at, column in enumerate(columns) if isinstance(column, np.ndarray)]
-    if not swept:
+    """As `each`, but plain values stay plain."""
+    shapes = {column.shape for column in columns if isinstance(column, np.ndarray)}
+    if not shapes:
         return function(*columns)
+    shape = np.broadcast_shapes(*shapes) if len(shapes) > 1 else shapes.pop()
+    flat = (_flat(it, shape).tolist() if isinstance(it, np.ndarray) else repeat(it) for it in columns)
+    return np.fromiter(map(function, *flat), object, prod(shape)).reshape(shape)
 
-    def on_row(*values: Any) -> Any:
-        own = dict(zip(swept, values, strict=True))
-        return function(*(own.get(at, column) for at, column in enumerate(columns)))
 
-    return each(function if len(swept) == len(columns) else on_row, *(columns[at] for at in swept))
+def _flat(column: Any, shape: tuple[int, ...]) -> NDArray[Any]:
+    return np.ravel(column if np.shape(column) == shape else np.broadcast_to(column, shape))
 
 
 def _shaping_keys(game: Game) -> Iterator[str]:
@@ -103,7 +107,7 @@ def _parameters(coded: Coded, count: int, shape: tuple[int, ...], places: NDArra
                 continue
             numbers = np.array(own)[:, None]
         else:
-            numbers = np.stack([np.broadcast_to(column, shape).ravel().take(places) for column in own])
+            numbers = np.stack([_flat(column, shape).take(places) for column in own])
         found[key] = Parameter.of(numbers, options)
     return Record(found)
 
@@ -141,7 +145,7 @@ def _fighters(
 
 def _alike(column: Any) -> Any:
     """A column as a plain value, if it has but one."""
-    is_even = isinstance(column, np.ndarray) and all(value is column.flat[0] for value in column.flat)
+    is_even = isinstance(column, np.ndarray) and all(map(is_, column.flat, repeat(column.flat[0])))
     return column.flat[0] if is_even else column
 
 
@@ -178,8 +182,7 @@ def _leaves(
             )  # it stands in for one that is not given
             entries = _mapped(partial(_entry, first), column, catalogs)
             yield key, _mapped(getitem, entries, "name")
-            cells = {f"{key}.{name}": _alike(_mapped(getitem, entries, name)) for name in table}
-            yield from _leaves(game, under(key, table), cells, rows)
+            yield from _cells(game, key, table, entries, rows)
         elif isinstance(setting, fields.Wholes | Figures):
             for at in range(len(setting.default)):
                 yield f"{key}.{at}", _whole(_mapped(getitem, column, at))
@@ -197,6 +200,19 @@ def _leaves(
         else:
             nothing = constant(0) if isinstance(setting, fields.Dice) else ""
             yield key, _mapped(lambda value, other: other if value is None else value, column, nothing)
+
+
+def _cells(
+    game: Game, key: str, table: Mapping[str, Field], entries: Any, rows: Columns
+) -> Iterator[tuple[str, Any]]:
+    """Many rows hold the same few entries, so each of those is read once."""
+    codes = None
+    if isinstance(entries, np.ndarray) and not any(isinstance(it, fields.Entry) for it in table.values()):
+        _, first, codes = np.unique(_whole(_mapped(id, entries)), return_index=True, return_inverse=True)
+        entries, codes = entries.take(first), codes.reshape(entries.shape)
+    cells = {f"{key}.{name}": _alike(_mapped(getitem, entries, name)) for name in table}
+    for name, leaf in _leaves(game, under(key, table), cells, rows):
+        yield name, leaf.take(codes) if codes is not None and isinstance(leaf, np.ndarray) else leaf
 
 
 def _entry(first: str | None, given: Any, catalog: Any) -> Any:

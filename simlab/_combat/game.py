@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
 from typing import Any
 
 from simlab._protocol.fields import Field
@@ -190,7 +191,11 @@ class Game:
     """The texts of its files, if it is made of nothing else. They fingerprint far faster than its rules."""
 
     def fingerprinted_as(self) -> object:
-        return self.source
+        return self._digest
+
+    @cached_property
+    def _digest(self) -> bytes | None:
+        return sha256(ascii(self.source).encode()).digest() if self.source else None
 
     @cached_property
     def changing(self) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -66,6 +67,22 @@ class Lineup:
     cases: int = 1
     in_bulk: bool = False
     """Whether it is for a sample so large that it is played alone, with luck that need match no other's."""
+
+    def fingerprinted_as(self) -> object:
+        return self._in_brief
+
+    @cached_property
+    def _in_brief(self) -> tuple[Any, ...]:
+        """Its hundreds of parameters as one digest, but for options other than words."""
+        digest, others = sha256(), []
+        for key, (values, shape, options) in (*self.stats.items(), *self.settings.items()):
+            if not all(type(option) is str for option in options):
+                others.append((key, options))
+                options = ()
+            digest.update(f"{key, shape, options, values if isinstance(values, int) else None}".encode())
+            digest.update(values if isinstance(values, bytes) else b"")
+        own = self.analysis, self.sides, repr(self.members), self.options, self.cases, self.in_bulk
+        return self.game, own, digest.digest(), others
 
     @cached_property
     def count(self) -> int:

@@ -7,6 +7,7 @@ from typing import Any
 
 from simlab._combat.compiler import Compiler
 from simlab._combat.game import Question
+from simlab._combat.haste import in_haste
 from simlab._combat.roles import ACTOR, TARGET
 from simlab._combat.running import cast
 from simlab._combat.scope import Scope
@@ -119,6 +120,8 @@ class _Parts(Sequence[Model]):
             compiler.program(scope, own) for own in groups.values() if own.keys().isdisjoint(by_place)
         ]
         if by_place:
-            scope, dealt = compiler.follow(partial(_answers, self._question, is_by_place=True))
+            scope, dealt = in_haste(
+                partial(compiler.follow, partial(_answers, self._question, is_by_place=True))
+            )
             programs.append(compiler.program(scope, {name: dealt[name] for name in by_place}))
         return [_model(compiler, self._question, program) for program in programs]

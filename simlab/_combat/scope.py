@@ -57,6 +57,7 @@ class Scope:
         self.timeless = ""
         """In a formula that cannot depend on how the fight stands, the name of its place."""
         self.all = Fighter("everyone", self.ranks.everyone)
+        self._tables: dict[Hashable, Value] = {}
         self._groups: dict[Fighter, Group] = {}
         self._changing: list[tuple[Fighter, str]] = []
         self.uses = Uses()
@@ -149,14 +150,15 @@ class Scope:
         context = self.context
         if isinstance(node, Literal) and isinstance(node.value, int):
             return Number(self.graph.constant(int(node.value)), isinstance(node.value, bool))
-        outer = context.no_dice, context.names, self.timeless
+        outer, changes = (context.no_dice, context.names, self.timeless), self.changes
         self.timeless = no_dice if no_dice in ("out", "[state]") else self.timeless
         context.no_dice = f"`{no_dice}`" if no_dice else context.no_dice
         context.names = dict(context.names)
         try:
             with context.visiting(node.line), self.naming(**({ACTOR: own} if own else self.named)):
                 found = self.rules.value(node, self.group(own) if own else None, told_as)
-            if changed := [key for key, meaning in outer[1].items() if context.names[key] is not meaning]:
+            was = outer[1].items() if self.changes > changes else ()
+            if changed := [key for key, meaning in was if context.names[key] is not meaning]:
                 raise node.error(
                     f"a formula here changes {changed[0].split()[-1]}; change things only in a rule"
                 )
@@ -248,7 +250,9 @@ class Scope:
         parameter = parameters[key]
         if isinstance(parameter.values, int):
             return self.graph.constant(parameter.values)
-        return self.graph.table(parameter.numbers, fighter.index if fighter else None)
+        if (asked := (id(parameter), fighter and fighter.index)) not in self._tables:
+            self._tables[asked] = self.graph.table(parameter.numbers, fighter.index if fighter else None)
+        return self._tables[asked]
 
     def stat(self, fighter: Fighter, key: str) -> Value:
         return self._parameter(self.lineup.stats, fighter, key)

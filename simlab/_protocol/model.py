@@ -132,5 +132,6 @@ class Model:
 
 def narrowest(largest: int) -> type[np.signedinteger[Any]]:
     """The smallest integer type that holds every number from -`largest` to `largest`."""
-    kinds: tuple[type[np.signedinteger[Any]], ...] = (np.int8, np.int16, np.int32, np.int64)
-    return next(kind for kind in kinds if largest <= np.iinfo(kind).max)
+    if largest < 1 << 15:
+        return np.int8 if largest < 1 << 7 else np.int16
+    return np.int32 if largest < 1 << 31 else np.int64

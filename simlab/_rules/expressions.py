@@ -1,8 +1,8 @@
 """Turning an expression into a graph's values."""
 
-from collections.abc import Callable, Sequence
-from fractions import Fraction
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from simlab._dice.die import Die
 from simlab._errors import unknown
@@ -33,7 +33,23 @@ class Expressions:
     """`call` works out a function or a formula, which in their turn need expressions."""
 
     def __init__(self, context: Context, call: Callable[[syntax.Call], Meaning]) -> None:
-        self.context, self.graph, self._call = context, context.graph, call
+        self.context, self.graph = context, context.graph
+        self._readers: dict[type, Callable[[Any], Meaning]] = {
+            syntax.Literal: self._literal,
+            syntax.Name: self._named,
+            syntax.Member: self._member,
+            syntax.Listed: lambda node: Numbers(tuple(map(self.whole, node.items))),
+            syntax.Item: self._item,
+            syntax.Call: call,
+            syntax.Negated: lambda node: numbers.with_top(
+                context, self.amount(node.operand), self.graph.negative
+            ),
+            syntax.Not: lambda node: Number(self.graph.not_(self.truth(node.operand)), is_truth=True),
+            syntax.Arithmetic: self._arithmetic,
+            syntax.Comparison: lambda node: self._chain(node, 0, self.to_read_once(node.operands[0])),
+            syntax.Logic: self._logic,
+            syntax.Conditional: self._conditional,
+        }
 
     def settled(self, node: Node) -> Meaning:
         """What a name would keep: dice are rolled."""
@@ -56,13 +72,18 @@ class Expressions:
     def to_read_once(self, node: Node) -> Meaning:
         """As `settled`, but a pool is left for one roll to give all that is wanted of it."""
         meaning = self.unrolled(node)
+        if isinstance(meaning, Number) and not isinstance(node, _TERMS):
+            return meaning
         at_once = isinstance(meaning, UnrolledPool) and not pools.is_told(self.context, meaning)
         return meaning if at_once else self.settle(node, meaning)
 
     def amount(self, node: Node) -> Amount:
-        return self.as_amount(node, self.to_read_once(node))
+        meaning = self.to_read_once(node)
+        return meaning if isinstance(meaning, Number) else self.as_amount(node, meaning)
 
     def as_amount(self, node: Node, meaning: Meaning) -> Amount:
+        if isinstance(meaning, Number):
+            return meaning
         if isinstance(meaning, UnrolledPool):
             return Number(pools.sum_of(self.context, meaning))
         return numbers.amount(self.context, node, meaning)
@@ -71,7 +92,8 @@ class Expressions:
         return numbers.whole(self.context, node, self.amount(node))
 
     def truth(self, node: Node) -> Value:
-        return self.graph.truth(numbers.parts(self.context, self.amount(node))[0])
+        amount = self.amount(node)
+        return self.graph.truth(amount.value if isinstance(amount, Number) else amount.top)
 
     def dice(self, node: Node) -> Dice:
         """An expression as dice that are not rolled, for the functions that take a die."""
@@ -129,47 +151,26 @@ class Expressions:
 
     def unrolled(self, node: Node) -> Meaning:
         with self.context.visiting(node.line):
-            return self._meaning(node)
+            return self._readers[type(node)](node)
 
-    def _meaning(self, node: Node) -> Meaning:
-        context, graph = self.context, self.graph
-        match node:
-            case syntax.Literal(value=value):
-                return self._literal(value)
-            case syntax.Name():
-                return self._named(node)
-            case syntax.Member(owner=owner, name=name):
-                return self.group(owner).member(name, node)
-            case syntax.Listed(items=items):
-                return Numbers(tuple(self.whole(item) for item in items))
-            case syntax.Item():
-                return self._item(node)
-            case syntax.Call():
-                return self._call(node)
-            case syntax.Negated(operand=operand):
-                return numbers.with_top(context, self.amount(operand), graph.negative)
-            case syntax.Not(operand=operand):
-                return Number(graph.not_(self.truth(operand)), is_truth=True)
-            case syntax.Arithmetic(operator=sign, left=left, right=right):
-                return numbers.calculated(context, node, sign, self.amount(left), self.amount(right))
-            case syntax.Comparison(operands=operands):
-                return self._chain(node, 0, self.to_read_once(operands[0]))
-            case syntax.Logic(operator=word, operands=operands):
-                return self._logic(word == "and", operands)
-        assert isinstance(node, syntax.Conditional)
-        return self._conditional(node)
+    def _member(self, node: syntax.Member) -> Meaning:
+        return self.group(node.owner).member(node.name, node)
 
-    def _literal(self, value: bool | int | Fraction | str | Die) -> Meaning:
-        constant = self.graph.constant
+    def _arithmetic(self, node: syntax.Arithmetic) -> Meaning:
+        left, right = self.amount(node.left), self.amount(node.right)
+        return numbers.calculated(self.context, node, node.operator, left, right)
+
+    def _literal(self, node: syntax.Literal) -> Meaning:
+        constant, value = self.graph.constant, node.value
+        if isinstance(value, int):
+            return Number(constant(int(value)), isinstance(value, bool))
         if isinstance(value, Die):
             if value.note:
                 self.context.notes[value.note] = None
             return dice.one_of(self.graph, [value], constant(0))
         if isinstance(value, str):
             return self.context.word([value], constant(0), frozenset([value]))
-        if isinstance(value, Fraction):
-            return Ratio(constant(value.numerator), constant(value.denominator))
-        return Number(constant(int(value)), isinstance(value, bool))
+        return Ratio(constant(value.numerator), constant(value.denominator))
 
     def _named(self, node: syntax.Name) -> Meaning:
         context, name = self.context, node.name
@@ -185,7 +186,8 @@ class Expressions:
         raise unknown_name(context, node)
 
     def group(self, node: Node) -> Group:
-        meaning = self.unrolled(node)
+        if isinstance(meaning := self.unrolled(node), Group):
+            return meaning
         if isinstance(meaning, Clash):
             raise node.error(f"{node.text} depends on the lines taken; write {node.text} = a if test else b")
         if isinstance(meaning, Word):
@@ -193,9 +195,7 @@ class Expressions:
                 f"{node.text} is text, and has no parts; "
                 'to make it an entry of a table, declare it like { default = "sword", table = "weapons" }'
             )
-        if not isinstance(meaning, Group):
-            raise node.error(f"{node.text} is {meaning.kind}, and has no parts; take out the dot after it")
-        return meaning
+        raise node.error(f"{node.text} is {meaning.kind}, and has no parts; take out the dot after it")
 
     def item_of(self, node: syntax.Item) -> tuple[Numbers, Value]:
         listed = self.unrolled(node.numbers)
@@ -222,7 +222,7 @@ class Expressions:
         if isinstance(left, UnrolledPool):
             left = self.as_amount(first, left)
         right = self.to_read_once(second)
-        if any(isinstance(side, Word | Group) for side in (left, right)):
+        if isinstance(left, (Word, Group)) or isinstance(right, (Word, Group)):
             holds = self._same_words(node, sign, (first, left), (second, right))
         else:
             right = self.as_amount(second, right)
@@ -257,11 +257,13 @@ class Expressions:
                 raise node.error(unknown("option", quoted, sorted(other.options)))
         return self.graph.compare(sign, words[0].code, words[1].code)
 
-    def _logic(self, needs_all: bool, operands: Sequence[Node]) -> Meaning:
+    def _logic(self, node: syntax.Logic) -> Meaning:
         """What follows a deciding operand is not worked out, so it can neither roll nor go wrong."""
-        graph = self.graph
-        so_far = self.truth(operands[0])
-        for operand in operands[1:]:
+        graph, needs_all = self.graph, node.operator == "and"
+        so_far = self.truth(node.operands[0])
+        for operand in node.operands[1:]:
+            if self.context.prunes and so_far.constant == (0 if needs_all else 1):
+                break
             open_yet = so_far if needs_all else graph.not_(so_far)
             rest = branched(self.context, open_yet, partial(self._tested, operand), self._false)
             assert isinstance(rest, Number)

@@ -5,8 +5,7 @@ position of its own: it is worked out as soon as its operands are, so that a rol
 Only rolls, checks and the blocks that hold them come in an order.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, TypeAlias
@@ -54,10 +53,10 @@ class Value:
     axes: int = 0
     """A bit for each axis of fighters that it may vary along. The first lies next to that of the trials."""
     known: "Known | None" = None
+    constant: int | None = field(init=False)
 
-    @property
-    def constant(self) -> int | None:
-        return self.low if self.low == self.high else None
+    def __post_init__(self) -> None:
+        self.constant = self.low if self.low == self.high else None
 
     @property
     def dtype(self) -> type[np.signedinteger[Any]]:
@@ -135,6 +134,7 @@ class Graph:
         self.root = self.block = Block()
         self._numbers = count()
         self._known: dict[Hashable, Value] = {}
+        self._constants: dict[int, Value] = {}
         self.effects_made = 0
         self.is_for_all = False
         """Whether a rule is being followed for all fighters at once."""
@@ -147,19 +147,24 @@ class Graph:
         return f"#{next(self._numbers)}"
 
     def constant(self, number: int) -> Value:
-        return self._known.get((number, number, 0)) or self.span(number, number)
+        if (found := self._constants.get(number)) is None:
+            found = self._constants[number] = Value(self._name(), int(number), int(number), self.root)
+        return found
 
     def span(self, low: int, high: int, axes: int = 0) -> Value:
         """A bare range. Unless it is a constant, it cannot be worked out."""
-        key = low, high, 0 if low == high else axes
-        if key not in self._known:
-            self._known[key] = Value(self._name(), int(low), int(high), self.root, axes=key[2])
+        if low == high:
+            return self.constant(low)
+        if (key := (low, high, axes)) not in self._known:
+            self._known[key] = Value(self._name(), int(low), int(high), self.root, axes=axes)
         return self._known[key]
 
     def input(self, column: str, low: int, high: int, axes: int = 0) -> Value:
         if low == high:
             return self.constant(low)
-        return self._known.setdefault(column, Value(column, low, high, self.root, axes=axes))
+        if column not in self._known:
+            self._known[column] = Value(column, low, high, self.root, axes=axes)
+        return self._known[column]
 
     def applied(
         self,
@@ -232,15 +237,17 @@ class Graph:
     def decision(self, name: str, situation: Mapping[str, Value]) -> Value:
         return self._add(Decision(name, tuple(situation), tuple(situation.values()), self._result(0, 1)))
 
-    @contextmanager
-    def inner_block(self, axes: int = 0) -> Iterator[Block]:
-        """A block that is thrown away, unless it is then attached."""
-        outer = self.block
-        self.block = Block(outer, outer.depth + 1, axes=outer.axes | axes)
-        try:
-            yield self.block
-        finally:
-            self.block = outer
+    def inner_block(self, axes: int = 0) -> "Graph":
+        """In a with statement, a block that is thrown away unless it is then attached."""
+        self.block = Block(self.block, self.block.depth + 1, axes=self.block.axes | axes)
+        return self
+
+    def __enter__(self) -> Block:
+        return self.block
+
+    def __exit__(self, *_: object) -> None:
+        assert self.block.parent
+        self.block = self.block.parent
 
     def attach(self, block: Block, test: Value) -> None:
         block.test = test

@@ -1,4 +1,7 @@
-"""What an expression can stand for, in terms of a graph's values."""
+"""What an expression can stand for, in terms of a graph's values.
+
+None is ever changed. The commonest are not frozen only because that makes them slow to create.
+"""
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
@@ -13,14 +16,14 @@ SIZE, FACE = "size", "face"
 """Among a pool's readings, its number of dice; and as (FACE, n), how many of them show n."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Number:
     value: Value
     is_truth: bool = False
     kind: ClassVar = "a number"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Ratio:
     """The exact result of a division. `bottom` is 1 or more."""
 
@@ -29,7 +32,7 @@ class Ratio:
     kind: ClassVar = "a fraction"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Word:
     """Text, held as its number among all the words that a rule meets."""
 
@@ -48,7 +51,7 @@ class Words:
     kind: ClassVar = "a list of words"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Numbers:
     items: tuple[Value, ...]
     kind: ClassVar = "a list"
@@ -105,7 +108,7 @@ Assigner: TypeAlias = Callable[[str, Value, Value | None, Node], None]
 """Takes a member's name, its new value, and the amount if that came of += or -=."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Group:
     """Something with members, such as a fighter, a weapon or the rules."""
 
@@ -117,7 +120,7 @@ class Group:
     kind: ClassVar = "a group of values"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Unset:
     """A name that the lines taken did not set. It serves as 0, false or an empty pool."""
 

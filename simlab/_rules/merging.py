@@ -1,6 +1,8 @@
 """What the names hold where two paths through a rule meet: after an if, and at the top of a loop."""
 
 from collections.abc import Callable, Mapping
+from itertools import compress
+from operator import is_not
 from typing import TypeAlias
 
 from simlab import _limits as limits
@@ -23,11 +25,13 @@ _ENDLESS = (
 
 def merged(context: Context, first: Meaning, second: Meaning, join: Join) -> Meaning:
     """One meaning that can be either, whose every value is `join` of theirs."""
-    zero = context.graph.constant(0)
-    first, second = _like(context, first, second), _like(context, second, first)
+    if type(first) is not type(second):
+        first, second = _like(context, first, second), _like(context, second, first)
+    if isinstance(first, Number) and isinstance(second, Number):
+        return Number(join(first.value, second.value), first.is_truth and second.is_truth)
+    if isinstance(first, Unset) and isinstance(second, Unset):
+        return first
     match first, second:
-        case Number(one, is_truth), Number(other, also):
-            return Number(join(one, other), is_truth and also)
         case ((Number() | Ratio()) as one_amount, (Number() | Ratio()) as other_amount):
             return Ratio(*map(join, numbers.parts(context, one_amount), numbers.parts(context, other_amount)))
         case Word(one, options), Word(other, more):
@@ -37,7 +41,7 @@ def merged(context: Context, first: Meaning, second: Meaning, join: Join) -> Mea
         case Numbers(items), Numbers(others) if len(items) == len(others):
             return Numbers(tuple(map(join, items, others)))
         case Pool(addresses, readings), Pool(more_addresses, others_read):
-            keys = {**readings, **others_read}
+            keys, zero = {**readings, **others_read}, context.graph.constant(0)
             joined = {key: join(readings.get(key, zero), others_read.get(key, zero)) for key in keys}
             return Pool(addresses | more_addresses, joined)
     if first == second or isinstance(first, Clash):
@@ -94,9 +98,9 @@ def branched(
         return graph.known_within(chosen, min(one.low, other.low), max(one.high, other.high))
 
     context.names = dict(before)
-    for key in {**yes_names, **no_names}:
-        if (one := yes_names.get(key, _UNSET)) is not (other := no_names.get(key, _UNSET)):
-            context.names[key] = merged(context, one, other, join)
+    keys = {**yes_names, **no_names}
+    for key in compress(keys, map(is_not, map(yes_names.get, keys), map(no_names.get, keys))):
+        context.names[key] = merged(context, yes_names.get(key, _UNSET), no_names.get(key, _UNSET), join)
     return merged(context, yes, no, join)
 
 

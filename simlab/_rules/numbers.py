@@ -16,13 +16,12 @@ Amount: TypeAlias = Number | Ratio
 
 def amount(context: Context, node: Node, meaning: Meaning) -> Amount:
     """What a settled meaning comes to as a number."""
-    match meaning:
-        case Number() | Ratio():
-            return meaning
-        case Unset():
-            return Number(context.graph.constant(0), is_truth=True)
-        case Pool():
-            return Number(pools.sum_of(context, meaning))
+    if isinstance(meaning, (Number, Ratio)):
+        return meaning
+    if isinstance(meaning, Unset):
+        return Number(context.graph.constant(0), is_truth=True)
+    if isinstance(meaning, Pool):
+        return Number(pools.sum_of(context, meaning))
     raise misused(node, meaning, "a number")
 
 

@@ -62,7 +62,7 @@ class Rules:
             with context.visiting(statement.line):
                 context.begin_line()
                 self._statement(statement)
-                if syntax.has_return([statement]) and (rest := body[position + 1 :]):
+                if statement.may_return and (rest := body[position + 1 :]):
                     return branched(context, self._not_returned(), partial(self._block, rest), Unset)
         return Unset()
 
@@ -81,6 +81,14 @@ class Rules:
     def _statement(self, statement: syntax.Statement) -> None:
         context = self.context
         match statement:
+            case syntax.Return():
+                result = self.reader.settled(statement.value)
+                context.names[context.frame.key(_RESULT)] = result
+                context.names[context.frame.key(_RETURNED)] = Number(self.graph.constant(1))
+                if context.teller:
+                    self._tell(
+                        statement.line, statement.value, result, before=f"{context.frame.formulas[-1]}: "
+                    )
             case syntax.Assign(target=syntax.Item() as item):
                 self._assign_item(statement, item)
             case syntax.Scatter():
@@ -108,11 +116,6 @@ class Rules:
                     return again.value
 
                 self._loop(line, body, going_on)
-            case syntax.Return(line, value):
-                result = self.reader.settled(value)
-                context.names[context.frame.key(_RESULT)] = result
-                context.names[context.frame.key(_RETURNED)] = Number(self.graph.constant(1))
-                self._tell(line, value, result, before=f"{context.frame.formulas[-1]}: ")
             case syntax.Perform(line, call):
                 if call.name in BUILT_IN and call.name not in context.world.formulas:
                     raise line.error(f"this sets nothing; write NAME = {call.text}")
@@ -245,6 +248,8 @@ class Rules:
         else:
             self._assigner(target)(target.name, numbers.whole(context, node, new), added, target)
             new = self.reader.unrolled(target)
+        if not context.teller:
+            return
         before = f"{target.text} {statement.operator}= "
         if is_local and not statement.operator:
             self._tell(statement.line, node, new, before=before)
@@ -303,7 +308,7 @@ class Rules:
 
     def _use(self, call: syntax.Call, formula: syntax.Formula, for_result: bool) -> Meaning:
         context = self.context
-        if for_result and not syntax.has_return(formula.body):
+        if for_result and not formula.may_return:
             raise call.error(f"{call.name} gives no result; end its lines with return")
         arguments = [self.reader.settled(argument) for argument in call.arguments]
         for at, (node, given) in enumerate(zip(call.arguments, arguments, strict=True)):

@@ -142,8 +142,14 @@ class Conditional(Node):
     otherwise: Node
 
 
+class _Statement:
+    @cached_property
+    def may_return(self) -> bool:
+        return any(isinstance(statement, Return) for statement in statements_in([self]))  # type: ignore[list-item]
+
+
 @dataclass(frozen=True)
-class Assign:
+class Assign(_Statement):
     line: Line
     target: Name | Member | Item
     operator: str
@@ -152,7 +158,7 @@ class Assign:
 
 
 @dataclass(frozen=True)
-class If:
+class If(_Statement):
     line: Line
     test: Node
     then: "Body"
@@ -160,14 +166,14 @@ class If:
 
 
 @dataclass(frozen=True)
-class Repeat:
+class Repeat(_Statement):
     line: Line
     count: Node
     body: "Body"
 
 
 @dataclass(frozen=True)
-class Scatter:
+class Scatter(_Statement):
     """for place, kind in scatter(FACES, COUNT, ...):"""
 
     line: Line
@@ -177,20 +183,20 @@ class Scatter:
 
 
 @dataclass(frozen=True)
-class While:
+class While(_Statement):
     line: Line
     test: Node
     body: "Body"
 
 
 @dataclass(frozen=True)
-class Return:
+class Return(_Statement):
     line: Line
     value: Node
 
 
 @dataclass(frozen=True)
-class Perform:
+class Perform(_Statement):
     """A formula, used for what it does and not for a result."""
 
     line: Line
@@ -211,6 +217,10 @@ class Formula:
     @cached_property
     def names_set(self) -> list[str]:
         return names_set_in(self.body)
+
+    @cached_property
+    def may_return(self) -> bool:
+        return has_return(self.body)
 
 
 def statements_in(body: Sequence[Statement]) -> Iterator[Statement]:
@@ -244,9 +254,4 @@ def names_set_in(body: Body) -> list[str]:
 
 
 def has_return(body: Sequence[Statement]) -> bool:
-    return any(
-        isinstance(statement, Return)
-        or (isinstance(statement, If) and has_return((*statement.then, *statement.otherwise)))
-        or (isinstance(statement, Repeat | Scatter | While) and has_return(statement.body))
-        for statement in body
-    )
+    return any(statement.may_return for statement in body)

@@ -71,9 +71,9 @@ class Tabulating(Graph):
         low, high = int(numbers.min()), int(numbers.max())
         if low == high:
             return self.constant(low)
-        if numbers.shape[1] > 1 and (numbers == numbers[:, :1]).all():
+        if min(numbers.shape) > 1 and (numbers == numbers[:, :1]).all():
             numbers = numbers[:, :1]
-        elif numbers.shape[1] > 1 and (numbers == numbers[:1]).all():
+        elif min(numbers.shape) > 1 and (numbers == numbers[:1]).all():
             numbers = numbers[:1]
         index, numbers = index if len(numbers) > 1 else None, numbers.astype(np.int64, copy=False)
         key = Known, index, numbers.shape, numbers.tobytes()

@@ -115,7 +115,8 @@ class Questions:
 
     def accepts(self, analysis: str, changes: Changes) -> bool:
         try:
-            prepare(self.asking(analysis).with_changes(changes))
+            spec = self.asking(analysis).with_changes(changes)
+            screen(Rows(spec)) if (screen := spec.analysis._screen) else prepare(spec)
         except StudyError:
             return False
         return True

@@ -5,17 +5,19 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
 from simlab._balance.porting.plan import Fit, Plan
-from simlab._balance.porting.situations import Situation
+from simlab._balance.porting.situations import Figures
 from simlab._balance.tuning.optimisers import polished
 from simlab._balance.tuning.space import Point
 from simlab._dice.die import Die
 from simlab._dice.targets import closest_tn
 from simlab._errors import StudyError
 from simlab._protocol.fields import Whole
+from simlab._study.audit_plan import Changes
 from simlab._study.schema import Key
 
 # A fit may move a number this far from its proportional value, or by the ratio of the dice if that is more.
@@ -47,14 +49,25 @@ class Fitter:
     def numbers(self) -> dict[Key, int]:
         values = {key: self._proportional(key) for key in self.before}
         for fit in self._plan.fits:
-            if fit.per is None:
-                values |= self._fitted(fit, fit.keys, fit.situations, values)
-                continue
-            for entry in dict.fromkeys(key.part[0] for key in fit.keys):
-                situations = [situation.fixed_at(fit.per, entry) for situation in fit.situations]
-                values |= self._fitted(
-                    fit, [key for key in fit.keys if key.part[0] == entry], situations, values
-                )
+            entries = dict.fromkeys(key.part[0] for key in fit.keys) if fit.per else {}
+            parts = [
+                ([key for key in fit.keys if key.part[0] == entry], {fit.per: entry})
+                for entry in entries
+                if fit.per
+            ] or [(list(fit.keys), {})]
+            judge = _Judge(fit, {self._die_key: self._old}, {**values, self._die_key: self._new})
+            # One run tries each number by itself, for every entry. That is often all that is asked.
+            judge.losses(
+                [
+                    (held, {key: values[key] for key in keys} | {moved: value})
+                    for keys, held in parts
+                    for moved in keys
+                    for value in self._options(moved, values)
+                    if fit.per
+                ]
+            )
+            for keys, held in parts:
+                values |= self._fitted(judge, held, keys, values)
         return values
 
     def _bounds(self, key: Key) -> tuple[int, int]:
@@ -79,19 +92,14 @@ class Fitter:
             for one, other in combinations(group, 2)
         )
 
+    def _options(self, key: Key, values: Mapping[Key, int]) -> range:
+        leeway, (low, high) = max(_LEEWAY, math.ceil(self.ratio)), self._bounds(key)
+        return range(max(values[key] - leeway, low), min(values[key] + leeway, high) + 1)
+
     def _fitted(
-        self, fit: Fit, keys: Sequence[Key], situations: Sequence[Situation], values: Mapping[Key, int]
+        self, judge: "_Judge", held: Changes, keys: Sequence[Key], values: Mapping[Key, int]
     ) -> dict[Key, int]:
-        leeway, options = max(_LEEWAY, math.ceil(self.ratio)), []
-        for key in keys:
-            low, high = self._bounds(key)
-            options.append(range(max(values[key] - leeway, low), min(values[key] + leeway, high) + 1))
-        judges = [
-            (situation, situation.figures({self._die_key: self._old}), metrics)
-            for situation in situations
-            if (metrics := [metric for metric in situation.metrics if metric in fit.metrics])
-        ]
-        fixed = {**values, self._die_key: self._new}
+        options = [self._options(key, values) for key in keys]
         scores: dict[Point, float] = {}
 
         def chosen(point: Point) -> dict[Key, int]:
@@ -100,20 +108,46 @@ class Fitter:
         def score(points: Sequence[Point]) -> list[float]:
             new = {point: chosen(point) for point in points if point not in scores}
             new = {point: own for point, own in new.items() if self._in_order({**values, **own})}
-            losses = np.zeros(len(new))
-            for situation, wanted, metrics in judges if new else ():
-                found = situation.figures(fixed, list(new.values()))
-                for metric in metrics:
-                    errors = np.minimum(situation.errors(wanted, found, metric), 1)
-                    if errors.size:
-                        losses += situation.weight * (errors.mean(axis=1) + WORST * errors.max(axis=1))
-            for (point, own), loss in zip(new.items(), losses.tolist(), strict=True):
+            losses = judge.losses([(held, own) for own in new.values()])
+            for (point, own), loss in zip(new.items(), losses, strict=True):
                 strayed = sum(abs(own[key] - self._ideal[key]) for key in own) / self.ratio
                 scores[point] = round(loss + _STRAYING * strayed, 9)
             return [scores.get(point, math.inf) for point in points]
 
         start = tuple(own.index(values[key]) for key, own in zip(keys, options, strict=True))
         return chosen(polished(score, list(map(len, options)), start))
+
+
+class _Judge:
+    """How far some numbers leave a fit's situations from the old die's, with an entry held or not."""
+
+    def __init__(self, fit: Fit, old: Changes, new: Changes) -> None:
+        self._old, self._new = old, new
+        self._situations = [
+            (situation.without(fit.per), metrics)
+            for situation in fit.situations
+            if (metrics := [metric for metric in situation.metrics if metric in fit.metrics])
+        ]
+        self._wanted: dict[Any, Figures] = {}
+        self._losses: dict[Any, float] = {}
+
+    def losses(self, tried: Sequence[tuple[Changes, Changes]]) -> list[float]:
+        """For each pair of what is held and some numbers."""
+        names = [frozenset({**held, **own}.items()) for held, own in tried]
+        new = {name: pair for name, pair in zip(names, tried, strict=True) if name not in self._losses}
+        self._losses |= dict.fromkeys(new, 0.0)
+        for situation, metrics in self._situations if new else ():
+            holds = {(situation, *held.items()): held for held, _ in new.values()}
+            if missing := {name: held for name, held in holds.items() if name not in self._wanted}:
+                wanted = situation.figures(self._old, list(missing.values()))
+                self._wanted |= {name: wanted.of(at) for at, name in enumerate(missing)}
+            found = situation.figures(self._new, [{**held, **own} for held, own in new.values()])
+            for at, (name, (held, _)) in enumerate(new.items()):
+                for metric in metrics:
+                    wanted = self._wanted[situation, *held.items()]
+                    if (errors := np.minimum(situation.errors(wanted, found.of(at), metric), 1)).size:
+                        self._losses[name] += situation.weight * float(errors.mean() + WORST * errors.max())
+        return [self._losses[name] for name in names]
 
 
 @lru_cache(maxsize=16)

@@ -21,6 +21,9 @@ class Figures:
     rates: set[str]
     sampled: bool
 
+    def of(self, candidate: int) -> "Figures":
+        return replace(self, values={name: own[candidate, None] for name, own in self.values.items()})
+
 
 @dataclass(frozen=True, eq=False)
 class Situation:
@@ -35,11 +38,11 @@ class Situation:
     sources: Mapping[Key, int]
     """The values of those other keys before the port."""
 
-    def fixed_at(self, key: Key, value: Any) -> "Situation":
-        spec = self.spec.with_axes([axis for axis in self.spec.axes if key not in axis.keys])
-        return replace(self, spec=spec.with_changes({key: value}))
+    def without(self, key: Key | None) -> "Situation":
+        """With no axis for a key."""
+        return replace(self, spec=self.spec.with_axes([it for it in self.spec.axes if key not in it.keys]))
 
-    def figures(self, fixed: Mapping[Key, Any], candidates: Sequence[Mapping[Key, int]] = ({},)) -> Figures:
+    def figures(self, fixed: Mapping[Key, Any], candidates: Sequence[Mapping[Key, Any]] = ({},)) -> Figures:
         spec = self.spec.with_changes(self._own(fixed))
         names = [*self.metrics, *filter(None, [self.only])]
         parts = []

@@ -215,7 +215,7 @@ def test_narrow_integers_change_nothing(study, monkeypatch):
     narrow = counts()
     for module in (graph, instructions, tables, ranks, fight, fights):
         monkeypatch.setattr(module, "narrowest", lambda largest: np.int64 if largest > 1 else np.int8)
-    monkeypatch.setattr(analyses, "model_of", analyses.model_of.__wrapped__)
+    monkeypatch.setattr(analyses, "model_of", analyses._compiled)
     assert counts() == narrow
 
 
