@@ -116,11 +116,14 @@ class Fight:
         for victim, face in panics:
             victim.frozen = max(victim.frozen, face - victim.wits)
 
+    def gap(self, me, enemy):
+        return max(self.start[me.number] - RUN * (me.runs + enemy.runs), 0)
+
     def act(self, me, seen):
         enemies = self.lines[1 - me.side]
         place = 0 if self.focus else self.lines[me.side].index(me) % len(enemies)
         standing = [each for each in enemies[place:] + enemies[:place] if not each.out]
-        gap = max(self.start[me.number] - RUN * (me.runs + seen[standing[0]].runs), 0)
+        gap = self.gap(me, seen[standing[0]])
         wish = self.wish(me, gap)
         if me.doing not in (None, wish):
             me.doing, me.stopped = None, True

@@ -199,7 +199,10 @@ class Attack:
             strays = missed // 2
             if self.others and self.fight.spacing <= 4:
                 self.turn_to(self.others[0])
-                strays = self.spray(strays, dice, band)
+                self.gap = self.fight.gap(me, self.seen[self.victim])
+                band, pellets, dice = self.bullets()
+                if in_range(me, self.gap) and (me.bursts or pellets):
+                    strays = self.spray(strays, dice, band)
             self.attacker.zone += strays if self.fight.crossing else 0
             return
         most_aimed = (3 if me.laser and self.gap <= 40 else 1) if me.takes_aim else 0
@@ -236,8 +239,9 @@ class Attack:
         off = self.scatter()
         self.blast(off)
         for other in self.others:
-            self.turn_to(other)
-            self.blast(math.hypot(off, self.fight.spacing))
+            if in_range(self.me, self.fight.gap(self.me, self.seen[other])):
+                self.turn_to(other)
+                self.blast(math.hypot(off, self.fight.spacing))
 
     def blast(self, metres):
         arm, victim, then = self.me.arm, self.victim, self.seen[self.victim]

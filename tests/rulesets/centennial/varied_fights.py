@@ -59,6 +59,8 @@ CHOSEN = {
         rules={"non_player_serious": 10, "non_player_dead": 25},
     ),
     "a danger zone": fight([SMG | {"bursts": 2}] * 2, [NPC] * 3, 25, spacing=4),
+    "strays pass one who has run on": fight([{"weapon": "pump shotgun"}], [NPC, NPC | AXE], 75, spacing=1),
+    "a grenade spares one who stays back": fight([GRENADE], [NPC | AXE, NPC | {"asset": 1}], 350, spacing=1),
     "bursts at a charge": fight([SMG | {"bursts": 2}], [NPC | AXE, NPC | SMG], 100, spacing=2),
     "runners cross danger zones": fight(
         [SMG | {"bursts": 3, "strength": 16, "initiative": 5}, {"weapon": "caw", "bursts": 1, "agility": 6}],
