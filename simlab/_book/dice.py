@@ -18,9 +18,6 @@ from simlab._study.rows import Rows
 from simlab._study.schema import Key
 from simlab._study.spec import Spec
 
-BOOK_DICE = limits.Limit(8, "dice in a book", "make a book for some of them")
-BOOK_ENTRIES = limits.Limit(500, "entries in a table of a book", "leave the table out, with [book] without")
-
 
 @dataclass(frozen=True)
 class Edition:
@@ -42,7 +39,7 @@ def editions_of(study: Spec, plan: BookPlan, dice: Any, ports: Editions) -> list
     game = rules_only(study).asking("exchange" if "exchange" in analyses else next(iter(analyses)))
     game = replace(game, tool_tables=study.tool_tables)
     for table in (table for table in game.catalogs if plan.has(table)):
-        BOOK_ENTRIES.check(len(game.entry_names(table)))
+        limits.BOOK_ENTRIES.check(len(game.entry_names(table)))
     own = own_die(game)
     with located("die" if dice is not None else "book: dice"):
         asked = plan.dice if dice is None else dice
@@ -54,7 +51,7 @@ def editions_of(study: Spec, plan: BookPlan, dice: Any, ports: Editions) -> list
             raise StudyError(f"{game.ruleset.name} has no one die to change; leave this out")
         if own is None:
             return [Edition("", _with_default_fighter(game))]
-        BOOK_DICE.check(len(named := several(own if asked is None else asked, "die")))
+        limits.BOOK_DICE.check(len(named := several(own if asked is None else asked, "die")))
         names = list(dict.fromkeys(parse_die(die).name for die in named))
     with located("book: numbers"):
         files = {parse_die(die).name: file for die, file in plan.numbers.items()}

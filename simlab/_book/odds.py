@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from simlab import _limits as limits
 from simlab._analysis.results import Results, results_of
 from simlab._balance.porting.families import DEFAULT_FIGHTER
 from simlab._book.dice import Edition
@@ -25,8 +26,6 @@ from simlab._study.axes import Axis
 from simlab._study.rows import shown_value
 from simlab._study.schema import as_table
 from simlab._study.spec import Spec
-
-_MOST_CELLS = 2_000
 
 
 def odds_cells(results: Results, metric: str) -> list[str]:
@@ -72,8 +71,7 @@ def odds_table(edition: Edition, given: Mapping[str, Any], plan: BookPlan) -> Ta
     spec = spec.with_sweep(as_table(given["sweep"], "sweep"))
     if not 1 <= len(spec.axes) <= 2 or any(len(axis.keys) > 1 for axis in spec.axes):
         raise StudyError("sweep: give one or two keys, for the table's rows and its columns")
-    if spec.row_count > _MOST_CELLS:
-        raise StudyError(f"sweep: a table holds up to {_MOST_CELLS:,} figures; sweep fewer values")
+    limits.BOOK_ODDS.check(spec.row_count)
     spec = spec.with_axes([_printed(axis, plan) for axis in spec.axes])
     results = results_of(spec)
     known = [name for name, kind in results.kinds.items() if kind != "flag"]

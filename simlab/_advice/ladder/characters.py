@@ -17,7 +17,6 @@ from simlab._study.spec import Spec
 from simlab._study.text_files import read_toml
 
 BOOK_FILE = "book.toml"
-CHARACTERS = limits.Limit(9, "characters in a ladder", "keep the ones that players will meet")
 
 
 def book_table(spec: Spec, name: str = "book") -> dict[str, Any]:
@@ -40,7 +39,7 @@ def game_ladder(check: Spec, rungs: Mapping[str, float] | None = None) -> FixedL
 
 def _read(check: Spec, written: Any) -> list[Character]:
     table = as_table(written, "this")
-    CHARACTERS.check(len(table))
+    limits.CHARACTERS.check(len(table))
     if not table:
         raise StudyError("name at least one, as in characters.average = { bonus = 3 }")
     characters = []

@@ -24,7 +24,6 @@ from simlab._study.axes import Axis
 from simlab._study.rows import Rows
 from simlab._study.spec import Spec
 
-LOOKUP_ROWS = limits.Limit(50_000, "rows in a look-up", "sweep fewer values")
 _TTK = "ttk"
 _MOST_BARS = 100
 _FAINTEST = 0.0005
@@ -41,7 +40,7 @@ def _read(request: Request) -> Job:
         raise StudyError('a look-up needs keys to choose from, each swept by itself, as in sweep.range = "*"')
     if any(len({str(step) for step in axis.steps}) < len(axis.steps) for axis in spec.axes):
         raise StudyError("a look-up offers each value once; take the repeats out of the sweep")
-    LOOKUP_ROWS.check(spec.row_count * max(len(dice), 1))
+    limits.LOOKUP_ROWS.check(spec.row_count * max(len(dice), 1))
     own = Sweep(spec, words)
     with located("metric"):
         named = request.options.get("metric") or [name for name, kind in own.kinds.items() if kind != "flag"]
