@@ -161,7 +161,8 @@ class Builder:
         weapons = self.armoury.weapons if self.armoury else None
         if not weapons or "damage" not in weapons.columns or len(weapons.entries) > _MOST_LISTED:
             return
-        if any(isinstance(own, Dice) and name != "damage" for name, own in weapons.fields.items()):
+        rolled = [name for name, own in weapons.fields.items() if isinstance(own, Dice) and name != "damage"]
+        if any(own[0][name] for own in weapons.entries.values() for name in rolled):
             return  # its damage is only a part of what is rolled
         words, at = self.plan.words, self.editions.index(edition)
         rows = [(words.title(name), weapons.cells(name, "damage")[at]) for name in weapons.entries]

@@ -26,7 +26,8 @@ from simlab._report.derived.survey import DEFENDER, Survey
 _MOST_ROWS = 8
 _ROWS_BESIDE_A_CURVE, _CURVE_STEPS = 4, 5
 _BARS = range(3, 31)
-_TELLING_KILL_RATE = 0.2
+_TELLING_KILL_RATE, _SURE = 0.2, 0.995
+_ZEROS = ("0%", "0")
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ class Armoury:
             by_die += [
                 (letter, list(cells)) for phrase in phrases for letter, cells in phrase.letters.items()
             ]
-            rows = self._rows(own)
+            rows = self._rows(own) if set(own.flat) - {NOTHING, *_ZEROS} else []
             table = (
                 self._by_metric(rows, metrics) if len(editions) == 1 else self._by_dice(by_die, rows, metrics)
             )
@@ -101,7 +102,9 @@ class Armoury:
             if len(editions) == 1 and 0 < len(rows) <= _ROWS_BESIDE_A_CURVE:
                 first = next(at for at, cells in enumerate(own) if (cells != NOTHING).any())
                 tables += self._lethality(name, values[first], rows[0][0] if len(rows) > 1 else "")
-            yield Card(words.title(name), weapons.group_of(name), facts, special, tables, note)
+            yield Card(
+                words.title(name), weapons.group_of(name), facts, special, tables, note if rows else ""
+            )
 
     def _rows(self, odds: Any) -> list[tuple[str, Any]]:
         """The cases in which the weapon can be used. Distances with the same odds share a row."""
@@ -137,7 +140,7 @@ class Armoury:
     ) -> Table:
         editions, lines, leads = self.weapons.editions, list(stats), []
         for at, metric in enumerate(metrics if rows else ()):
-            if all(cell in ("0%", "0") for _, own in rows for cell in own[at]):
+            if all(cell in _ZEROS for _, own in rows for cell in own[at]):
                 continue
             leads.append(len(lines))
             lines.append((self.weapons.plan.words.heading(metric), ["" for _ in editions]))
@@ -198,4 +201,8 @@ def _telling_metrics(results: Results) -> list[str]:
     figures = {name: np.nan_to_num(results.columns[name]) for name in results.kinds}
     is_deadly = "kill_rate" in figures and figures["kill_rate"].max() >= _TELLING_KILL_RATE
     harm = ["kill_rate", "expected_wounds"] if is_deadly else ["expected_wounds"]
-    return [name for name in ("hit_rate", *harm) if name in figures and figures[name].any()]
+    usable = results.columns.get("usable", True)
+    is_sure = "hit_rate" in figures and np.all(figures["hit_rate"] > _SURE, where=usable)  # as a volley is
+    return [
+        name for name in (harm if is_sure else ["hit_rate", *harm]) if name in figures and figures[name].any()
+    ]

@@ -78,6 +78,24 @@ def test_the_cards_hold_each_weapon_s_odds(ruins):
             assert all(agrees(row[column], figure) for row, figure in zip(rows, figures, strict=True))
 
 
+def test_a_sheet_lists_the_damage_of_each_weapon(ruins):
+    rows = ruins[1]["Game master’s sheet: d10", "Weapon damage"]
+    assert ["Light MG", "7"] in [row[:2] for row in rows]
+
+
+def test_centennial_prints_no_lone_profile_and_no_odds_for_a_weapon_that_harms_nobody(tmp_path):
+    text = text_of(tmp_path, {"ruleset": "centennial"})
+    assert "Ordinary fighter" not in text
+    assert ("Weapon cards", "Smoke grenade") not in tables_in(text)
+    assert "Smoke or gas rated 10." in text
+
+
+def test_a_card_leaves_out_a_chance_to_hit_that_is_always_near_certain(tmp_path):
+    headings, near, _ = tables_in(text_of(tmp_path, {"game": "wargame"}))["Weapon cards", "Rifle"]
+    assert headings == ["Range", "Chance to kill", "Average wounds"]
+    assert near[-1] == "4.4"  # 20 shots: 1/2 hit, 2/3 of those wound, and 2/3 of those are not saved
+
+
 def test_it_speaks_as_a_book_does(ruins):
     text = ruins[0]
     assert all(

@@ -105,7 +105,11 @@ def test_a_designer_s_words_and_phrases_are_used(tmp_path):
         ({}, {"paper": "huge"}, "write it like 6x9"),
         ({}, {"format": "html"}, "unknown format 'html'"),
         ({}, {"die": [f"d{n}" for n in range(4, 14)]}, "limit of 8 dice"),
-        ({"book": {"odds": [{"title": "A", "sweep": {"range": list(range(2001))}}]}}, {"die": "d10"}, "2,001"),
+        (
+            {"book": {"odds": [{"title": "A", "sweep": {"range": list(range(2001))}}]}},
+            {"die": "d10"},
+            "2,001",
+        ),
         ({"book": {"characters": {f"c{n}": {} for n in range(10)}}}, {"die": "d10"}, "limit of 9 characters"),
         ({"ruleset": "centennial"}, {"die": "d6"}, "has no one die"),
         ({"theme": {"font": "No Such Serif"}}, {}, "theme: font: unknown font"),

@@ -162,7 +162,7 @@
   })
   let body(width) = block(width: width, {
     if item.facts != () {
-      par(leading: 0.7em, item.facts.map(((name, value)) => box(stack(spacing: 0.4em, text(size: 0.85em, name), text(size: 1.15em, strong(value))))).join(h(1.3em, weak: true)))
+      par(leading: 0.7em, item.facts.map(((name, value)) => box(stack(spacing: 0.4em, text(size: 0.85em, name), text(size: 1.15em, strong(value))))).join(h(0.9em, weak: true)))
     }
     if item.special != "" { block(item.special) }
     for each in item.tables {
