@@ -126,11 +126,14 @@ def _out_of_band(context: Context, faults: Sequence[OutOfBand], *, is_over: bool
         if len(set(edges)) == 1
         else f"{how} often than their classes' bands allow"
     )
-    lead = (
-        f"{counted(count, 'weapon')} {verb(count, 'kills', 'kill')} with one attack {limit}{on_die(context)}"
+    # A weapon of another class may be past this limit, and yet within its own.
+    limits = {context.band(weapon)[is_over] for weapon in range(len(context.names))}
+    whose = only_if(
+        len(set(edges)) == 1 < len(limits), f", the limit for {verb(count, 'its', 'their')} class"
     )
     lead = (
-        f"{lead}: {listed(subjects, 5)}."
+        f"{capital(listed(subjects, 5))} {verb(count, 'kills', 'kill')} with one attack "
+        f"{limit}{on_die(context)}{whose}."
         if context.is_armed
         else f"One attack kills {limit}{on_die(context)}."
     )

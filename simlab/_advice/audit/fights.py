@@ -19,9 +19,10 @@ def stalemates(context: Context) -> Outcome:
     plan, (standoffs, slow) = context.plan, stalls.stalemates(context)
     findings = [_duels(context, standoffs)] if standoffs and standoffs.stuck.any() else []
     findings += [_slow_kills(context, slow)] if slow else []
+    best = only_if(words.at_best(context), ", with each weapon at its best use")
     tried = [
         only_if(standoffs, counted(len(plan.standoffs), "standoff")),
-        only_if(slow is not None, f"kills in {counted(len(plan.situations), 'situation')}"),
+        only_if(slow is not None, f"kills in {counted(len(plan.situations), 'situation')}{best}"),
     ]
     long, rest = counted(plan.long_fight, plan.turn_name), words.unmarked(context, "stalemates")
     return Outcome(
@@ -157,8 +158,8 @@ def _option(context: Context, found: tactics.Payoff) -> Finding:
 def rulings(context: Context) -> Outcome:
     found = swings(context)
     clear = (
-        f"Of {counted(found.tried, 'ruling')} that {verb(found.tried, 'changes', 'change')} an attack, "
-        f"none was seen to move a squad fight by {100 * LEAST_SWING:g} points"
+        f"In the squad fights listed, no ruling that changes an attack ({found.tried} tried) "
+        f"was seen to move the odds by {100 * LEAST_SWING:g} points"
         f"{words.unmarked(context, 'rulings')}; simlab rulings tries the rest."
         if found.tried
         else "No ruling changes an attack in the squad fights listed; simlab rulings tries them on any study."
@@ -174,12 +175,12 @@ def _swing(swing: Swing) -> Finding:
         choice.text(value),
     )
     lead = (
-        f"The ruling {name} moves the first side's chance in a squad fight from "
+        f"The ruling “{name}” moves the first side's chance in a squad fight from "
         f"{evidence.cite(now, swing.before)} (“{now}”) to {evidence.cite(other, swing.after)} (“{other}”)."
     )
     about = choice.key.field.about
     text = [f"That is {SQUAD_SIZE} a side: {swing.fight.name}.", only_if(about, f"It settles: “{about}”.")]
     fix = "Settle it in the rulebook, and then mark this finding as intended."
     return evidence.finding(
-        0.45 + min(2 * swing.size, 0.45), [name], f"The ruling {name} decides fights", lead, text, fix
+        0.45 + min(2 * swing.size, 0.45), [name], f"The ruling “{name}” decides fights", lead, text, fix
     )

@@ -32,8 +32,8 @@ def setting(key: Key, value: Any, unit: str = "metres") -> str:
         return f"used by {value}"
     if isinstance(value, bool):
         return name if value else f"not {name}"
-    if isinstance(key.field, Entry) and name == "weapon":
-        return str(value)
+    if isinstance(key.field, Entry):
+        return str(value) if name == "weapon" else f"{name} “{value}”"
     return f"{name} {cell_text(key.field.plain(value))}"
 
 
