@@ -3,26 +3,14 @@
 from collections.abc import Container
 from dataclasses import replace
 
-from simlab._document.model import (
-    Block,
-    Cards,
-    Document,
-    Finding,
-    Findings,
-    Heading,
-    Note,
-    Paragraph,
-    Section,
-    Sheet,
-)
+from simlab._document.model import Block, Document, Finding, Findings, Heading, Note, Paragraph, Section
 from simlab._errors import located
 from simlab._output.progress import progress
 from simlab._output.prose import listed
 from simlab._report.method import METHOD, method_section
 from simlab._report.plan import Part, Plan
 from simlab._report.section import Advance, Content
-from simlab._report.standings import has_base, own_changes, standing_note
-from simlab._study.spec import Spec
+from simlab._report.standings import has_base, own_changes, plan_note, standing_note
 
 
 def document_of(plan: Plan) -> Document:
@@ -73,21 +61,11 @@ def _paragraphs(text: str) -> list[Block]:
 
 
 def _section(chapter: list[tuple[Part, Content]]) -> Section:
-    """In a game with a base system, the notes are about standings, and one box at the end holds them all."""
     blocks: list[Block] = []
-    specs: list[Spec] = []
-    told: list[str] = []
     for part, content in chapter:
         blocks += [Heading(part.heading)] * bool(part.heading) + _paragraphs(part.text) + content.blocks
-        note = " ".join(part.note.split())
-        # Sheets and cards have footnotes.
-        if has_base(part.spec.ruleset) and not any(isinstance(b, Sheet | Cards) for b in content.blocks):
-            specs += [part.spec, *part.job.specs]
-            told.append(note)
-        elif note:
-            blocks.append(Note(note))
-    if specs and chapter[0][0].title != METHOD:
-        blocks.append(standing_note(specs, told))
+        if note := " ".join(part.note.split()):
+            blocks.append(plan_note(note, part.spec))
     return Section(chapter[0][0].title, blocks)
 
 
@@ -113,18 +91,17 @@ def _opening(plan: Plan, chapters: list[list[tuple[Part, Content]]]) -> Section:
         if several and own:
             own = [replace(finding, see=number) for finding in own]
         findings += own
-    if not findings:
-        return Section("About this report", [Paragraph("It gives figures, and last how they were made.")])
     if plan.findings:  # where there is no room for all, those that say what to do come first
         findings.sort(key=lambda finding: not finding.details)
-    blocks: list[Block] = [Findings(findings[: plan.findings], numbered=plan.findings is not None)]
+    first = Findings(findings[: plan.findings], numbered=plan.findings is not None)
+    blocks: list[Block] = [first if findings else Paragraph("It gives figures, and last how they were made.")]
     if has_base(plan.shared.ruleset):
         blocks.append(standing_note([plan.shared, *plan.specs]))
     elif several and (changed := own_changes(plan.shared)):
         blocks.append(
             Note(f"This report follows your own rules for {listed(changed)}, as the last section lists.")
         )
-    return Section("Findings", blocks)
+    return Section("Findings" if findings else "About this report", blocks)
 
 
 def _run_on(finding: Finding, text: str) -> Finding:

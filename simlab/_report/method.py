@@ -137,7 +137,7 @@ def _in_force(plan: Plan) -> Iterator[Block]:
             entries.setdefault(entry, []).append(f"{name.replace('_', ' ')} {_values(choices)}")
         if entries:
             columns = {"name": list(entries), "figures": [", ".join(each) for each in entries.values()]}
-            caption = f"Equipment figures whose standing is {standing_name(ruleset, standing)}."
+            caption = f"Figures in the game's tables that are marked “{standing_name(ruleset, standing)}”."
             yield text_table(columns, caption, plan.words, name=f"{standing} equipment")
 
 

@@ -171,4 +171,5 @@ def _likeliest(view: View, quantity: str) -> str:
     if not finite:
         return f"The likeliest outcome is that the {quantity} never end."
     span = " to ".join(dict.fromkeys(map(str, (finite[0], finite[-1]))))
-    return f"Where it is finite, the likeliest number of {quantity} is {span}."
+    start = "The" if all(map(math.isfinite, modes)) else "Where it is finite, the"
+    return f"{start} likeliest number of {quantity} is {span}."

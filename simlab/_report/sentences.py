@@ -37,11 +37,10 @@ def extremes(view: View, metric: str) -> str:
     if np.isnan(values).all():
         return f"{subject}: there is no figure, as the weapon cannot be used or no trial gave one."
     low, high = int(np.nanargmin(values)), int(np.nanargmax(values))
-    if _same(values[low], values[high]):
+    top = _figure(view, metric, estimates[:, high])
+    if _same(values[low], values[high]) or _figure(view, metric, estimates[:, low]) == top:
         every = " in every case" if np.count_nonzero(~np.isnan(values)) > 1 else ""
-        return (
-            f"{subject} {words.verb(metric, 'is', 'are')} {_figure(view, metric, estimates[:, high])}{every}."
-        )
+        return f"{subject} {words.verb(metric, 'is', 'are')} {top}{every}."
 
     def told(at: int) -> str:
         alike = [view.row(row, view.varying) for row in np.flatnonzero(_same(values, values[at]))[:200]]

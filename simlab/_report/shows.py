@@ -202,8 +202,7 @@ def changed_settings(sweep: Sweep) -> list[str]:
             continue
         if value != default_of(setting) or setting.preset in (*spec.values, *skipped):
             shown = shown_value(setting, value)
-            own = (
-                f"{words.setting(spec.schema.key(name))}{'' if is_number(shown) else ':'} {cell_text(shown)}"
-            )
+            own = words.setting(spec.schema.key(name))
+            own += "" if shown is True else f"{'' if is_number(shown) else ':'} {cell_text(shown)}"
             told.append(words.value(name, shown) if name in words.roles.values() else own)
     return told

@@ -46,14 +46,16 @@ def own_changes(spec: Spec) -> list[str]:
     return [*(name.replace("_", " ") for name in rules), *entries]
 
 
-def standing_note(specs: Sequence[Spec], told: Sequence[str] = ()) -> Note:
-    """`told` is the plan's account of each part's standings. The first study's house rules outrank it."""
-    parts = [text for text in told if text]
-    if not parts or not all(told):
-        subject = "The other figures" if parts else "These figures"
-        parts.append(f"{subject} mix the house sheet, the base system and assumptions: see the last section.")
+def standing_note(specs: Sequence[Spec], told: str = "") -> Note:
+    """For a whole report or sheet. `told` is the plan's own account of the standings."""
+    text = told or "These figures mix the house sheet, the base system and assumptions: see the last section."
     if entries := assumed_entries(choice for spec in specs for choice in choices_in_force(spec)):
-        parts.append(f"The statistics of {listed(entries, 5)} are assumed stand-ins, not the book's.")
-    if changed := own_changes(specs[0]):
-        parts.append(f"Your own rules for {listed(changed)} take the place of any of these.")
-    return Note(" ".join(parts))
+        text += f" The statistics of {listed(entries, 5)} are assumed stand-ins, not the book's."
+    return plan_note(text, specs[0])
+
+
+def plan_note(text: str, spec: Spec) -> Note:
+    """In a game with a base system, a note is about standings, and house rules outrank it."""
+    if has_base(spec.ruleset) and (changed := own_changes(spec)):
+        text += f" Your own rules for {listed(changed)} take the place of any of these."
+    return Note(text)

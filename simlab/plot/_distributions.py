@@ -59,9 +59,8 @@ def death_by_turn(
     grid = _grid(0, _last_turn(cases, turns))
     curves = _curves(cases, grid, lambda case: case.at_most(grid) * case.known(grid))
     xlabel = capital(_frames.turn_of(frame))
-    return curve(
-        curves, ax, x="value", y="chance", panels=panels, steps="post", xlabel=xlabel, ylabel="Chance dead"
-    )
+    ylabel = "Chance dead or out"
+    return curve(curves, ax, x="value", y="chance", panels=panels, steps="post", xlabel=xlabel, ylabel=ylabel)
 
 
 @plotting

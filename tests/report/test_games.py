@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import simlab
-from simlab._document.model import Lookup, Note, Table
+from simlab._document.model import Figure, Lookup, Note, Table
 from simlab._output.numbers import format_mean, format_rate
 from simlab._report.building import document_of
 from simlab._report.method import inputs_hash
@@ -99,6 +99,17 @@ def test_range_bands_are_found_from_the_figures_and_told_in_the_game_s_unit(tmp_
     assert "Hit rates. Add a line to the attack that sets hit." in gaps
     assert "Time to kill, duels, squad fights. Add an action, and a [fight]" in gaps
     assert "Range." not in gaps
+
+
+def test_a_chance_that_never_visibly_moves_gets_no_span_and_no_chart():
+    # The worst volley is 20 shots that each hit a third of the time: all miss 3 times in 10,000.
+    found = sections("wargame", "One attack", "Range")
+    assert "Chance to hit is >99.9% in every case." in words(found["One attack"])
+    assert [each.caption.partition(",")[0] for each in blocks(found["Range"], Figure)] == [
+        "Wounds per attack"
+    ]
+    assert blocks(found["One attack"], Lookup)[0].text == "Pick the weapon, range, cover and target."
+    assert "finite" not in blocks(found["One attack"], Figure)[0].alt
 
 
 def test_a_game_with_only_a_check(tmp_path):

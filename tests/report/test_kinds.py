@@ -5,7 +5,7 @@ import pytest
 import simlab
 from simlab._document.model import Cards, Figure, Findings, Note, Sheet, Table
 from simlab._report.kinds import engines
-from tests.report.helpers import blocks, built, said, words
+from tests.report.helpers import blocks, built, words
 
 D6 = {"die": "d6"}
 GOALS = [{"name": "even odds", "metric": "hit_rate", "between": [0.5, 0.6]}]
@@ -58,6 +58,26 @@ def test_the_audit_names_what_it_leaves_out_and_keeps_house_weapons():
     (finding,) = blocks(section, Findings)[0].items
     assert finding.text.startswith("Pistol matches or beats zip gun at")
     assert finding.details[-1].lead == "Fix:"
+
+
+def test_a_limit_on_kills_is_not_claimed_for_other_classes():
+    # The light MG kills 62% of the time, but its class may reach 75%.
+    audit = {"kind": "audit", "only": ["lethality", "unused"], "audit": {"weapons": ["shotgun", "light mg"]}}
+    section = built(audit).sections[1]
+    told = "Shotgun kills with one attack more than 50% of the time on d10, the limit for its class."
+    assert told in words(section)
+    assert "Not checked: “What has no effect”." in words(section)
+
+
+def test_one_open_choice_gets_no_chart():
+    section = built({"kind": "rulings", "metric": "hit_rate"}, game="d20").sections[1]
+    assert "from 55.0% to 50.0%" in words(section)  # +4 against armour 14 needs a 10, or else an 11
+    assert not blocks(section, Figure)
+
+
+def test_a_figure_that_was_not_tried_is_named_in_words():
+    section = built({"kind": "rulings", "metric": "hit_rate"}, ruleset="centennial").sections[1]
+    assert "assault rifle penetration" in blocks(section, Note)[-1].text
 
 
 def test_a_caveat_goes_to_the_opening_page_with_its_finding():
@@ -152,9 +172,14 @@ def test_centennial_keeps_its_standings_apart():
     assert {("Dice", "5"), ("Bulk†", "3")} <= set(card.stats)
     assert all(name in card.footnote for name in ("† assumed", "house sheet", "base-system"))
     shots = {"sweep": {"attacker.weapon": ["smg"]}, "show": [{"table": "hit_rate"}]}
-    assert "The statistics of smg" in said(shots, **top)
-    noted = said({**shots, "note": "Assumed: all of it."}, **top)
-    assert noted.endswith("Your own rules for smg take the place of any of these.")
+    opening, first, second, _ = built(
+        {**shots, "note": "Assumed: all."}, {**shots, "title": "B"}, **top
+    ).sections
+    assert "smg are assumed stand-ins" in words(opening)
+    assert words(first).strip() == "Assumed: all. Your own rules for smg take the place of any of these."
+    assert not blocks(second, Note)
+    sheets = built({"kind": "sheets", "footnote": "A guess.", "parts": [shots]}, **top).sections[1]
+    assert blocks(sheets, Sheet)[0].footnote.startswith("A guess. The statistics of")
     tables = {table.name: table.frame for table in blocks(built(shots, **top).sections[-1], Table)}
     assert "aim" in tables["ruling in force"]["key"].tolist()
     assert not set(tables["base in force"]["key"]) & set(tables["assumed in force"]["key"])

@@ -21,6 +21,9 @@
 // A hash or a very long name may break anywhere, rather than run off the page.
 #show regex("[^\s\u{200b}]{26,}"): run => run.text.clusters().join(sym.zws)
 
+// An option keeps its dashes, and a figure its margin.
+#show regex("--[a-z][a-z-]*|[+−<>]?[0-9][0-9.,%]* ±[0-9.]+"): box
+
 #let caption(item) = text(size: 0.9em, {
   if item.number == "" { strong(item.caption) } else {
     text(accent, strong(item.number)) + h(0.6em) + item.caption
@@ -144,7 +147,9 @@
     if item.numbered {
       enum(spacing: spacing, body-indent: 0.7em, numbering: at => text(accent, strong[#at.]), ..entries)
     } else {
-      list(spacing: spacing, body-indent: 0.7em, marker: text(accent, sym.bullet), ..entries)
+      // A short list is not parted.
+      let is-long = item.items.any(entry => entry.details != ()) or item.items.map(entry => entry.text.len()).sum(default: 0) > 400
+      block(breakable: is-long, list(spacing: spacing, body-indent: 0.7em, marker: text(accent, sym.bullet), ..entries))
     }
   } else if item.kind == "Note" {
     let (lead, color) = if item.warning { ("Warning.", rgb("#c4520a")) } else { ("Note.", accent) }

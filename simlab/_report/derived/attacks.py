@@ -93,7 +93,8 @@ def _lookup(survey: Survey, metrics: list[str]) -> Iterator[Section]:
             sweep[key] = values
     if len(sweep) > 1:
         named = {key: "*" if key in (weapon, ATTACKER, DEFENDER) else values for key, values in sweep.items()}
-        yield {"kind": "lookup", **_ASKED, "metric": metrics, "sweep": named}
+        labels = {DEFENDER: "Target"} if DEFENDER in sweep else {}
+        yield section({"kind": "lookup", **_ASKED, "metric": metrics, "sweep": named, "labels": labels})
 
 
 def attackers(survey: Survey, analysis: str) -> tuple[Section, str]:

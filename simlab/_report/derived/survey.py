@@ -24,6 +24,7 @@ ATTACKER, DEFENDER = "attacker.profile", "defender.profile"
 MOST_WEAPONS = 12
 _MOST_PROFILES = 8
 _MOST_LEVELS = 8
+_SEEN = 5e-4  # a smaller change is lost in rounding
 _STRENGTHS = ("expected_wounds", "kill_rate", "hit_rate")
 
 
@@ -99,7 +100,14 @@ class Survey:
             return list(metrics)
         assert spec.axes[-1].keys[0].written == key
         grids = {name: np.nan_to_num(columns[name]).reshape(-1, spec.shape[-1]) for name in metrics}
-        return [name for name, grid in grids.items() if not np.allclose(grid, grid[:, :1], rtol=0, atol=1e-9)]
+        usable = columns.get("usable", np.ones(spec.row_count, bool)).reshape(-1, spec.shape[-1])
+
+        def moving(among: Any) -> list[str]:
+            spans = {name: np.ma.array(grid, mask=~among).ptp(axis=1) for name, grid in grids.items()}
+            return [name for name, span in spans.items() if (span > _SEEN).any()]
+
+        # Going out of reach moves every figure, so it counts only if nothing else does.
+        return moving(usable) or moving(np.ones_like(usable))
 
     def study(self, section: Mapping[str, Any]) -> Spec:
         spec = self.spec(section["analysis"]).with_values(section.get("scenario", {}))

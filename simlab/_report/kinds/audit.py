@@ -48,17 +48,21 @@ def _read(request: Request) -> Job:
         found = audit_of(spec, checks)
         blocks = list(_by_topic(found))
         remarks = [*found.clear.values()]
-        remarks += [
-            f"{capital('; '.join(_topic(name).lower() for name in names))}: not checked, as {why}."
-            for why, names in found.skipped_for.items()
-        ]
+        if skipped := [f"“{_topic(name)}”" for name in found.skipped]:
+            remarks.append(f"Not checked: {listed(skipped, 12)}. simlab audit says what each needs.")
         remarks += [f"Left out of the audit: {listed(left_out, 24)}."] * bool(left_out)
         if remarks:
             blocks += [Heading("Other checks"), Findings([Finding("", text) for text in remarks])]
-        blocks += [*map(Note, found.notes), *_rankings(found)]
+        blocks += [*_notes(found, spec), *_rankings(found)]
         return Content(blocks, headlines(found, spec) or [_nothing(found)])
 
     return Job(build, _COST_OF_A_CHECK * len(checks), audited)
+
+
+def _notes(found: Audit, spec: Spec) -> list[Note]:
+    """One box for them all. Those on how the sheets were read are on the first page."""
+    own = " ".join(note for note in found.notes if note not in spec.notes)
+    return [Note(own)] if own else []
 
 
 def _without(spec: Spec, names: Sequence[str]) -> tuple[Spec, list[str]]:
@@ -107,10 +111,7 @@ def _nothing(found: Audit) -> Finding:
         return Finding("", "The audit could check nothing in this game.")
     ran = distinct([*(each.check for each in found.findings), *found.clear])
     rest = f" It could not run {counted(len(found.skipped), 'other check')}." if found.skipped else ""
-    return Finding(
-        "",
-        f"The audit found nothing to mend under {listed([_topic(name).lower() for name in ran], 12)}.{rest}",
-    )
+    return Finding("", f"The audit found nothing to mend in {counted(len(ran), 'check')}.{rest}")
 
 
 def _table(frame: pd.DataFrame, caption: str, name: str, *, data_only: bool = False) -> Table:

@@ -66,6 +66,12 @@ def _quoted(choice: Choice, value: object) -> str:
     return f"“{choice.text(value)}”" if isinstance(value, str) else choice.text(value)
 
 
+def _plain(key: str, spec: Spec) -> str:
+    """Such as "pistol class", for weapons.pistol.class."""
+    table, _, rest = key.partition(".")
+    return " ".join(rest.rsplit(".", 1)) if table in spec.catalogs else key
+
+
 def _read_rulings(request: Request) -> Job:
     spec, words, metrics = request.spec, request.words, _metrics(request)
 
@@ -91,7 +97,9 @@ def _read_rulings(request: Request) -> Job:
 
     def build(_: Advance) -> Content:
         found = rulings_of(spec, metrics)
-        moving, notes = rulings_words.moving(found), list(map(Note, rulings_words.notes_on(found)))
+        skipped = {_plain(key, spec): why for key, why in found.skipped.items()}
+        notes = list(map(Note, rulings_words.notes_on(replace(found, skipped=skipped))))
+        moving = rulings_words.moving(found)
         leaders = list({flip.choice.key.written: flip for flip in reversed(moving)}.values())
         leaders.sort(key=moving.index)
         blocks: list[Block] = [Paragraph(rulings_words.summary(found))]
@@ -106,21 +114,17 @@ def _read_rulings(request: Request) -> Job:
         ]
         frame = rulings.frame_of(replace(found, flips=shown)).assign(key=names)
         caption = f"The {len(shown)} open choices that move the results most, each at its largest effect."
-        caption = caption if len(shown) > 1 else "The open choice that moves the results most."
         columns = {
             "choice": [
                 f"{name}: {rulings_words.change_text(flip)}" for name, flip in zip(names, shown, strict=True)
             ]
         }
         columns |= _move_columns([flip.largest for flip in shown if flip.largest], words)
+        blocks.append(Findings([explained(flip) for flip in leaders[:_TOLD]], numbered=True))
+        if len(shown) > 1:  # one bar compares nothing
+            described = f"Bar chart. The longest bar: {names[0]}. {told(shown[0])}"
+            blocks.append(Figure(plot.tornado(frame), caption, described, name="rulings"))
         blocks += [
-            Findings([explained(flip) for flip in leaders[:_TOLD]], numbered=True),
-            Figure(
-                plot.tornado(frame),
-                caption,
-                f"Bar chart. The longest bar: {names[0]}. {told(shown[0])}",
-                name="rulings",
-            ),
             text_table(
                 columns,
                 "Where each choice matters most.",

@@ -33,7 +33,7 @@ def _read(request: Request) -> Job:
             tables = [replace(table, name=f"{name} {at}") for at, table in enumerate(tables, 1)]
             footnote = " ".join(options.get("footnote", "").split())
             if has_base(spec.ruleset):
-                footnote = standing_note([own for own, _ in parts], [footnote]).text
+                footnote = standing_note([own for own, _ in parts], footnote).text
             sheets.append(Sheet(name, tables, subtitle, footnote))
         return Content(list(sheets))
 
