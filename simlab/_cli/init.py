@@ -13,26 +13,24 @@ from simlab._output.files import create_file
 from simlab._output.prose import listed
 from simlab._output.tables import print_utf8
 from simlab._protocol.names import folded
-from simlab._study.games import GAME_FILE, GAMES, STARTERS, starter_names
+from simlab._rulesets.registry import BUILT_IN
+from simlab._study.games import GAME_FILE, GAMES, STARTERS, copy_of, starter_names
+from simlab._study.loading import DEFAULT_RULESET
 
 _PACKAGE = Path(__file__).parents[1]
-_RUINS_FILES = _PACKAGE / "_starter"
+_FOR_BUILT_IN = _PACKAGE / "_starter"
 _HOUSE_RULES = b'include = ["house.toml"]'
 _OWN_GAME = b'game = "game.toml"'
-_LIKE_RUINS = (
-    b'like = "ruins"  # audits, reports and books follow the plans for ruins; remove this if it grows apart'
-)
-_RUINS = "ruins"
 
 
 def _names() -> list[str]:
-    return [*starter_names(), _RUINS]
+    return [*starter_names(), *BUILT_IN]
 
 
 def init(
     folder: Annotated[Path, Argument(metavar="DIR", help="It is made if it does not exist.")],
     like: Annotated[
-        str | None, Option(metavar="NAME", help=f"The starter to copy: {', '.join(_names())}.")
+        str | None, Option(metavar="NAME", help=f"The game to copy: {', '.join(_names())}.")
     ] = None,
 ) -> None:
     """Make a starter folder of files to edit.
@@ -43,7 +41,7 @@ def init(
     """
     if folder.is_file():
         raise StudyError(f"{folder}: this is a file; name a folder")
-    files = _ruins_files() if like is None else starter_files(_starter_named(like))
+    files = _files_for(DEFAULT_RULESET) if like is None else _with_game(_starter_named(like))
     for name, content in files.items():
         if create_file(folder / name, content):
             print_utf8(f"{printable(str(folder / name))}\n")
@@ -57,7 +55,7 @@ def init(
         ]
     if like is None:
         others = listed(_names(), last=" or ")
-        notes.append(f"these files are for ruins; for a game of your own, add --like {others}")
+        notes.append(f"these files are for {DEFAULT_RULESET}; for a game of your own, add --like {others}")
     tell_notes(notes)
 
 
@@ -78,26 +76,24 @@ def _files_in(folder: Path) -> dict[str, bytes]:
     return {path.name: path.read_bytes() for path in own}
 
 
-def starter_files(name: str) -> dict[str, bytes]:
-    if name != _RUINS:
+def _with_game(name: str) -> dict[str, bytes]:
+    if name not in BUILT_IN:
         return _files_in(STARTERS / name)
-    files = _ruins_files()
-    for study in ("study.toml", "goals.toml"):
+    files = _files_for(name)
+    for study in files.keys() & {"study.toml", "goals.toml"}:
         files[study] = files[study].replace(_HOUSE_RULES, _OWN_GAME + b"\n" + _HOUSE_RULES, 1)
-    files["report.toml"] = files["report.toml"].replace(b'ruleset = "ruins"', _OWN_GAME, 1)
-    return {
-        GAME_FILE: (GAMES / _RUINS / GAME_FILE).read_bytes().replace(b'name = "ruins"', _LIKE_RUINS, 1),
-        **files,
-    }
+    files["report.toml"] = files["report.toml"].replace(f'ruleset = "{name}"'.encode(), _OWN_GAME, 1)
+    return {GAME_FILE: copy_of(name).encode(), **files}
 
 
-def _ruins_files() -> dict[str, bytes]:
+def _files_for(built_in: str) -> dict[str, bytes]:
     # A wheel carries the notebooks inside the package. In a checkout they lie beside it.
-    shipped = _RUINS_FILES / "notebooks"
-    notebooks = shipped if shipped.is_dir() else _PACKAGE.parent / "notebooks"
-    plan = (GAMES / _RUINS / "report.toml").read_bytes()
+    shipped = _FOR_BUILT_IN / "notebooks"
+    folder = shipped if shipped.is_dir() else _PACKAGE.parent / "notebooks"
+    notebooks = sorted(folder.glob("*.ipynb")) if built_in == DEFAULT_RULESET else []
+    plan = (GAMES / built_in / "report.toml").read_bytes()
     return {
-        **_files_in(_RUINS_FILES),
+        **_files_in(_FOR_BUILT_IN / built_in),
         "report.toml": plan.replace(b"# " + _HOUSE_RULES, _HOUSE_RULES, 1),
-        **{f"notebooks/{path.name}": path.read_bytes() for path in sorted(notebooks.glob("*.ipynb"))},
+        **{f"notebooks/{path.name}": path.read_bytes() for path in notebooks},
     }

@@ -17,7 +17,7 @@ from simlab._lab.values import writable
 from simlab._output.files import create_file, digest_of
 from simlab._protocol.ruleset import Ruleset
 from simlab._rulesets.registry import find_ruleset, ruleset_names
-from simlab._study.games import GAME_FILE, STARTERS, load_game, reference_to, starter_names
+from simlab._study.games import GAME_FILE, STARTERS, copy_of, load_game, reference_to, starter_names
 from simlab._study.layers import FORMAT, TOOL_TABLES
 from simlab._study.spec import Spec
 from simlab._study.text_files import parse_toml, read_toml
@@ -115,8 +115,8 @@ def copy_game(project: Project) -> None:
     if store.read(GAME_FILE) is not None:
         raise StudyError(f"the project already has a {GAME_FILE}; rename or move that file first")
     written, text = read_toml(file)
-    if ruleset.file is None:  # so that the copy keeps the built-in game's plans
-        text = edited(edited(text, ("name",), None), ("like",), ruleset.name)
+    if ruleset.file is None:
+        text = copy_of(ruleset.name)
     elif written.get("name") != ruleset.name:
         text = edited(text, ("name",), ruleset.name)
     if "extends" in written:

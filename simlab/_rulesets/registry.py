@@ -4,6 +4,7 @@ import hashlib
 import importlib
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 
@@ -24,7 +25,7 @@ def find_ruleset(name: object) -> Ruleset:
         return name if name.name in BUILT_IN else _checked(name)
     key = folded(name) if isinstance(name, str) else ""
     if key in BUILT_IN:
-        ruleset: Ruleset = importlib.import_module(f"simlab._rulesets.{key}.ruleset").RULESET
+        ruleset: Ruleset = _built_in(key).RULESET
         return ruleset
     if found := _loaded.get(key) or _installed(key):
         return _loaded.setdefault(key, found)
@@ -32,6 +33,16 @@ def find_ruleset(name: object) -> Ruleset:
         f"{unknown('ruleset', name, ruleset_names())} "
         "(to use a plug-in file, give --plugin FILE or call simlab.load_plugin)"
     )
+
+
+def version_of(built_in: str, game: Ruleset) -> Ruleset:
+    """A game file's ruleset, with what Python adds to the file of a built-in game."""
+    completed: Ruleset = _built_in(built_in).completed(game)
+    return replace(completed, like=built_in)
+
+
+def _built_in(name: str) -> ModuleType:
+    return importlib.import_module(f"simlab._rulesets.{name}.ruleset")
 
 
 def ruleset_names() -> list[str]:

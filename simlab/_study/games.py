@@ -15,7 +15,7 @@ from simlab._errors import StudyError, located, quoted, unknown
 from simlab._protocol.fields import OneOf, Squad, under
 from simlab._protocol.ruleset import Analysis, Ruleset
 from simlab._rules.function import Function
-from simlab._rulesets.registry import BUILT_IN, find_ruleset
+from simlab._rulesets.registry import BUILT_IN, find_ruleset, version_of
 from simlab._study.catalog import Catalog
 from simlab._study.key_order import key_offsets
 from simlab._study.rows import Rows
@@ -44,6 +44,12 @@ def playing(game: Ruleset | None) -> Iterator[None]:
 
 def starter_names() -> list[str]:
     return sorted(path.parent.name for path in STARTERS.glob(f"*/{GAME_FILE}"))
+
+
+def copy_of(built_in: str) -> str:
+    """The text of a built-in game's file, for a designer to make their own."""
+    like = f'like = "{built_in}"  # the tools treat it as a version of that game; remove this if it grows apart'
+    return read_toml(GAMES / built_in / GAME_FILE)[1].replace(f'name = "{built_in}"', like, 1)
 
 
 def is_game(document: Mapping[str, Any]) -> bool:
@@ -201,7 +207,4 @@ def _with_plans(ruleset: Ruleset, documents: Sequence[Any]) -> Ruleset:
     if like is None and first.parent != GAMES:
         return ruleset
     with located(f"{documents[-1].name}: like"):
-        original = find_ruleset(OneOf(options=BUILT_IN).parse(like or first.name))
-    known = {name: getattr(original, name) for name in ("folder", "range_edges", "builds")}
-    roles = {role: key for role, key in ruleset.roles.items() if role in original.roles}
-    return replace(ruleset, like=original.name, roles=roles, **known)
+        return version_of(OneOf(options=BUILT_IN).parse(like or first.name), ruleset)

@@ -92,7 +92,7 @@ def test_the_studies_follow_the_copy_of_the_game():
 
 def test_an_unknown_starter_lists_them_all_and_makes_nothing():
     line = refusal("init", "game", "--like", "d21")
-    assert all(name in line for name in [*STARTERS, "ruins"])
+    assert all(name in line for name in [*STARTERS, "ruins", "centennial"])
     assert not Path("game").exists()
 
 
@@ -105,3 +105,37 @@ def test_like_ruins_adds_the_game_file_to_the_plain_folder():
     game = Path("asked/game.toml")
     game.write_text(game.read_text("utf-8").replace("hit = margin > 0 or", "hit = margin > 3 or"), "utf-8")
     assert rows("run", "asked/study.toml") != hit_rates[0]
+
+
+@pytest.fixture(params=["a copy", "an extension"])
+def own_centennial(request):
+    """Its pistol deals 2d6 in place of 1d6."""
+    assert simlab("init", ".", "--like", "centennial").status == 0
+    game, pistol = Path("game.toml"), '"9mm pistol" = { class = "sidearm", action = "SA", dice = 1,'
+    text = game.read_text("utf-8")
+    if request.param == "an extension":
+        text = f'extends = "centennial"\n[weapons]\n{re.search(f"{re.escape(pistol)}.*", text)[0]}'
+    game.write_text(text.replace(pistol, pistol.replace("1,", "2,")), "utf-8")
+    return game
+
+
+def test_a_version_of_centennial_keeps_what_python_adds(own_centennial):
+    assert rows("run", "study.toml")[0]["wounds_per_hit"] == pytest.approx(2 * (3.5 + 1))
+    assert "9mm pistol" in simlab("replay", "study.toml").out
+    (row,) = rows("odds", "--game", ".", "--analysis", "career", "--age", "16")
+    assert row["skills_mean"] == 2 + 2 + 1 + 1 + 1 + 1  # from school alone
+
+    Path("arms.csv").write_text("name,action,dice,range,magazine\nscattergun,PA,buckshot,20,5\n")
+    *_, read = rows("weapons", "--game", ".", "--file", "arms.csv")
+    assert (read["dice"], read["buckshot"]) == (9, True)
+
+    Path("two.toml").write_text('game = "."\nsweep.attacker.weapon = ["9mm pistol", "smg"]')
+    doubted = " ".join(row["key"] for row in rows("rulings", "two.toml", "--metric", "hit_rate"))
+    assert ("weapons.smg." in doubted, "weapons.9mm pistol." in doubted) == (True, False)
+
+
+def test_a_version_of_centennial_without_the_rules_of_careers_has_none():
+    simlab("init", ".", "--like", "centennial")
+    game = Path("game.toml")
+    game.write_text(re.sub(r"service_pay = .*", "", game.read_text("utf-8")), "utf-8")
+    assert "career" in refusal("odds", "--game", ".", "--analysis", "career")

@@ -15,6 +15,7 @@ from simlab._protocol.stages import Column, Stage, State
 from simlab._rulesets.centennial.careers import SCHOOL_LEAVING_AGE, SCHOOL_LEVELS
 from simlab.plugin import parse_die
 
+RULES = frozenset({"gnome_roll", "service_pay", "service_bonus", "level_percent"})
 _BINDING_YEARS = 3
 _NO_CAREER = -1
 

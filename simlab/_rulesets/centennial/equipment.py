@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from simlab._errors import StudyError
@@ -24,8 +25,9 @@ class _DamageDice(Whole):
         return super().parse(value)
 
 
-def _finish(given: dict[str, Any], _: Callable[[str], Any]) -> dict[str, Any]:
-    action = given["action"]
+def _finish(table: Table, given: dict[str, Any], others: Callable[[str], Any]) -> dict[str, Any]:
+    given = table.finish(given, others) if table.finish else given
+    action = given.get("action")
     explosive = any(given.get(key) for key in ("concussion", "burst_radius", "substance"))
     if explosive and action not in (*SINGLE_ACTIONS, "thrown"):
         raise StudyError('an explosive is thrown or fired singly; use the action "thrown" or "SS"')
@@ -40,11 +42,16 @@ def _finish(given: dict[str, Any], _: Callable[[str], Any]) -> dict[str, Any]:
     return given
 
 
-def assumed(table: Table) -> Table:
-    return replace(table, standings={"*.*": "assumed"})
+def assumed(table: Table, original: Table) -> Table:
+    """The rows that still have the original's stand-ins."""
+    kept = [name for name, row in table.entries.items() if row == original.entries.get(name)]
+    stated = {cell: "stated" for cell in _STATED if cell.partition(".")[0] in kept}
+    return replace(table, standings={f"{name}.*": "assumed" for name in kept} | stated | {**table.standings})
 
 
-def weapons_for_sheets(table: Table) -> Table:
-    fields = {**table.fields, "dice": _DamageDice(**vars(table.fields["dice"]))}
-    standings = {"*.*": "assumed", **dict.fromkeys(_STATED, "stated")}
-    return replace(table, fields=fields, standings=standings, finish=_finish)
+def weapons_for_sheets(table: Table, original: Table) -> Table:
+    dice = table.fields.get("dice")
+    if original.fields.keys() - table.fields.keys() or type(dice) is not Whole:
+        return table
+    fields = {**table.fields, "dice": _DamageDice(**vars(dice))}
+    return replace(table, fields=fields, finish=partial(_finish, table))

@@ -11,10 +11,11 @@ from simlab._rulesets.centennial.equipment import (
     assumed,
     weapons_for_sheets,
 )
-from simlab.plugin import Analysis, game
+from simlab.plugin import Analysis, Ruleset, game
 
 _FOLDER = Path(__file__).parent
 _GAME = game(_FOLDER / "game.toml")
+_CAREER = Analysis(careers.SCENARIO, career.model, about="Skills, money and contacts at one age")
 
 
 def _range_edges(case: Any) -> list[float]:
@@ -35,18 +36,16 @@ def _range_edges(case: Any) -> list[float]:
     ]
 
 
-RULESET = replace(
-    _GAME,
-    analyses={
-        **_GAME.analyses,
-        "career": Analysis(careers.SCENARIO, career.model, about="Skills, money and contacts at one age"),
-    },
-    tables={
-        **_GAME.tables,
-        "weapons": weapons_for_sheets(_GAME.tables["weapons"]),
-        "armour": assumed(_GAME.tables["armour"]),
-        "careers": careers.CAREERS,
-    },
-    folder=_FOLDER,
-    range_edges=_range_edges,
-)
+def completed(version: Ruleset) -> Ruleset:
+    """A designer's version gets each addition only while it has the keys that the addition reads."""
+    analyses, tables = dict(version.analyses), dict(version.tables)
+    for name in tables.keys() & _GAME.tables.keys():
+        tables[name] = assumed(tables[name], _GAME.tables[name])
+    if "weapons" in tables:
+        tables["weapons"] = weapons_for_sheets(tables["weapons"], _GAME.tables["weapons"])
+    if version.rules.keys() >= career.RULES and "career" not in analyses and "careers" not in tables:
+        analyses["career"], tables["careers"] = _CAREER, careers.CAREERS
+    return replace(version, analyses=analyses, tables=tables, folder=_FOLDER, range_edges=_range_edges)
+
+
+RULESET = completed(_GAME)

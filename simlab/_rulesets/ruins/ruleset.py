@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from simlab._rulesets.ruins.builds import BUILDS
-from simlab.plugin import game
+from simlab.plugin import Ruleset, game
 
 _FOLDER = Path(__file__).parent
-_GAME = game(_FOLDER / "game.toml")
 
 
 def _range_edges(case: Any) -> list[float]:
@@ -16,10 +15,9 @@ def _range_edges(case: Any) -> list[float]:
     return [weapon.min_range, nearest, *(weapon[band] or nearest for band in ("close", "medium", "long"))]
 
 
-RULESET = replace(
-    _GAME,
-    roles={role: key for role, key in _GAME.roles.items() if role != "tn"},
-    folder=_FOLDER,
-    range_edges=_range_edges,
-    builds=BUILDS,
-)
+def completed(version: Ruleset) -> Ruleset:
+    roles = {role: key for role, key in version.roles.items() if role != "tn"}
+    return replace(version, roles=roles, folder=_FOLDER, range_edges=_range_edges, builds=BUILDS)
+
+
+RULESET = completed(game(_FOLDER / "game.toml"))
