@@ -105,7 +105,7 @@ def add_entry(project: Project, table: str, name: str, source: str | None) -> No
     name = _new_name(spec, table, name)
     edit(
         project,
-        home_of(project.own_layers()),
+        home_of(project.own_layers(table)),
         (table, name),
         whole_entry(spec, table, source) if source else {},
     )
@@ -180,7 +180,8 @@ def _new_name(spec: Spec, table: str, typed: str, instead_of: str = "") -> str:
 def _places(project: Project, spec: Spec, table: str, name: str) -> list[tuple[Layer, Keys]]:
     if reason := fixed_entries(project, spec, table).get(folded(name)):
         raise StudyError(f"{name} cannot be renamed or deleted here, as {reason}")
-    return [(layer, keys) for layer in project.own_layers() if (keys := find(layer.document, (table, name)))]
+    layers = project.own_layers(table)
+    return [(layer, keys) for layer in layers if (keys := find(layer.document, (table, name)))]
 
 
 @contextmanager

@@ -32,7 +32,7 @@ _RULE_GROUPS = {
     "assumed": "Assumptions",
 }
 _USUAL_DICE = ("d4", "d6", "d8", "d10", "d12", "d20")
-_MOST_PICKS, _MOST_COLUMNS, _MOST_TOLD = 7, 8, 10
+_MOST_PICKS, _MOST_COLUMNS, _MOST_TOLD, _FEW = 7, 8, 10, 3
 _NOTHING: tuple[Any, ...] = (None, 0, [], "neither", "none")
 
 
@@ -155,14 +155,15 @@ class Form:
 
 
 def situation_words(spec: Spec, hidden: Iterable[str] = ()) -> str:
-    """The scenario's values that are read. Of many, the roles and those that have been set."""
+    """The scenario's values that are read. Of many, the roles or the first few, and those set."""
     rows, weapon = Rows(spec), spec.ruleset.roles.get("weapon")
     roles = [key.setting for role in ROLES if (key := role_key(spec, role))]
     names = [
         name for name in dict.fromkeys([*roles, *spec.analysis.scenario]) if name not in (weapon, *hidden)
     ]
     values = {name: shown(rows, spec.schema.key(name)) for name in names if is_read(spec, name)}
-    chosen = [name for name in values if name in (*roles, *spec.values, *spec.schema.squads)]
+    leading = roles or [*values][:_FEW]
+    chosen = [name for name in values if name in (*leading, *spec.values, *spec.schema.squads)]
     every = [name for name, value in values.items() if name in chosen or value not in _NOTHING]
     told = [
         _value_words(spec, name, values[name]) for name in (every if len(every) <= _MOST_TOLD else chosen)

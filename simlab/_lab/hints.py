@@ -1,4 +1,4 @@
-"""Which keys an analysis reads, and what it should start with. A ruleset's folder may say, in lab.toml."""
+"""Which keys an analysis reads, and what a ruleset's lab.toml says that it should start with."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from simlab._protocol.ruleset import Ruleset
+from simlab._report.declared import is_built_in
+from simlab._study.games import keys_read
 from simlab._study.spec import Spec
 from simlab._study.text_files import read_toml
 
@@ -18,10 +20,9 @@ def examples_of(ruleset: Ruleset) -> Mapping[str, Any]:
 def is_read(spec: Spec, name: str) -> bool:
     """Whether the analysis may read a setting or a "SQUAD.STAT", itself or as the default of another."""
     reads = spec.analysis.reads
-    if reads is None:
-        only = _hints(spec.ruleset.folder).get("only", {})
-        return all(spec.schema.analysis in readers.split() for readers, keys in only.items() if name in keys)
-    return name in reads or name in spec.schema.squads
+    if reads is None and is_built_in(spec.ruleset):
+        reads = keys_read(spec.ruleset.name, spec.schema.analysis)
+    return reads is None or name in reads or name in spec.schema.squads
 
 
 @cache

@@ -11,6 +11,7 @@ from simlab._lab.layers import Layer, layer_at, layers_of, stamp_of
 from simlab._lab.situation import QUESTION_KEYS, Situation
 from simlab._lab.store import HISTORY, PRIVATE, Store
 from simlab._protocol.ruleset import Ruleset
+from simlab._rulesets.registry import find_ruleset
 from simlab._study.catalog import Catalog
 from simlab._study.games import GAME_FILE, is_game, playing
 from simlab._study.loading import load
@@ -77,8 +78,12 @@ class Project:
     def layers(self) -> list[Layer]:
         return layers_of(self.folder / self.study_name)
 
-    def own_layers(self) -> list[Layer]:
-        return [layer for layer in self.layers() if self.own_name(layer)]
+    def own_layers(self, table: str) -> list[Layer]:
+        """Those that may be given its entries. A game file cannot have a table that Python adds to it."""
+        game = self.study().ruleset
+        added = find_ruleset(game.like).tables.get(table) if game.like else None
+        is_added = added is not None and added is game.tables.get(table)
+        return [layer for layer in self.layers() if self.own_name(layer) and not (layer.is_game and is_added)]
 
     def own_name(self, layer: Layer) -> str | None:
         """None if the workbench may not change the file."""

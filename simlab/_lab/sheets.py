@@ -20,7 +20,7 @@ from simlab._study.writing import toml_text
 
 _COMMENT = "# A sheet that was loaded in the workbench. Any study can include this file.\n"
 _UNSAFE = re.compile(r'^[. ]+|[. ]+$|[<>:"/\\|?*#\x00-\x1f]')
-# The sheet reader's advice is for a study's file. The page has a form for the same things.
+# Advice for a study's file or the command line, where the page has its own way.
 _ADVICE = {
     rf"^.*?: {SHEETS}/.*?\.toml: {SHEETS}/": "",
     r'choose one by writing "[^"]*"': "name one as the Worksheet",
@@ -28,6 +28,8 @@ _ADVICE = {
     r'under \[headers\.\w+\] in the study, write (".*?") = .*? to leave it out': (
         r"under Tables, say what the column \1 means"
     ),
+    r"add a \[profiles\.NAME\] for each.*": "add a profile for each, under Tables",
+    r"simlab audit --show-mix prints them, to edit": "give your own under a study's [audit]",
 }
 
 

@@ -17,6 +17,7 @@ from typing import Any
 from simlab._engine.shipping import pack, run_packed
 from simlab._errors import StudyError
 from simlab._lab.project import Held, Project
+from simlab._lab.sheets import for_the_page
 
 Work = Callable[[Project], dict[str, Any]]
 
@@ -79,7 +80,7 @@ def outcome_of(work: Callable[[], Any], plainly: Callable[[str], str] = str) -> 
 def _on_project(work: Work, folder: Path, held: Held) -> dict[str, Any]:
     project = Project(folder, held)
     with project.active():
-        return outcome_of(partial(work, project), project.plainly)
+        return outcome_of(partial(work, project), lambda problem: for_the_page(project.plainly(problem)))
 
 
 class _Terminal(io.StringIO):

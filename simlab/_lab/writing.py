@@ -9,7 +9,7 @@ from simlab._lab.layers import Layer, home_of, layer_at
 from simlab._lab.project import Earlier, Project
 from simlab._lab.toml_edits import Keys, edited, find, value_at
 from simlab._lab.values import given, shown
-from simlab._protocol.fields import Dice
+from simlab._protocol.fields import Dice, Whole
 from simlab._protocol.names import folded
 from simlab._protocol.ruleset import Ruleset
 from simlab._study.rows import Rows
@@ -75,7 +75,8 @@ def _layer_for(project: Project, spec: Spec, subject: Keys) -> Layer:
         or (table in spec.catalogs and folded(name) in layer.sheet_rows(spec, table))
     )
     top = next(speaking, None)
-    own = [layer for layer in layers[top:] if project.own_name(layer)]
+    writable = {layer.path for layer in project.own_layers(table)}
+    own = [layer for layer in layers[top:] if layer.path in writable]
     if table == "scenario" and subject[2:]:  # a game file has no attacker or defender of its own
         own = [layer for layer in own if not layer.is_game]
     if not own:
@@ -112,7 +113,7 @@ def _patched(ruleset: Ruleset, subject: Keys, key: Key, value: Any) -> Ruleset |
         name = ".".join(subject[1:])
         return replace(ruleset, rules={**ruleset.rules, name: replace(key.field, default=value)})
     table, row = ruleset.tables[key.setting], ruleset.tables[key.setting].entries.get(subject[1])
-    if row is None:
+    if row is None or (isinstance(key.field, Whole) and isinstance(value, str)):  # a word, as in a sheet
         return None
     if isinstance(key.field, Dice):  # dice that name another stat change what the rules read
         old = row.get(key.part[1], key.field.default)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -48,7 +48,7 @@ def starter_names() -> list[str]:
 
 def copy_of(built_in: str) -> str:
     """The text of a built-in game's file, for a designer to make their own."""
-    like = f'like = "{built_in}"  # the tools treat it as a version of that game; remove this if it grows apart'
+    like = f'like = "{built_in}"  # the tools follow their plans for that game; remove this if it grows apart'
     return read_toml(GAMES / built_in / GAME_FILE)[1].replace(f'name = "{built_in}"', like, 1)
 
 
@@ -156,12 +156,8 @@ def _compiled(
     from simlab._combat.analyses import followed, ruleset_of, usual_lineup
     from simlab._combat.proofreading import proofread
     from simlab._gamefile.reading import read_game
-    from simlab._gamefile.written import Document
 
-    documents = [
-        Document(str(path), parse_toml(source), source, key_offsets) if path else Document("game", source)
-        for path, source in reversed(sources)
-    ]
+    documents = _documents(sources)
     name = (file.parent.name if file.name == GAME_FILE else file.stem) if file else ""
     declared = read_game(documents, name or "game", functions or {})
     ruleset = ruleset_of(declared)
@@ -182,6 +178,28 @@ def _compiled(
         for name, lineup in lineups.items()
     }
     return _with_plans(replace(ruleset, analyses=analyses, file=None if functions else file), documents)
+
+
+def _documents(sources: Sequence[tuple[Path | None, Any]]) -> list[Any]:
+    from simlab._gamefile.written import Document
+
+    return [
+        Document(str(path), parse_toml(source), source, key_offsets) if path else Document("game", source)
+        for path, source in reversed(sources)
+    ]
+
+
+@cache
+def keys_read(built_in: str, analysis: str) -> frozenset[str] | None:
+    """What loading a built-in game leaves out for speed: the `reads` of one analysis."""
+    from simlab._combat.analyses import followed, usual_lineup
+    from simlab._gamefile.reading import read_game
+
+    ruleset = find_ruleset(built_in)
+    declared = read_game(_documents(game_sources(GAMES / built_in)), built_in, {})
+    spec = Spec(Schema(ruleset, analysis), {name: Catalog(table) for name, table in ruleset.tables.items()})
+    lineup = usual_lineup(declared, analysis, Rows(_with_small_squads(spec)))
+    return _reading_defaults(followed(spec.analysis, lineup, ()), spec.schema).reads
 
 
 def _reading_defaults(analysis: Analysis, schema: Schema) -> Analysis:

@@ -117,7 +117,7 @@ def other_value(setting, now):
         return now + 1 if now is not None and now < setting.high else max(setting.low, (now or 2) - 1)
     if isinstance(setting, Wholes):
         return [*now[:-1], min(now[-1] + 1, setting.high)]
-    return "d4" if isinstance(setting, Dice) else "knife"
+    return "d4" if isinstance(setting, Dice) else {"weapons": "knife", "armour": "vest"}[setting.table]
 
 
 @pytest.mark.parametrize("ruleset", ["ruins", "centennial"])
@@ -135,10 +135,20 @@ def test_the_keys_that_a_built_in_game_hides_change_nothing(ruleset):
         changes = {
             key.written: other_value(key.field, shown(rows, key))
             for key in keys
-            if "profile" not in key.setting
+            if "profile" not in key.setting and key.setting != "defender.bursts"  # refused beside shots
         }
         assert len(changes) > (25 if analysis == "check" else 0)
         assert simlab.run(spec.with_values(changes)).equals(simlab.run(spec)), analysis
+
+
+def test_a_built_in_game_offers_what_its_rules_read_and_says_what_is_shown():
+    bench = Bench({"ruleset": "centennial", "analysis": "duel", "run": {"trials": 30}})
+    assert ("rules.armed_charge" in bench.fields, "rules.service_pay" in bench.fields) == (True, False)
+    bench.do("ask", analysis="nerve")
+    assert ("rules.armed_charge" in bench.fields, "rules.burst_hindrance" in bench.fields) == (True, False)
+    bench.do("ask", analysis="career")
+    assert ("rules.armed_charge" in bench.fields, "rules.service_pay" in bench.fields) == (False, True)
+    assert bench.blocks()[0]["situation"] == "Career: labourer · Contract: 2 · Age: 30 · the rest as usual"
 
 
 def test_a_profile_shows_its_stats_and_brings_its_weapon():

@@ -180,6 +180,19 @@ def test_the_grid_copies_renames_and_waits_for_a_clash_to_be_put_right(tab):
     tab.expect(".sl-figures tbody th").to_have_text(["assault rifle"])
 
 
+def test_a_game_without_profiles_gets_one_for_its_encounters(tab):
+    tab.open({"run": {"trials": 50}})
+    tab.press("Encounters", "Run")
+    tab.expect(".sl-tool .sl-problem").to_contain_text("add a profile for each, under Tables")
+    tab.press("Tables", "Profiles")
+    tab.enter("New profile", "raider")
+    tab.expect(tab.box("raider Violence")).to_be_visible()
+    assert len({head.bounding_box()["y"] for head in tab.locator(".sl-grid thead th").all()}) == 1
+    tab.fits()
+    tab.press("Encounters", "Run")
+    tab.expect(".sl-outcome tbody th").to_have_text(["raider"])
+
+
 def test_a_check_s_values_stay_with_it_and_move_its_ladder(tab):
     tab.open({"scenario": {"attacker": {"weapon": "grenade"}}})
     tab.shows("Hit rate", ["100%"])

@@ -150,6 +150,29 @@ def test_a_game_file_is_read_only_until_it_is_copied(tmp_path):
     assert (tmp_path / "hard.toml").read_text() == text
 
 
+@pytest.mark.parametrize("is_copy", [True, False])
+def test_what_python_adds_to_centennial_stays_out_of_a_version_s_game_file(tmp_path, is_copy):
+    (tmp_path / "game.toml").write_text('extends = "centennial"\n')
+    bench = Bench({"ruleset": "centennial"} if is_copy else tmp_path)
+    if is_copy:
+        bench.do("copyGame")
+    before = bench.do("file", name="game.toml")["text"]
+    bench.set({"careers.labourer.term_pay": "400"})
+    bench.do("addEntry", table="careers", name="porter", source="labourer")
+    with pytest.raises(Refusal, match="'buckshot' is not a whole number"):
+        bench.set({"weapons.smg.dice": "buckshot"})
+    assert bench.do("file", name="game.toml")["text"] == before
+    bench.do("ask", analysis="career")
+    bench.set({"career": "porter", "age": "17"})
+    assert float(bench.table()[""]["Money mean"]) == 400 / 4  # a year is a quarter of a term
+
+
+def test_a_download_keeps_a_sheet_s_buckshot():
+    bench = Bench({"ruleset": "centennial"})
+    bench.load("arms.csv", "name,action,dice,range,magazine\nscattergun,PA,buckshot,20,5\n")
+    assert tomllib.loads(bench.download().decode())["weapons"]["scattergun"]["dice"] == "buckshot"
+
+
 def test_an_empty_folder_gets_a_starter_and_a_lone_game_a_study(tmp_path, data_folder):
     bench = Bench(tmp_path)
     assert bench.project is None

@@ -46,12 +46,16 @@ function Grid({ table }) {
     <div class="sl-line">
       <input type="search" aria-label="Find by name" placeholder="Find by name" value=${search}
         onInput=${(event) => setSearch(event.target.value)} />
-      ${grid.canAdd && html`<${NameForm} label="New ${grid.noun}" verb="Add" confirm=${add} />`}
+      ${
+        grid.canAdd
+          ? html`<${NameForm} label="New ${grid.noun}" verb="Add" confirm=${add} />`
+          : html`<small>To add one, open a row with ▸ and copy it.</small>`
+      }
     </div>
     <div class="sl-rows"><table class="sl-grid" onKeyDown=${moveDown}>
       <thead><tr>
         <th scope="col" title=${grid.isArmoury ? "Ticked ones are compared in the figures" : null}>Name</th>
-        ${main.map((column) => html`<th scope="col" class="sl-${column.kind}"
+        ${main.map((column) => html`<th scope="col" data-kind=${column.kind}
           title=${meaning(column)}>${column.label}</th>`)}
         <th scope="col">More</th>
       </tr></thead>

@@ -24,6 +24,9 @@ class _DamageDice(Whole):
             return _Buckshot(_BUCKSHOT_DICE)
         return super().parse(value)
 
+    def plain(self, value: Any) -> Any:
+        return "buckshot" if isinstance(value, _Buckshot) else value
+
 
 def _finish(table: Table, given: dict[str, Any], others: Callable[[str], Any]) -> dict[str, Any]:
     given = table.finish(given, others) if table.finish else given

@@ -15,7 +15,18 @@ from simlab.plugin import Analysis, Ruleset, game
 
 _FOLDER = Path(__file__).parent
 _GAME = game(_FOLDER / "game.toml")
-_CAREER = Analysis(careers.SCENARIO, career.model, about="Skills, money and contacts at one age")
+_CAREER = Analysis(
+    careers.SCENARIO,
+    career.model,
+    about="Skills, money and contacts at one age",
+    reads=frozenset(
+        [
+            *careers.SCENARIO,
+            *(f"rules.{name}" for name in career.RULES),
+            *(f"careers.{column}" for column in careers.CAREERS.fields),
+        ]
+    ),
+)
 
 
 def _range_edges(case: Any) -> list[float]:
