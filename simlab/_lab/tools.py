@@ -108,7 +108,8 @@ def _report(project: Project, study: Spec, subject: str, **options: Any) -> Json
     if subject == _ON_SHOW:
         return _published(project, simlab.report(replace(study, audit={}), **options))
     with TemporaryDirectory(prefix="simlab-") as folder:
-        options |= {"ruleset": study.ruleset, "include": house_rules(study, Path(folder))}
+        options |= {"game": study.ruleset.file} if study.ruleset.file else {"ruleset": study.ruleset}
+        options |= {"include": house_rules(study, Path(folder))}
         return _published(project, simlab.report(trials=study.method.trials, **options))
 
 

@@ -64,6 +64,15 @@ def test_encounters_are_for_the_party_on_the_page(quick):
     assert [int(cell["text"].split()[0]) for cell in row["cells"]] == [2, *counts]
 
 
+def test_a_version_of_a_built_in_game_is_reported_by_that_game_s_plan(tmp_path, monkeypatch):
+    plans = []
+    monkeypatch.setattr("simlab._report.api.write_report", lambda plan, *_, **__: (plans.append(plan), []))
+    monkeypatch.setattr("simlab._lab.tools._published", lambda *_: {})
+    (tmp_path / "game.toml").write_text('extends = "ruins"\nname = "rubble"\n')
+    result_of(Bench(tmp_path), tmp_path, "report")
+    assert [plan.shared.ruleset.name for plan in plans] == ["rubble"]
+
+
 def test_the_book_is_written_in_the_project_and_only_it_can_be_downloaded(quick):
     bench = Bench(quick)
     bench.set({"weapons.sword.damage": "3d7"})
