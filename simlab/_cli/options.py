@@ -61,9 +61,7 @@ class Plugins(OptionGroup):
 
     game: Annotated[
         str | None,
-        Option(
-            metavar="FILE", help="A game file, or a starter's name. It replaces the one that a study names."
-        ),
+        Option(metavar="FILE", help="A game's file, folder or name. It replaces the one that a study names."),
     ] = None
     plugin: Annotated[
         list[Path] | None,
