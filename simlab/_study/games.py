@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from simlab._errors import StudyError, located, quoted, unknown
 from simlab._protocol.fields import OneOf, Squad, under
 from simlab._protocol.ruleset import Analysis, Ruleset
 from simlab._rules.function import Function
-from simlab._rulesets.registry import BUILT_IN, find_ruleset
+from simlab._rulesets.registry import BUILT_IN, find_ruleset, version_of
 from simlab._study.catalog import Catalog
 from simlab._study.key_order import key_offsets
 from simlab._study.rows import Rows
@@ -44,6 +44,12 @@ def playing(game: Ruleset | None) -> Iterator[None]:
 
 def starter_names() -> list[str]:
     return sorted(path.parent.name for path in STARTERS.glob(f"*/{GAME_FILE}"))
+
+
+def copy_of(built_in: str) -> str:
+    """The text of a built-in game's file, for a designer to make their own."""
+    like = f'like = "{built_in}"  # the tools follow their plans for that game; remove this if it grows apart'
+    return read_toml(GAMES / built_in / GAME_FILE)[1].replace(f'name = "{built_in}"', like, 1)
 
 
 def is_game(document: Mapping[str, Any]) -> bool:
@@ -150,12 +156,8 @@ def _compiled(
     from simlab._combat.analyses import followed, ruleset_of, usual_lineup
     from simlab._combat.proofreading import proofread
     from simlab._gamefile.reading import read_game
-    from simlab._gamefile.written import Document
 
-    documents = [
-        Document(str(path), parse_toml(source), source, key_offsets) if path else Document("game", source)
-        for path, source in reversed(sources)
-    ]
+    documents = _documents(sources)
     name = (file.parent.name if file.name == GAME_FILE else file.stem) if file else ""
     declared = read_game(documents, name or "game", functions or {})
     ruleset = ruleset_of(declared)
@@ -176,6 +178,28 @@ def _compiled(
         for name, lineup in lineups.items()
     }
     return _with_plans(replace(ruleset, analyses=analyses, file=None if functions else file), documents)
+
+
+def _documents(sources: Sequence[tuple[Path | None, Any]]) -> list[Any]:
+    from simlab._gamefile.written import Document
+
+    return [
+        Document(str(path), parse_toml(source), source, key_offsets) if path else Document("game", source)
+        for path, source in reversed(sources)
+    ]
+
+
+@cache
+def keys_read(built_in: str, analysis: str) -> frozenset[str] | None:
+    """What loading a built-in game leaves out for speed: the `reads` of one analysis."""
+    from simlab._combat.analyses import followed, usual_lineup
+    from simlab._gamefile.reading import read_game
+
+    ruleset = find_ruleset(built_in)
+    declared = read_game(_documents(game_sources(GAMES / built_in)), built_in, {})
+    spec = Spec(Schema(ruleset, analysis), {name: Catalog(table) for name, table in ruleset.tables.items()})
+    lineup = usual_lineup(declared, analysis, Rows(_with_small_squads(spec)))
+    return _reading_defaults(followed(spec.analysis, lineup, ()), spec.schema).reads
 
 
 def _reading_defaults(analysis: Analysis, schema: Schema) -> Analysis:
@@ -201,7 +225,4 @@ def _with_plans(ruleset: Ruleset, documents: Sequence[Any]) -> Ruleset:
     if like is None and first.parent != GAMES:
         return ruleset
     with located(f"{documents[-1].name}: like"):
-        original = find_ruleset(OneOf(options=BUILT_IN).parse(like or first.name))
-    known = {name: getattr(original, name) for name in ("folder", "range_edges", "builds")}
-    roles = {role: key for role, key in ruleset.roles.items() if role in original.roles}
-    return replace(ruleset, like=original.name, roles=roles, **known)
+        return version_of(OneOf(options=BUILT_IN).parse(like or first.name), ruleset)
