@@ -232,16 +232,18 @@ class Attack:
             target = self.shot_target(me.takes_aim, bonus) if me.shoots else self.throw_target(bonus)
         if task(self.roll("delivery", 20), target, self.rules, me.misses_on if me.shoots else 20).succeeds:
             return 0
-        metres = self.roll("drift", 20) * (2.5 if indirect else 1) * (2 if self.gap > 2 * me.reach else 1)
-        return min(metres, self.gap / 2)
+        return self.roll("drift", 20) * (2.5 if indirect else 1)
+
+    def off_by(self, drift, gap):
+        return min(drift * (2 if gap > 2 * self.me.reach else 1), gap / 2)
 
     def explode(self):
-        off = self.scatter()
-        self.blast(off)
+        drift = self.scatter()
+        self.blast(self.off_by(drift, self.gap))
         for other in self.others:
-            if in_range(self.me, self.fight.gap(self.me, self.seen[other])):
+            if in_range(self.me, gap := self.fight.gap(self.me, self.seen[other])):
                 self.turn_to(other)
-                self.blast(math.hypot(off, self.fight.spacing))
+                self.blast(math.hypot(self.off_by(drift, gap), self.fight.spacing))
 
     def blast(self, metres):
         arm, victim, then = self.me.arm, self.victim, self.seen[self.victim]
