@@ -16,7 +16,7 @@ PROFILE, PROFILES = "profile", "profiles"
 ANALYSES = ("check", "exchange", "ttk", "duel", "skirmish", "scenes")
 ENEMY, ALLY, SELF, FALLEN_ALLY = TARGETS = ("enemy", "ally", "self", "fallen ally")
 BY_LOT, TOGETHER, REROLL = TIES = ("by lot", "simultaneous", "reroll")
-TURN_LONG, FIGHT_LONG, LIFE_LONG, PLAYER_LONG = LIFETIMES = ("turn", "fight", "life", "player")
+TURN_LONG, _, LIFE_LONG, PLAYER_LONG = LIFETIMES = ("turn", "fight", "life", "player")
 FIGHTS = ANALYSES[2:]
 MOMENTS = (
     "start_of_turn",

@@ -16,7 +16,8 @@ BASE, ASSUMED, RULING, YOURS = "base", "assumed", "ruling", "yours"
 
 def has_base(ruleset: Ruleset) -> bool:
     """Whether the game is simlab's own reading of a house sheet, laid over a parent game."""
-    return is_built_in(ruleset) and any(setting.standing == BASE for setting in ruleset.rules.values())
+    is_ours = is_built_in(ruleset) or bool(ruleset.like)
+    return is_ours and any(setting.standing == BASE for setting in ruleset.rules.values())
 
 
 def standing_name(ruleset: Ruleset, standing: str) -> str:

@@ -212,8 +212,8 @@ class Rules:
             new = graph.add(was, added) if added else graph.select(is_it, given, was)
             self._assigner(named)(f"{named.name}[{at}]", new, added, item)
         if context.teller:
-            before = f"{named.text}[{item.index.text}] {statement.operator}= "
-            self._tell(statement.line, node, old, self.reader.unrolled(item), before=before, after=_change)
+            whole = Node(statement.line, item.start, node.end)
+            self._tell(statement.line, whole, old, self.reader.unrolled(item), after=_change)
 
     def _assign(self, statement: syntax.Assign) -> None:
         context, target, node = self.context, statement.target, statement.value

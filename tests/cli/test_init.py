@@ -139,3 +139,15 @@ def test_a_version_of_centennial_without_the_rules_of_careers_has_none():
     game = Path("game.toml")
     game.write_text(re.sub(r"service_pay = .*", "", game.read_text("utf-8")), "utf-8")
     assert "career" in refusal("odds", "--game", ".", "--analysis", "career")
+
+
+def test_the_audit_of_a_version_of_centennial_knows_what_its_other_analyses_read():
+    simlab("init", ".", "--like", "centennial")
+    assert "No rule reads" not in simlab("audit", "--game", ".", "--only", "unused").out
+
+
+def test_a_copy_that_outgrows_its_plan_is_told_what_to_remove():
+    simlab("init", ".", "--like", "ruins")
+    game = Path("game.toml")
+    game.write_text(re.sub(r"\nshotgun = .*", "", game.read_text("utf-8")), "utf-8")
+    assert "unknown weapon 'shotgun'); remove like = \"ruins\"" in refusal("audit", "--game", ".")

@@ -12,11 +12,10 @@ _COLUMNS = ("default", "standing", "meaning", "values")
 
 
 def page(game):
-    option = "ruleset" if game == "centennial" else "game"
-    ruleset = load({option: game}).ruleset
+    ruleset = load({"game": game}).ruleset
     takers = defaultdict(list)
     for analysis in ruleset.analyses:
-        for row in rows("keys", f"--{option}", game, "--analysis", analysis):
+        for row in rows("keys", "--game", game, "--analysis", analysis):
             key = _SIDE.sub("FIGHTER.", row["key"])
             takers[key, *(row[column] or "" for column in _COLUMNS)].append(analysis)
 

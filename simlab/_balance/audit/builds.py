@@ -86,7 +86,7 @@ class BuildRanking:
         if not builds:
             raise Unsupported(
                 f"{context.ruleset.name} does not say how characters are built; "
-                "that takes a plug-in with Builds"
+                "a game file cannot, but a Python plug-in can, with Builds"
             )
         if not plan.fights and not plan.checks:
             raise Unsupported("no fights and no checks are listed; add some under a study's [audit]")

@@ -12,6 +12,7 @@ from simlab._balance.audit.grids import Grid
 from simlab._engine.evaluation import Method
 from simlab._errors import StudyError
 from simlab._protocol.record import Record
+from simlab._rulesets.registry import BUILT_IN
 from simlab._study.audit_plan import ATTACK, CHECK, FIGHT, AuditPlan, Changes, default_file, plan_of
 from simlab._study.axes import Axis
 from simlab._study.rows import Rows
@@ -88,6 +89,8 @@ class Questions:
     def lacking_role(self, role: str) -> str:
         """Why a check cannot run, and what to add."""
         name = self.ruleset.name
+        if name in BUILT_IN:
+            return f"an attack in {name} has no choice of {role}"
         if not self.is_declared:
             return f"{name} has no {ATTACK} analysis with a {role} role; name its key in the Ruleset's roles"
         if ATTACK in self.ruleset.lacks:

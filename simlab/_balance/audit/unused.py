@@ -59,7 +59,7 @@ class Unused(NamedTuple):
 def unused(context: Context) -> Unused:
     if context.has_own_plan and not context.is_declared:
         raise Unsupported(
-            f"it is for a game file of your own; for {context.ruleset.name}, try simlab rulings"
+            f"it is for a game of your own, or your copy of {context.ruleset.name}; try simlab rulings"
         )
     suspects = list(_suspects(context))
     if not suspects:
@@ -82,11 +82,8 @@ def unused(context: Context) -> Unused:
 def _analyses(context: Context) -> list[str]:
     """The quickest first. Whatever a game file's ttk reads, its duel does."""
     offered = context.ruleset.analyses
-    return [
-        name
-        for name in dict.fromkeys([*_QUICKEST_FIRST, *(() if context.is_declared else offered)])
-        if name in offered
-    ]
+    others = [name for name in offered if name != "ttk" or not context.is_declared]
+    return [name for name in dict.fromkeys([*_QUICKEST_FIRST, *others]) if name in offered]
 
 
 def _suspects(context: Context) -> Iterator[_Suspect]:

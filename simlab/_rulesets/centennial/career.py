@@ -8,7 +8,6 @@ from operator import itemgetter
 import numpy as np
 
 from simlab._output.prose import counted
-from simlab._protocol.columns import all_of, any_of, either, not_, when
 from simlab._protocol.model import Event, Mean, Measure, Model
 from simlab._protocol.record import Record
 from simlab._protocol.stages import Column, Stage, State
@@ -23,11 +22,11 @@ _NO_CAREER = -1
 def needs_roll(career: Record, is_first: Column, rules: Record) -> Column:
     if career.gnome:
         return rules.gnome_roll == "first contract too"
-    return not_(is_first)
+    return ~is_first
 
 
 def contract_years(career: Record, is_new: Column, wanted: int) -> Column:
-    return either(all_of(is_new, bool(career.basic_training)), _BINDING_YEARS, wanted)
+    return np.where(is_new & bool(career.basic_training), _BINDING_YEARS, wanted)
 
 
 def year_pay(career: Record, unbroken: Column, attribute: int, rules: Record) -> Column:
@@ -68,9 +67,9 @@ class Life:
         lowest = 0 if only_new else levels[rows].min(0)
         levels = np.broadcast_to(levels, np.broadcast_shapes(levels.shape, np.shape(gains))).copy()
         for row in rows:
-            here = all_of(gains, levels[row] == lowest)
+            here = gains & (levels[row] == lowest)
             levels[row] += here
-            gains = all_of(gains, not_(here))
+            gains = gains & ~here
         return levels
 
     def seek(self, age: int, state: State, face: Column) -> State:
@@ -82,18 +81,18 @@ class Life:
         easy, average = (
             face <= min(max(asset * percent // 100, 1), 19) for percent in plan.rules.level_percent[:2]
         )
-        passes = any_of(all_of(staying, easy), all_of(not_(staying), average))
-        rolls = all_of(state["left"] == 0, needs_roll(career, state["career"] == _NO_CAREER, plan.rules))
-        fails = all_of(rolls, not_(passes))
-        signs = all_of(state["left"] == 0, not_(fails))
-        joins = all_of(signs, not_(staying))
+        passes = (staying & easy) | (~staying & average)
+        rolls = (state["left"] == 0) & needs_roll(career, state["career"] == _NO_CAREER, plan.rules)
+        fails = rolls & ~passes
+        signs = (state["left"] == 0) & ~fails
+        joins = signs & ~staying
         years = contract_years(career, joins, plan.contract)
         return {
-            "career": either(signs, wanted, state["career"]),
-            "years": either(signs, years, state["years"]),
-            "left": either(signs, years, state["left"]),
-            "unbroken": when(not_(any_of(fails, joins)), state["unbroken"]),
-            "lost": state["lost"] + when(fails, 1),
+            "career": np.where(signs, wanted, state["career"]),
+            "years": np.where(signs, years, state["years"]),
+            "left": np.where(signs, years, state["left"]),
+            "unbroken": state["unbroken"] * ~(fails | joins),
+            "lost": state["lost"] + fails,
             "rolls": rolls,
             "joins": joins,
         }
@@ -104,33 +103,33 @@ class Life:
         levels, money, swapped = state["levels"], state["money"], state["swapped"]
         wanted = plan.contacts_wanted - swapped
         for number, career in enumerate(self.careers):
-            here = all_of(works, state["career"] == number)
-            trains = all_of(here, state["joins"], bool(career.basic_training))
+            here = works & (state["career"] == number)
+            trains = here & state["joins"] & bool(career.basic_training)
             training = [[name] for name in career.basic_training]
             usual = [career.skills, [*career.skills, *plan.life]]
-            for gains, lists in ((trains, training), (all_of(here, not_(trains)), usual)):
+            for gains, lists in ((trains, training), (here & ~trains, usual)):
                 for rank, names in enumerate(lists):
-                    swaps = all_of(gains, wanted >= len(lists) - rank)
-                    levels = self._raised(levels, names, all_of(gains, not_(swaps)))
-                    swapped = swapped + when(swaps, 1)
+                    swaps = gains & (wanted >= len(lists) - rank)
+                    levels = self._raised(levels, names, gains & ~swaps)
+                    swapped = swapped + swaps
             unbroken = np.asarray(state["unbroken"], np.int64)
             money = money + np.where(here, year_pay(career, unbroken, plan.attribute, plan.rules), 0)
         return {
             "levels": levels,
             "money": money,
             "swapped": swapped,
-            "unbroken": state["unbroken"] + when(works, 1),
-            "left": state["left"] - when(works, 1),
+            "unbroken": state["unbroken"] + works,
+            "left": state["left"] - works,
         }
 
     def complete(self, state: State) -> State:
         """A finished contract's hobby skills and contact."""
-        years, levels = when(state["left"] == 0, state["years"]), state["levels"]
+        years, levels = state["years"] * (state["left"] == 0), state["levels"]
         for length in (2, 3):
             levels = self._raised(levels, self.plan.hobbies, years >= length, only_new=True)
         return {
             "levels": levels,
-            "earned": state["earned"] + when(years == 3, 1),
+            "earned": state["earned"] + (years == 3),
             "years": state["years"] - years,
         }
 

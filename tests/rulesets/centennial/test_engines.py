@@ -59,6 +59,7 @@ def test_a_replayed_duel_follows_its_own_rolls(seed):
     hits = re.findall(r"damage = .*\(d6: (\d), (\d), (\d)\).* -> (\d+)", told)
     assert len(hits) == sum(result == "true" for *_, result in rolls)
     assert all(int(wounds) == sum(map(int, faces)) + 3 for *faces, wounds in hits)
+    assert len(re.findall(r"victim.wounds\[place \(\d\)\] \+= damage \(\d+\) -> from", told)) == len(hits)
     assert re.search(r"(wins|Both sides are out) in turn \d+\.\n$", told)
 
 
