@@ -1,5 +1,6 @@
 """What designers wait for, in CPU time, beside the same work at an earlier commit."""
 
+import compileall
 import json
 import os
 import subprocess
@@ -19,8 +20,9 @@ import json, sys, time
 import pandas, simlab
 study = json.loads(sys.argv[1])
 simlab.run({"ruleset": study.get("ruleset", "ruins"), "analysis": "exchange"})
-began = time.process_time()
-frame = simlab.run(study)
+for _ in range(int(sys.argv[2])):
+    began = time.process_time()
+    frame = simlab.run(study)
 print(json.dumps([time.process_time() - began, frame.turns_mean.tolist(), frame.turns_mean_high.tolist()]))
 """
 
@@ -52,7 +54,7 @@ SKIRMISHES = {
 def _python(source, *arguments):
     """Its CPU time, with any workers', and what it printed. It finds no saved work."""
     with tempfile.TemporaryDirectory() as folder:
-        variables = {**os.environ, "PYTHONPATH": str(source), "XDG_CACHE_HOME": folder}
+        variables = {**os.environ, "PYTHONPATH": str(source), "SIMLAB_CACHE_DIR": folder}
         before = os.times()
         done = subprocess.run(
             [sys.executable, *arguments], cwd=folder, env=variables, capture_output=True, text=True
@@ -72,18 +74,21 @@ def _sources():
             print(f"Skipped: this copy of simlab has no commit {EARLIER}.", file=sys.stderr)
             return
         subprocess.run(["tar", "-xf", archive], cwd=folder, check=True)
+        for source in (ROOT, folder):  # so that neither pays for reading its source
+            compileall.compile_dir(Path(source, "simlab"), quiet=1)
         yield ROOT, folder
 
 
-def _studies(studies):
+def _studies(studies, runs=1):
+    """The last of so many runs is timed. A second finds the rules compiled."""
     for sources in _sources():
         for work, study in studies.items():
             (ours, turns, high), (theirs, their_turns, _) = (
-                json.loads(_python(source, "-c", _RUN, json.dumps(study))[1]) for source in sources
+                json.loads(_python(source, "-c", _RUN, json.dumps(study), str(runs))[1]) for source in sources
             )
             error = np.nan_to_num(np.subtract(high, turns))
             assert np.isclose(turns, their_turns, rtol=0, atol=4 * error + 1e-9, equal_nan=True).all(), work
-            yield Result.faster(work, f"commit {EARLIER}", ours, theirs, 5)
+            yield Result.faster(work + ", again" * (runs > 1), f"commit {EARLIER}", ours, theirs, 5)
 
 
 def _commands(*lines):
@@ -98,7 +103,8 @@ def duels():
 
 
 def skirmishes():
-    return _studies(SKIRMISHES)
+    yield from _studies(SKIRMISHES)
+    yield from _studies(SKIRMISHES, runs=2)
 
 
 def audits():
