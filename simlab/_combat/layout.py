@@ -79,8 +79,10 @@ class Layout:
         if self.by_lot:
             found[PLACE] = Kept((0, count - 1), np.arange(count)[:, None])
         if self.most_steps > 1:
-            found |= {HAD + name: Kept(flag) for name in lineup.game.conditions}
-            found |= dict.fromkeys([LEFT, STEPS_TAKEN], Kept((0, self.most_steps)))
+            # Where each go is finished before the next begins, one column serves whoever is acting.
+            is_each = self.is_together or lineup.analysis == "ttk"
+            found |= {HAD + name: Kept(flag, None, is_each) for name in lineup.game.conditions}
+            found |= dict.fromkeys([LEFT, STEPS_TAKEN], Kept((0, self.most_steps), None, is_each))
         if lineup.options.get("detail"):
             found |= {ACTED: Kept(flag, 0), HURT: Kept(flag), FIRST_HURT: Kept((0, 3), 0, False)}
         return found

@@ -126,15 +126,14 @@ def step(scope: Scope, layout: Layout, fixed_actor: int | None = None) -> None:
     is_over = graph.not_(scope.own(actor, WAITS)) if scope.is_buffered else one
     if is_long:
         taken = graph.add(scope.own(actor, STEPS_TAKEN), one)
-        _put(scope, actor, STEPS_TAKEN, graph.smaller(taken, graph.constant(layout.most_steps)))
-        _put(
-            scope,
-            actor,
-            LEFT,
-            graph.multiply(goes_on, graph.larger(graph.subtract(left, one), graph.constant(0))),
-        )
-        for name, has in had.items():
-            _put(scope, actor, HAD + name, graph.both(has, goes_on))
+        kept = {HAD + name: graph.both(has, goes_on) for name, has in had.items()}
+        kept[LEFT] = graph.multiply(goes_on, graph.larger(graph.subtract(left, one), graph.constant(0)))
+        if scope.columns[STEPS_TAKEN].axes:
+            kept[STEPS_TAKEN] = graph.smaller(taken, graph.constant(layout.most_steps))
+            for column, value in kept.items():
+                _put(scope, actor, column, value)
+        else:
+            scope.columns |= kept | {STEPS_TAKEN: goes_on}
         if fixed_actor is None:
             _move_slot_on(scope, layout, actor, goes_on, taken)
     settle(scope, is_over)
