@@ -1,5 +1,6 @@
 """Finds the command, runs it, and turns the way it ended into an exit status."""
 
+import atexit
 import gc
 import importlib
 import sys
@@ -46,6 +47,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command line, and return its exit status."""
     if arguments is None:  # the process is simlab's own, and most of what it makes is not garbage
         gc.set_threshold(100_000, 2, 5)
+        atexit.register(gc.freeze)  # nor is any worth collecting at the very end
     with checked_streams():
         try:
             return _status_of(list(sys.argv[1:] if arguments is None else arguments))

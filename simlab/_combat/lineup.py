@@ -4,12 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
+from itertools import compress
+from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from simlab._combat.game import FIGHTS, Game
+from simlab._protocol.model import narrowest
 from simlab._protocol.record import Record
 
 DUELLISTS, SQUADS = ("attacker", "defender"), ("red", "blue")
@@ -29,22 +32,20 @@ class Parameter(NamedTuple):
     def of(cls, numbers: NDArray[np.int64], options: tuple[Any, ...]) -> "Parameter":
         """Options that none of the numbers stands for are left out."""
         if options:
-            used, places = np.unique(numbers, return_inverse=True)
-            numbers, options = places.reshape(numbers.shape), tuple(options[at] for at in used)
+            is_used = np.bincount(numbers.ravel()) > 0
+            numbers, options = (is_used.cumsum() - 1).take(numbers), tuple(compress(options, is_used))
         numbers = numbers[:1] if (numbers == numbers[:1]).all() else numbers
         numbers = numbers[:, :1] if (numbers == numbers[:, :1]).all() else numbers
         if numbers.size == 1:
             return cls(int(numbers.item()), options=options)
-        return cls(numbers.astype(np.int64).tobytes(), numbers.shape, options)
+        kind = narrowest(max(-int(numbers.min()), int(numbers.max())))
+        return cls(numbers.astype(kind).tobytes(), numbers.shape, options)
 
     @property
-    def numbers(self) -> NDArray[np.int64]:
-        values = self.values
-        return (
-            np.full((1, 1), values)
-            if isinstance(values, int)
-            else np.frombuffer(values, np.int64).reshape(self.shape)
-        )
+    def numbers(self) -> NDArray[Any]:
+        if isinstance(self.values, int):
+            return np.full((1, 1), self.values)
+        return np.frombuffer(self.values, f"i{len(self.values) // prod(self.shape)}").reshape(self.shape)
 
 
 class Member(NamedTuple):
@@ -79,7 +80,9 @@ class Lineup:
             if not all(type(option) is str for option in options):
                 others.append((key, options))
                 options = ()
-            digest.update(f"{key, shape, options, values if isinstance(values, int) else None}".encode())
+            digest.update(
+                f"{key, shape, options, values if isinstance(values, int) else [len(values)]}".encode()
+            )
             digest.update(values if isinstance(values, bytes) else b"")
         own = self.analysis, self.sides, repr(self.members), self.options, self.cases, self.in_bulk
         return self.game, own, digest.digest(), others

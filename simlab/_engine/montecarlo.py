@@ -55,7 +55,8 @@ def is_played_together(model: Model, trials: int) -> bool:
 
 def tally(model: Model, starts: States, sampling: Sampling, chunks: range) -> list[Tally]:
     """Sample some chunks of each case's trials."""
-    if is_played_together(model, sampling.trials):
+    is_small = sampling.common and model.alone and not model.until and sampling.trials <= CHUNK // 2
+    if is_small or is_played_together(model, sampling.trials):
         return _tally_together(model, starts, sampling, chunks)
     ways = counted_combinations(model, sampling)
     weights = _count_combinations(ways, sampling, chunks) if ways else None
@@ -86,7 +87,7 @@ def _tally_together(model: Model, starts: States, sampling: Sampling, chunks: ra
             own = Addressed(sampling.seed, np.tile(draws.luck, len(some)))
             played.append(Crowd(States(start.columns, own.size), own))
     tallies: list[Tally] = [defaultdict(Counter) for _ in range(starts.size)]
-    for ending in Player(model, sampling.max_turns, model.stuck).play_turns(played):
+    for ending in Player(model, sampling.max_turns, model.stuck).play_crowds(played):
         case = ending.final.measure(lambda state: state[_POSITION]).astype(np.int64)
         for number, count in histogram(case, None).items():
             tallies[number][TURNS][ending.turns] += count

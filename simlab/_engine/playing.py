@@ -72,15 +72,17 @@ class Player:
 
     def play(self, start: States, *chunks: Draws) -> Iterator[Ending]:
         """Every trial, in groups as they stop. Those that have stopped cost nothing more."""
-        model = self.model
-        if model.until is None:
-            for draws in chunks:
-                self._rolled = Counter()
-                yield Ending(States(self._advance(model.stages, start.columns, draws), draws.size), draws, 1)
-            return
-        yield from self.play_turns([Crowd(States(start.columns, draws.size), draws) for draws in chunks])
+        return self.play_crowds([Crowd(States(start.columns, draws.size), draws) for draws in chunks])
 
-    def play_turns(self, crowds: list[Crowd]) -> Iterator[Ending]:
+    def play_crowds(self, crowds: list[Crowd]) -> Iterator[Ending]:
+        if self.model.until:
+            yield from self._play_turns(crowds)
+            return
+        for start, draws, _ in crowds:
+            self._rolled = Counter()
+            yield Ending(States(self._advance(self.model.stages, start.columns, draws), draws.size), draws, 1)
+
+    def _play_turns(self, crowds: list[Crowd]) -> Iterator[Ending]:
         model, crowds = self.model, regrouped(crowds, self.model.shortcut)
         assert model.until is not None
         keep_freed_memory()

@@ -67,7 +67,7 @@ class Value:
 class Known:
     """The numbers of a value that no roll affects, as [index, case]. Either axis may have length 1."""
 
-    numbers: NDArray[np.int64]
+    numbers: NDArray[np.signedinteger[Any]]
     index: Value | None
 
 

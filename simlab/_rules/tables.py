@@ -38,8 +38,8 @@ def looking_up(table: NDArray[Any]) -> Callable[[Column], Column]:
     return look_up
 
 
-def _reading(numbers: NDArray[np.int64]) -> Callable[..., Column]:
-    """Most tables serve only to make others, so one is not narrowed until it is read."""
+def _reading(numbers: NDArray[Any]) -> Callable[..., Column]:
+    """Most tables serve only to make others, so one is not prepared until it is read."""
     look_up = None
 
     def read(index: Column, case: Column = None) -> Column:
@@ -75,7 +75,8 @@ class Tabulating(Graph):
             numbers = numbers[:, :1]
         elif min(numbers.shape) > 1 and (numbers == numbers[:1]).all():
             numbers = numbers[:1]
-        index, numbers = index if len(numbers) > 1 else None, numbers.astype(np.int64, copy=False)
+        index = index if len(numbers) > 1 else None
+        numbers = numbers.astype(narrowest(max(-low, high)), copy=False)
         key = Known, index, numbers.shape, numbers.tobytes()
         if key not in self._known:
             operands = [] if index is None else [index]
@@ -100,7 +101,11 @@ class Tabulating(Graph):
                 index = index or known.index
         key = Known, function, *operands
         if key not in self._known:
-            given = [each.known.numbers if each.known else np.full((1, 1), each.low) for each in operands]
+            kind = narrowest(max(-low, high, *(max(-each.low, each.high) for each in operands)))
+            given = [
+                each.known.numbers.astype(kind, copy=False) if each.known else np.array([[each.low]], kind)
+                for each in operands
+            ]
             self._known[key] = self.table(function(*given), index)
         return self._known[key]
 
