@@ -96,7 +96,7 @@ def _standing(table: Table, entry: str, field: str) -> str:
     """A pattern with "*" speaks only for the figures that the entry lists."""
     if f"{entry}.{field}" in table.standings:
         return table.standings[f"{entry}.{field}"]
-    if field not in table.entries[entry]:
+    if field not in table.entries[entry] or field == "class":  # a class is only a label for the audit
         return STATED
     patterns = (f"{entry}.{EVERY}", f"{EVERY}.{field}", f"{EVERY}.{EVERY}", EVERY)
     return next((table.standings[p] for p in patterns if p in table.standings), table.fields[field].standing)

@@ -91,5 +91,5 @@ def test_the_mean_deviation_keeps_its_half_metres():
 @pytest.mark.parametrize(("attack", "faces"), [("fire", 12), ("indirect fire", 3)])
 def test_a_rifle_grenade_is_fired_as_a_launcher_is(attack, faces):
     # A quick shot at short range is difficult, and indirect fire impossible.
-    attacker = {"rifle_grenades": 1, "bursts": 2, "attack": attack}
+    attacker = {"rifle_grenades": 1, "rifle_grenade": "grenade launcher", "bursts": 2, "attack": attack}
     assert row("grenade", attacker=attacker, range=80).on_target_rate == near(faces / 20)

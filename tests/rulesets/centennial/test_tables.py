@@ -57,7 +57,11 @@ def test_penetration_is_read_and_written(written, shown):
         ({"speciality": "smg"}, "melee weapon"),
         ({"weapon": "9mm pistol", "rifle_grenades": 1}, "9mm pistol cannot fire rifle grenades"),
         ({"rifle_grenades": 1, "rifle_grenade": "smg"}, "smg is not an explosive"),
-        ({"rifle_grenades": 1, "attack": "strike"}, "rifle grenades are fired"),
+        ({"rifle_grenades": 1}, "say which weapon"),
+        (
+            {"rifle_grenades": 1, "rifle_grenade": "grenade launcher", "attack": "strike"},
+            "rifle grenades are fired",
+        ),
         ({"defender": {"armour": "vets"}}, "did you mean 'vest'"),
     ],
 )

@@ -95,4 +95,6 @@ def test_a_harmless_attack_never_kills(engine, settings):
 
 def test_rifle_grenades_are_fitted_and_then_give_way_to_bullets():
     duds = {"grenade launcher": {"concussion": 1, "burst_radius": 0}}  # a d6 over 7 is no wound
-    assert phases(5, attacker={"rifle_grenades": 2}, range=50, weapons=duds) == [0, 0, 0, 0.6, 0.4 * 0.6]
+    assert phases(
+        5, attacker={"rifle_grenades": 2, "rifle_grenade": "grenade launcher"}, range=50, weapons=duds
+    ) == [0, 0, 0, 0.6, 0.4 * 0.6]

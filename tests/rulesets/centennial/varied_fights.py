@@ -6,6 +6,7 @@ from tests.rulesets.centennial.by_hand_sheets import ARMOUR, PLACES, WEAPONS
 
 NPC, AXE, FISTS = {"player": False}, {"weapon": "axe"}, {"weapon": "unarmed"}
 GRENADE, SMG = {"weapon": "fragmentation grenade"}, {"weapon": "smg"}
+LAUNCHED = {"rifle_grenade": "grenade launcher"}
 TOUGH = {"non_player_serious": 12, "non_player_dead": 90}
 
 
@@ -89,10 +90,10 @@ CHOSEN = {
         rules={"fear_retry": "cumulative"},
     ),
     "rifle grenades": fight(
-        [{"rifle_grenades": 2, "bursts": 1, "attack": "indirect fire"}],
+        [LAUNCHED | {"rifle_grenades": 2, "bursts": 1, "attack": "indirect fire"}],
         [
-            NPC | {"rifle_grenades": 1, "aimed": True},
-            NPC | {"rifle_grenades": 3, "shots": 2, "repeats": True},
+            NPC | LAUNCHED | {"rifle_grenades": 1, "aimed": True},
+            NPC | LAUNCHED | {"rifle_grenades": 3, "shots": 2, "repeats": True},
         ],
         150,
         rules=TOUGH,
@@ -122,7 +123,7 @@ def _gunner(rng):
     if name == "grenade launcher":
         found |= _some(rng, 0.5, attack=["indirect fire"])
     elif "rifle" in name:
-        found |= _some(rng, 0.4, rifle_grenades=[1, 2])
+        found |= LAUNCHED | _some(rng, 0.4, rifle_grenades=[1, 2])
     found |= _some(rng, 0.5, aimed=[True], laser=[True], scope=[True], two_handed=[True], location=PLACES)
     return found | _some(rng, 0.2, misses_on=[12, 19], platform=["vehicle", "saddle"], riding=[1, 4])
 
