@@ -21,7 +21,8 @@ _PENALTY = {"keep": 1400, "goal": 1300, "lethality": 1200, "outclassed": 1100, "
 """If a wish must go, the designer's plainest statements stay."""
 _BYSTANDER = 2e-6
 """Of two changes of one size, that to the weapon at fault is taken."""
-_LARGEST_CLASS_IN_A_FIX = 30
+_LARGEST_CLASS_IN_A_FIX, _MOST_IN_A_FIX = 16, 32
+"""The solver's time grows steeply with these, and an audit must stay quick."""
 
 
 @dataclass(frozen=True)
@@ -150,7 +151,10 @@ def remedy(context: Context, plan: RebalancePlan, weapons: Sequence[int]) -> Ans
     """One set of changes for the audit's findings on these weapons. None if that would take too long."""
     classes = dict.fromkeys(context.classes[weapon] for weapon in weapons)
     members = [context.by_class[name] for name in classes]
-    names = tuple(context.names[at] for own in members if len(own) <= _LARGEST_CLASS_IN_A_FIX for at in own)
+    names: tuple[str, ...] = ()
+    for own in members:
+        if len(own) <= min(_LARGEST_CLASS_IN_A_FIX, _MOST_IN_A_FIX - len(names)):
+            names += tuple(context.names[at] for at in own)
     if not names or context.plan.best_use:
         return None
 
