@@ -63,12 +63,13 @@ class Following:
         findings, parts, relied_on = self._findings, self.parts, dict[str, dict[str, Any]]()
         while True:
             now = {column: findings.about(column) for column in findings.starts}
-            stale = (
-                it for it in self._names() if it not in parts or not relied_on[it].items() <= now.items()
-            )
-            if (name := next(stale, None)) is None:
+            names = list(self._names())
+            stale = [it for it in names if it not in parts or not relied_on[it].items() <= now.items()]
+            if not stale:
                 del parts["layout"]
                 return
+            # Each has a first pass before any has a second, since that shows most of what can change.
+            name = next((it for it in stale if it not in relied_on and it != "measures"), stale[0])
             parts[name], relied_on[name] = self._follow(name), {}
             if self.compiler.prunes:  # otherwise the rules are only being checked, which takes one pass
                 relied_on[name] = {column: now[column] for column in parts[name].scope.uses.all & now.keys()}
