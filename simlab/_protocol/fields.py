@@ -52,6 +52,8 @@ class Field:
 
 
 def _number(value: Any, low: float, high: float, wanted: str) -> float:
+    if type(value) is int and low <= value <= high and abs(value) <= limits.NUMBER.most:
+        return value
     kind = wanted.rstrip(",")  # the comma leads on to a span
     if isinstance(value, str) and value.strip().lstrip("+-").replace(".", "", 1).isdecimal():
         raise StudyError(f"{quoted(value)} is text, not {kind}; write it without quotes")
@@ -104,7 +106,7 @@ class Wholes(Field):
         if not isinstance(value, list | tuple) or len(value) != len(self.default):
             count, example = len(self.default), list(self.default)
             raise StudyError(f"{quoted(value)} is not a list of {count} whole numbers, like {example}")
-        return tuple(self.item.parse(number) for number in value)
+        return tuple(map(self.item.parse, value))
 
 
 @dataclass(frozen=True)

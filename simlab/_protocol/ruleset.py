@@ -114,6 +114,7 @@ class Ruleset:
 def each(function: Callable[..., Any], *columns: Any) -> NDArray[np.object_]:
     """Call a plain function once for each combination of the columns' values."""
     arrays = [np.asarray(column) for column in columns]
-    shape = np.broadcast_shapes(*(array.shape for array in arrays))
-    flat = [np.broadcast_to(array, shape).ravel().tolist() for array in arrays]
+    shapes = {array.shape for array in arrays}
+    shape = np.broadcast_shapes(*shapes) if len(shapes) > 1 else shapes.pop()
+    flat = [(it if it.shape == shape else np.broadcast_to(it, shape)).ravel().tolist() for it in arrays]
     return np.fromiter(map(function, *flat), object, count=len(flat[0])).reshape(shape)

@@ -22,7 +22,7 @@ _WITHIN = "within"
 _LISTED_DICE = 64
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Instruction:
     reads: Sequence[str]
     writes: Sequence[str]

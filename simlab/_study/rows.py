@@ -29,6 +29,7 @@ class Rows:
         self._fixed = {
             key: value for axis in spec.axes if len(axis.steps) == 1 for key, value in axis.steps[0].items()
         }
+        self._settings_of = [{key.setting for key in axis.keys} for axis in self._axes]
         self._swept = {key.setting for key in spec.swept_keys}
         self.shape = tuple(len(axis.steps) for axis in self._axes) or (1,)
         self.size = math.prod(self.shape)
@@ -111,7 +112,7 @@ class Rows:
         """What the sweep does to one setting or table."""
         found = self._constant({key: value for key, value in self._fixed.items() if key.setting == name})
         for position, axis in enumerate(self._axes):
-            if any(key.setting == name for key in axis.keys):
+            if name in self._settings_of[position]:
                 own = (
                     {key: value for key, value in step.items() if key.setting == name} for step in axis.steps
                 )
