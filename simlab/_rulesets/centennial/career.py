@@ -8,11 +8,11 @@ from operator import itemgetter
 import numpy as np
 
 from simlab._output.prose import counted
-from simlab._protocol.model import Event, Mean, Measure, Model
+from simlab._protocol.model import Event, Measure
 from simlab._protocol.record import Record
-from simlab._protocol.stages import Column, Stage, State
+from simlab._protocol.stages import Column, State
 from simlab._rulesets.centennial.careers import SCHOOL_LEAVING_AGE, SCHOOL_LEVELS
-from simlab.plugin import parse_die
+from simlab.plugin import Mean, Model, Stage, parse_die
 
 RULES = frozenset({"gnome_roll", "service_pay", "service_bonus", "level_percent"})
 _BINDING_YEARS = 3

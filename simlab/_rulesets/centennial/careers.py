@@ -1,14 +1,14 @@
 """The table of careers, and the keys of a character's plan."""
 
+import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from simlab._errors import StudyError, quoted
-from simlab._protocol.declared import read_data
-from simlab._protocol.fields import Boolean, Entry, Field, Text, Whole
+from simlab._protocol.fields import Field, Text
 from simlab._protocol.names import folded
-from simlab._protocol.ruleset import Table
+from simlab.plugin import Boolean, Entry, Table, Whole
 
 SCHOOL_LEAVING_AGE = 16
 SCHOOL_LEVELS = (2, 2, 1, 1, 1, 1)
@@ -45,7 +45,7 @@ CAREERS = Table(
         "term_pay": Whole(0, 0, about="Dollars for a term of the base game", headers=("pay",)),
         "gnome": Boolean(False, about="Whether it is a gnome career"),
     },
-    read_data(Path(__file__).with_name("careers.toml")),
+    tomllib.loads(Path(__file__).with_name("careers.toml").read_text("utf-8")),
     noun="career",
     standings={"*.*": "assumed"},
 )
