@@ -1,16 +1,18 @@
 """Exact sweeps against icepool, which solves an even sample of the rows one at a time."""
 
 import math
+import tomllib
 from functools import cache
 from pathlib import Path
 
 import icepool
 
 import simlab
-from simlab._protocol.declared import read_data
 from tests.benchmarks.timing import Result, side_by_side
 
-WEAPONS = read_data(Path(simlab.__file__).parent / "_rulesets/ruins/game.toml")["weapons"]
+WEAPONS = tomllib.loads((Path(simlab.__file__).parent / "_rulesets/ruins/game.toml").read_text("utf-8"))[
+    "weapons"
+]
 BANDS = {"point-blank": 2, "close": 0, "medium": -2, "long": -5}
 GRID = {
     "die": [4, 6, 8, 10, 12, 20],
