@@ -143,7 +143,9 @@ def test_a_version_of_centennial_without_the_rules_of_careers_has_none():
 
 def test_the_audit_of_a_version_of_centennial_knows_what_its_other_analyses_read():
     simlab("init", ".", "--like", "centennial")
-    assert "No rule reads" not in simlab("audit", "--game", ".", "--only", "unused").out
+    told = simlab("audit", "--game", ".", "--only", "unused")
+    assert "No rule reads" not in told.out
+    assert "none was found to be unread" in told.err
 
 
 def test_a_copy_that_outgrows_its_plan_is_told_what_to_remove():

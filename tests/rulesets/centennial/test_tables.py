@@ -1,5 +1,6 @@
 """Weapons, armour and careers as data, and bad input."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -91,7 +92,8 @@ def every_field():
 def test_every_key_is_explained_and_documented():
     text = (DOCS / "reference" / "centennial.md").read_text(encoding="utf-8")
     assert [name for name, field in every_field() if not field.about] == []
-    assert {name for name, _ in every_field() if f"{name.rpartition('.')[2]}`" not in text} == set()
+    documented = {key.rpartition(".")[2] for key in re.findall(r"`([^`\n]+)`", text)}
+    assert {name for name, _ in every_field() if name.rpartition(".")[2] not in documented} == set()
 
 
 @pytest.mark.parametrize(("metres", "faces"), [(1200, 6), (1201, 3), (2400, 3), (2401, 0)])
