@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import repeat
-from math import prod
 from operator import getitem, is_
 from typing import Any
 
@@ -19,7 +18,7 @@ from simlab._protocol import fields
 from simlab._protocol.fields import Field, default_of, under
 from simlab._protocol.figures import Figures
 from simlab._protocol.record import Record
-from simlab._protocol.ruleset import Columns
+from simlab._protocol.ruleset import Columns, each
 from simlab._rules import syntax
 
 _LARGEST_BOTTOM = 1_000_000
@@ -70,16 +69,11 @@ def _plain(column: NDArray[Any]) -> Any:
 
 def _mapped(function: Callable[..., Any], *columns: Any) -> Any:
     """As `each`, but plain values stay plain."""
-    shapes = {column.shape for column in columns if isinstance(column, np.ndarray)}
-    if not shapes:
+    if not any(isinstance(column, np.ndarray) for column in columns):
         return function(*columns)
-    shape = np.broadcast_shapes(*shapes) if len(shapes) > 1 else shapes.pop()
-    flat = (_flat(it, shape).tolist() if isinstance(it, np.ndarray) else repeat(it) for it in columns)
-    return np.fromiter(map(function, *flat), object, prod(shape)).reshape(shape)
-
-
-def _flat(column: Any, shape: tuple[int, ...]) -> NDArray[Any]:
-    return np.ravel(column if np.shape(column) == shape else np.broadcast_to(column, shape))
+    return each(
+        function, *(it if isinstance(it, np.ndarray) else np.fromiter([it], object) for it in columns)
+    )
 
 
 def _shaping_keys(game: Game) -> Iterator[str]:
@@ -107,7 +101,7 @@ def _parameters(coded: Coded, count: int, shape: tuple[int, ...], places: NDArra
                 continue
             numbers = np.array(own)[:, None]
         else:
-            numbers = np.stack([_flat(column, shape).take(places) for column in own])
+            numbers = np.stack([np.broadcast_to(column, shape).ravel().take(places) for column in own])
         found[key] = Parameter.of(numbers, options)
     return Record(found)
 

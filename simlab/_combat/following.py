@@ -63,8 +63,9 @@ class Following:
         findings, parts, relied_on = self._findings, self.parts, dict[str, dict[str, Any]]()
         while True:
             now = {column: findings.about(column) for column in findings.starts}
-            names = list(self._names())
-            stale = [it for it in names if it not in parts or not relied_on[it].items() <= now.items()]
+            stale = [
+                it for it in self._names() if it not in parts or not relied_on[it].items() <= now.items()
+            ]
             if not stale:
                 del parts["layout"]
                 return

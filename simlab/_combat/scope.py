@@ -250,9 +250,10 @@ class Scope:
         parameter = parameters[key]
         if isinstance(parameter.values, int):
             return self.graph.constant(parameter.values)
-        if (asked := (id(parameter), fighter and fighter.index)) not in self._tables:
-            self._tables[asked] = self.graph.table(parameter.numbers, fighter.index if fighter else None)
-        return self._tables[asked]
+        index = fighter.index if fighter else None  # a stat has one, and a setting of the same name has not
+        if (key, index) not in self._tables:
+            self._tables[key, index] = self.graph.table(parameter.numbers, index)
+        return self._tables[key, index]
 
     def stat(self, fighter: Fighter, key: str) -> Value:
         return self._parameter(self.lineup.stats, fighter, key)

@@ -189,21 +189,12 @@ class Transition:
             else self._matrix @ values[: self._matrix.shape[1]]
         )
 
-    @cached_property
-    def _has_many_real_edges(self) -> bool:
-        """If no chance has underflowed, the matrix shows which edges exist, and is quicker."""
-        return len(self.source) >= _MANY_EDGES and bool(self.chance.min() >= LEAST_CHANCE)
-
     def reached_from(self, possible: NDArray[np.bool_], targets: int) -> NDArray[np.bool_]:
         """The targets that an edge, however unlikely, leads to from the `possible` sources."""
-        if self._has_many_real_edges:
-            return self.push(possible.astype(float), targets) > 0
         return marked(self.target.compress(possible.take(self.source)), targets)
 
     def leading_to(self, wanted: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """The sources from which an edge, however unlikely, leads to a `wanted` target."""
-        if self._has_many_real_edges:
-            return self.pull_again(wanted.astype(float)) > 0
         return marked(self.source.compress(wanted.take(self.target)), self.sources)
 
 

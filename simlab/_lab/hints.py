@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from simlab._protocol.ruleset import Ruleset
-from simlab._report.declared import is_built_in
+from simlab._rulesets.registry import is_built_in
 from simlab._study.games import keys_read
 from simlab._study.spec import Spec
 from simlab._study.text_files import read_toml

@@ -2,14 +2,7 @@
 
 from simlab._analysis.asking import is_read
 from simlab._protocol.fields import Entry, Field
-from simlab._protocol.ruleset import Ruleset
-from simlab._rulesets.registry import BUILT_IN, find_ruleset
 from simlab._study.spec import Spec
-
-
-def is_built_in(ruleset: Ruleset) -> bool:
-    """A designer's own game may have the same name."""
-    return ruleset.name in BUILT_IN and ruleset is find_ruleset(ruleset.name)
 
 
 def reads(spec: Spec, written: str) -> bool:

@@ -9,11 +9,11 @@ from simlab._document.model import Block, Heading, Paragraph, Section
 from simlab._output.cells import cell_text
 from simlab._output.prose import listed
 from simlab._protocol.ruleset import Ruleset
-from simlab._report.declared import is_built_in
 from simlab._report.plan import Plan
 from simlab._report.standings import ASSUMED, BASE, RULING, has_base, is_replaced, standing_name
 from simlab._report.tables import text_table
 from simlab._report.words import distinct
+from simlab._rulesets.registry import is_built_in
 from simlab._study.games import load_game
 from simlab._study.spec import Spec
 from simlab._study.text_files import read_toml

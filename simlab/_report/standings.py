@@ -6,8 +6,8 @@ from simlab._balance.rulings_in_force import STATED, Choice, choices_in_force
 from simlab._document.model import Note
 from simlab._output.prose import listed
 from simlab._protocol.ruleset import Ruleset
-from simlab._report.declared import is_built_in
 from simlab._report.words import distinct
+from simlab._rulesets.registry import is_built_in
 from simlab._study.spec import Spec
 from simlab._study.writing import to_document
 

@@ -75,7 +75,7 @@ class Addition(NamedTuple):
 
 @dataclass(slots=True)
 class Restoring:
-    """Puts back some attributes after a with statement, in a fifth of the time that contextlib takes."""
+    """Puts back some attributes after a with statement. It is entered too often for contextlib."""
 
     owner: object
     values: dict[str, Any]

@@ -78,12 +78,9 @@ class Expressions:
         return meaning if at_once else self.settle(node, meaning)
 
     def amount(self, node: Node) -> Amount:
-        meaning = self.to_read_once(node)
-        return meaning if isinstance(meaning, Number) else self.as_amount(node, meaning)
+        return self.as_amount(node, self.to_read_once(node))
 
     def as_amount(self, node: Node, meaning: Meaning) -> Amount:
-        if isinstance(meaning, Number):
-            return meaning
         if isinstance(meaning, UnrolledPool):
             return Number(pools.sum_of(self.context, meaning))
         return numbers.amount(self.context, node, meaning)
@@ -92,8 +89,7 @@ class Expressions:
         return numbers.whole(self.context, node, self.amount(node))
 
     def truth(self, node: Node) -> Value:
-        amount = self.amount(node)
-        return self.graph.truth(amount.value if isinstance(amount, Number) else amount.top)
+        return self.graph.truth(numbers.parts(self.context, self.amount(node))[0])
 
     def dice(self, node: Node) -> Dice:
         """An expression as dice that are not rolled, for the functions that take a die."""

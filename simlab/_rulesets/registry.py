@@ -35,6 +35,11 @@ def find_ruleset(name: object) -> Ruleset:
     )
 
 
+def is_built_in(ruleset: Ruleset) -> bool:
+    """A designer's own game may have the same name."""
+    return ruleset.name in BUILT_IN and ruleset is find_ruleset(ruleset.name)
+
+
 def version_of(built_in: str, game: Ruleset) -> Ruleset:
     """A game file's ruleset, with what Python adds to the file of a built-in game."""
     completed: Ruleset = _built_in(built_in).completed(game)

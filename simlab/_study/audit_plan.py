@@ -119,16 +119,16 @@ def default_tables(ruleset: Ruleset) -> Mapping[str, Any]:
 def plan_of(spec: Spec) -> AuditPlan:
     clocked = spec.ruleset.analyses.get("ttk") or spec.ruleset.analyses.get(FIGHT) or spec.analysis
     written = default_tables(spec.ruleset).get("audit", {})
+    like = spec.ruleset.like
     try:
-        with located(default_file(spec.ruleset)):
+        with located(None if like else default_file(spec.ruleset)):
             plan = with_table(AuditPlan(turn_name=clocked.turn), spec, written)
     except StudyError as error:
-        if not (like := spec.ruleset.like):
+        if not like:
             raise
-        why = str(error).partition(".toml: ")[2].partition("; ")[0]
-        raise StudyError(
-            f'the audit\'s plan for {like} no longer fits ({why}); remove like = "{like}"'
-        ) from None
+        why = str(error).partition("; ")[0]  # the plan is simlab's own, so its advice cannot be followed
+        problem = f'the audit\'s plan for {like} no longer fits ({why}); remove like = "{like}"'
+        raise StudyError(problem) from None
     if "ways" in spec.audit:  # a study's own list of ways is all that it wants tried
         plan = replace(plan, best_use=())
     with located(spec.path):

@@ -12,7 +12,7 @@ from simlab._balance.audit.grids import Grid
 from simlab._engine.evaluation import Method
 from simlab._errors import StudyError
 from simlab._protocol.record import Record
-from simlab._rulesets.registry import BUILT_IN
+from simlab._rulesets.registry import is_built_in
 from simlab._study.audit_plan import ATTACK, CHECK, FIGHT, AuditPlan, Changes, default_file, plan_of
 from simlab._study.axes import Axis
 from simlab._study.rows import Rows
@@ -89,7 +89,7 @@ class Questions:
     def lacking_role(self, role: str) -> str:
         """Why a check cannot run, and what to add."""
         name = self.ruleset.name
-        if name in BUILT_IN:
+        if is_built_in(self.ruleset):
             return f"an attack in {name} has no choice of {role}"
         if not self.is_declared:
             return f"{name} has no {ATTACK} analysis with a {role} role; name its key in the Ruleset's roles"
@@ -119,7 +119,10 @@ class Questions:
     def accepts(self, analysis: str, changes: Changes) -> bool:
         try:
             spec = self.asking(analysis).with_changes(changes)
-            screen(Rows(spec)) if (screen := spec.analysis._screen) else prepare(spec)
+            if screen := spec.analysis._screen:
+                screen(Rows(spec))
+            else:
+                prepare(spec)
         except StudyError:
             return False
         return True

@@ -49,24 +49,17 @@ class Fitter:
     def numbers(self) -> dict[Key, int]:
         values = {key: self._proportional(key) for key in self.before}
         for fit in self._plan.fits:
-            entries = dict.fromkeys(key.part[0] for key in fit.keys) if fit.per else {}
-            parts = [
-                ([key for key in fit.keys if key.part[0] == entry], {fit.per: entry})
-                for entry in entries
-                if fit.per
-            ] or [(list(fit.keys), {})]
             judge = _Judge(fit, {self._die_key: self._old}, {**values, self._die_key: self._new})
+            if fit.per is None:
+                values |= self._fitted(judge, {}, fit.keys, values)
+                continue
+            parts = [
+                ({fit.per: entry}, [key for key in fit.keys if key.part[0] == entry])
+                for entry in dict.fromkeys(key.part[0] for key in fit.keys)
+            ]
             # One run tries each number by itself, for every entry. That is often all that is asked.
-            judge.losses(
-                [
-                    (held, {key: values[key] for key in keys} | {moved: value})
-                    for keys, held in parts
-                    for moved in keys
-                    for value in self._options(moved, values)
-                    if fit.per
-                ]
-            )
-            for keys, held in parts:
+            judge.losses([(held, own) for held, keys in parts for own in self._single_moves(keys, values)])
+            for held, keys in parts:
                 values |= self._fitted(judge, held, keys, values)
         return values
 
@@ -95,6 +88,10 @@ class Fitter:
     def _options(self, key: Key, values: Mapping[Key, int]) -> range:
         leeway, (low, high) = max(_LEEWAY, math.ceil(self.ratio)), self._bounds(key)
         return range(max(values[key] - leeway, low), min(values[key] + leeway, high) + 1)
+
+    def _single_moves(self, keys: Sequence[Key], values: Mapping[Key, int]) -> list[Changes]:
+        start = {key: values[key] for key in keys}
+        return [start | {key: value} for key in keys for value in self._options(key, values)]
 
     def _fitted(
         self, judge: "_Judge", held: Changes, keys: Sequence[Key], values: Mapping[Key, int]

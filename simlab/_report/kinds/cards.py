@@ -15,12 +15,12 @@ from simlab._output.numbers import format_mean, format_rate
 from simlab._output.prose import capital
 from simlab._protocol.fields import Distance, Entry, default_of
 from simlab._protocol.names import folded
-from simlab._report.declared import is_built_in
 from simlab._report.section import Advance, Anything, Content, Job, Kind, Names, Request
 from simlab._report.sentences import extremes
 from simlab._report.shows import changed_settings, held_fixed
 from simlab._report.standings import ASSUMED, BASE, has_base, is_replaced, standing_name
 from simlab._report.sweep import Sweep, View
+from simlab._rulesets.registry import is_built_in
 from simlab._study.catalog import Catalog
 from simlab.plot._style import card_axes
 

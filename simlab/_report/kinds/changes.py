@@ -19,12 +19,12 @@ from simlab._errors import StudyError, located
 from simlab._output.cells import cell_text
 from simlab._output.prose import capital, counted, lowered
 from simlab._protocol.fields import Whole
-from simlab._report.declared import is_built_in
 from simlab._report.section import Advance, Anything, Content, Job, Kind, Names, Request, advice
 from simlab._report.standings import YOURS, is_replaced, standing_name
 from simlab._report.sweep import Sweep
 from simlab._report.tables import text_table
 from simlab._report.words import Words
+from simlab._rulesets.registry import is_built_in
 from simlab._study.layers import STUDY_KEYS
 from simlab._study.loading import from_document
 from simlab._study.rows import Rows
