@@ -21,7 +21,7 @@ class Tab:
     """A playwright page, in the words of the workbench."""
 
     def __init__(self, page, stack):
-        self.page, self._stack = page, stack
+        self.page, self._stack, self.has_lost_server = page, stack, False
 
     def __getattr__(self, name):
         return getattr(self.page, name)
@@ -29,6 +29,11 @@ class Tab:
     def open(self, source=None):
         self.address = self._stack.enter_context(served(source))
         self.goto(self.address)
+
+    def crash(self, process):
+        self.has_lost_server = True
+        process.kill()
+        process.wait()
 
     def press(self, *names):
         for name in names:
@@ -84,9 +89,11 @@ def window():
 def tab(window):
     page, requests, errors = window
     with ExitStack() as stack:
-        yield Tab(page, stack)
+        tab = Tab(page, stack)
+        yield tab
         page.goto("about:blank")
-    faults = [error for error in errors if "ERR_CONNECTION" not in error and "ERR_EMPTY" not in error]
+    # Which network error a killed server causes depends on how far a request had got.
+    faults = [error for error in errors if not (tab.has_lost_server and "net::ERR_" in error)]
     hosts = {urlsplit(url).hostname for url in requests if url.startswith("http")}
     del requests[:], errors[:]
     assert (faults, hosts) == ([], {"127.0.0.1"})
@@ -109,8 +116,7 @@ def test_work_outlasts_a_reload_a_crash_and_a_restart(tab, tmp_path):
         tab.press("Figures")
         tab.shows("Hit rate", ["72.0%"] * 2)
 
-        process.kill()
-        process.wait()
+        tab.crash(process)
         tab.press("d20")
         tab.expect(".sl-silence").to_contain_text("not answering")
         tab.expect(".sl-figures .sl-doubt").to_contain_text("Out of date")
