@@ -56,7 +56,7 @@ def _change(
         value, added = graph.truth(value), None
     left = {column: graph.larger(graph.smaller(value, high), low)}
     scope.changes += 1
-    was, is_own = scope.own(fighter, column), bool(fighter and fighter.is_actors_own)
+    was, is_own = scope.unseen(fighter, column), bool(fighter and fighter.is_actors_own)
     if left[column] is was and (added or column not in scope.findings.spans):
         return
     scope.findings.note_change(column, left[column], added, (low.low, high.high))

@@ -99,13 +99,13 @@ class Fight:
             _forgetting(set(passing) - set(closing.reads)),
             *self._part("closing", "" if is_simple else "closing"),
         ]
-        return [*steps, Stage("", self._count_turn, forget=passing)]
+        return [*steps, Stage("", self._count_turn, forget=passing, reads=[TURN_NUMBER])]
 
     def _part(self, name: str, place: str, number: int = 0) -> Iterator[Step]:
         program = self.programs.get(name)
         if program and (program.results or len(program.steps) > 1 or program.reads or self._compiler.teller):
             given = {STEP: np.full(1, number, narrowest(number))} if STEP in program.reads else {}
-            yield Stage("", lambda _: given, begins=place)
+            yield Stage("", lambda _: given, begins=place, reads=())
             yield from program.steps
 
     def _count_turn(self, state: State) -> State:
@@ -116,4 +116,4 @@ class Fight:
 
 
 def _forgetting(columns: set[str]) -> Stage:
-    return Stage("", lambda _: {}, forget=sorted(columns))
+    return Stage("", lambda _: {}, forget=sorted(columns), reads=())

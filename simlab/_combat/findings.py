@@ -47,6 +47,8 @@ class Findings:
     """The keys that rules mention, as "ROLE.STAT", "TABLE.COLUMN", "rules.NAME" or a scenario's name."""
     read_to_start: dict[str, set[str]] = field(default_factory=dict)
     changed_in_steps: set[str] = field(default_factory=set)
+    read_in_steps: set[str] = field(default_factory=set)
+    """Both are of steps that may be simultaneous."""
     _reached: dict[str, Span] = field(default_factory=dict)
     _signs: dict[str, set[bool]] = field(default_factory=lambda: defaultdict(set))
     _growths: Counter[str] = field(default_factory=Counter)
@@ -75,9 +77,12 @@ class Findings:
         if added:
             self._signs[column].update(end > 0 for end in (added.low, added.high) if end)
 
+    def could_be_seen_early(self, column: str) -> bool:
+        return column in self.changed_in_steps and column in self.read_in_steps
+
     def about(self, column: str) -> tuple[Any, ...]:
         """All that a rule which uses a column relies on."""
-        return self.spans.get(column), column in self.two_way, column in self.changed_in_steps
+        return self.spans.get(column), column in self.two_way, self.could_be_seen_early(column)
 
     def widen(self) -> None:
         """Take in the changes that a pass has noted."""

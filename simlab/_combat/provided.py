@@ -63,8 +63,6 @@ def provided_of(scope: "Scope", fighter: Fighter, name: str, node: Node) -> Mean
         return Number(scope.is_surprised(fighter), is_truth=True)
     if name == "action":
         scope.refuse_if_timeless(name, node)
-        if not fighter.is_actors_own:
-            scope.uses.of_others.add(ACTION)
         actions = ["", *scope.game.actions]
         return scope.context.word(actions, scope.own(fighter, ACTION), frozenset(actions))
     raise unknown_name(scope, "stat", name, [*scope.own_names(), *HEADCOUNTS], node)

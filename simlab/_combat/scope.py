@@ -233,6 +233,12 @@ class Scope:
 
     def own(self, fighter: Fighter | None, column: str) -> Value:
         """A fighter's value in a column, or a shared column's, as the rule in hand has left it."""
+        if self.is_buffered:
+            self.findings.read_in_steps.add(column)
+        return self.unseen(fighter, column)
+
+    def unseen(self, fighter: Fighter | None, column: str) -> Value:
+        """As `own`, for a value that the rule replaces without looking at it."""
         self.uses.all.add(column.removeprefix(COMING))
         holder = fighter if fighter in self.cast else None if fighter is None and self.cast else _WHOLE
         self._trail.append((holder, column, value := self._now(holder, column)))

@@ -45,9 +45,10 @@ from simlab._rules.merging import guarded
 
 
 def waits_for_moment(scope: Scope, column: str) -> bool:
+    """Whether simultaneous actions change a copy of it, which multiplies the exact engine's states."""
     tracked = scope.game.state.get(name_in(column))
     is_at_once = tracked and tracked.is_shared == is_shared(column) and tracked.at_once
-    return column in scope.findings.changed_in_steps and not is_at_once
+    return scope.findings.could_be_seen_early(column) and not is_at_once
 
 
 def opening(scope: Scope, layout: Layout) -> None:
@@ -200,8 +201,11 @@ def _take_action(
         write_back(scope, attempt(scope, acts, work, actor)[0])
     _note_action(scope, actor, acts, code, options)
     act(scope, actor, options, layout.by_lot)
-    if is_declared and ACTION in scope.uses.of_others:
-        _put(scope, actor, ACTION, graph.constant(0))
+    if is_declared:
+        assert actor.mask
+        declared = scope.columns[ACTION]
+        yet_to_take = graph.subtract(declared, graph.multiply(actor.mask, declared))
+        scope.columns[ACTION] = graph.known_within(yet_to_take, 0, declared.high)
 
 
 def _note_action(scope: Scope, actor: Fighter, acts: Value, code: Value, options: list[Option]) -> None:

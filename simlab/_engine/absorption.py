@@ -21,7 +21,8 @@ def time_to_kill(model: Model, starts: States, budget: Budget) -> dict[str, NDAr
     cases = starts.size
     chain = explore(model, States({**starts.columns, _POSITION: np.arange(cases)}, cases), budget)
     with budget.keeping(chain.footprint):
-        turn, doomed = chain.whole_turn(budget), chain.doomed()
+        turn = chain.whole_turn(budget)
+    doomed = chain.doomed([turn])
     # An edge whose chance has underflowed to 0 would leave a state with no way out.
     np.maximum(turn.chance, LEAST_CHANCE, out=turn.chance)
     case = spread_out(chain.states.columns[_POSITION], chain.states.size)

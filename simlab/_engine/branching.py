@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import Context
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from math import prod
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from simlab._dice.die import Die
-from simlab._engine.states import Index, States, joined
+from simlab._engine.states import Index, States, examples, is_constant, joined, ranks
 from simlab._engine.transitions import BLOCK, Budget, TooBig, Transition
 from simlab._errors import StudyError
 from simlab._protocol.rounds import counting_rounds
@@ -22,6 +23,9 @@ _MOST_REPEATS = 10_000
 # Repeats of negligible chance still show what is possible. One that never runs out of results gets this many.
 _UNLIKELY_REPEATS = 256
 _STATES_BEFORE_TRIAL = 2_000
+_FEW_TO_SHARE = 500
+
+Keep: TypeAlias = Sequence[str] | None
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,24 @@ class Segment:
         for stage in self.lead:
             states = States(stage.after(states.columns, {}), states.size)
         return states
+
+    @cached_property
+    def reads(self) -> set[str] | None:
+        """None if it may read anything."""
+        found = {self.head.test} if isinstance(self.head, Branch) and self.head.test else set()
+        for step in (*self.lead, self.head, *self.tail):
+            if isinstance(step, Choice | Rows) or step.reads is None:
+                return None
+            found.update(step.reads)
+        return found
+
+    @cached_property
+    def forgets(self) -> set[str]:
+        return {name for step in (*self.lead, self.head, *self.tail) for name in getattr(step, "forget", ())}
+
+    @cached_property
+    def from_head(self) -> "Segment":
+        return Segment(self.head, (), self.tail)
 
 
 def segments(steps: Sequence[Step]) -> list[Segment]:
@@ -75,25 +97,53 @@ class Brancher:
         """From `states` to where all the steps leave them."""
         if any(isinstance(step, Choice) for step in steps):
             raise StudyError("a ruleset's Choice must be one of the stages of a turn, outside any Routine")
+        return self._through(segments(steps), states, keep)
+
+    def _through(self, parts: Sequence[Segment], states: States, keep: Keep) -> tuple[Transition, States]:
         flow: Transition | None = None
-        parts = segments(steps)
-        for segment in parts:
+        shared, idle = _ignoring_some(parts, states)
+        if shared:
+            flow, states = self._shared(parts[:shared], states, idle, keep if shared == len(parts) else None)
+        for segment in parts[shared:]:
             with self.budget.keeping(flow.footprint if flow else 0):
                 moves, states = self.step(segment, states, keep if segment is parts[-1] else None)
             flow = moves if flow is None else flow.then(moves, self.budget)
         return flow or Transition.certain(np.arange(states.size)), states
 
+    def _shared(
+        self, parts: Sequence[Segment], states: States, idle: set[str], keep: Keep
+    ) -> tuple[Transition, States]:
+        """Segments are solved once for all the states that differ only in `idle` columns."""
+        inputs, group = states.only(states.columns.keys() - idle).distinct()
+        with self.budget.keeping(states.footprint):
+            chances, outcomes = self._through(parts, inputs, keep)
+        lasting = idle.difference(outcomes.columns, *(segment.forgets for segment in parts))
+        rest, kind = states.only(lasting if keep is None else lasting & set(keep)).distinct()
+        blocks, size = [], states.footprint + chances.footprint + outcomes.footprint
+        for edge, owner in chances.edges_from(group, self.budget, cost=0.25):
+            pair = kind.take(owner) * outcomes.size + chances.target.take(edge)
+            blocks.append(Transition(owner, pair, chances.chance.take(edge), states.size))
+            self.budget.hold(size := size + blocks[-1].footprint)
+        moves = Transition.stacked(blocks, states.size)
+        target, count = ranks(moves.target, rest.size * outcomes.size)
+        self.budget.hold(size + count * states.footprint // states.size)
+        pairs = moves.target.take(examples(target, count))
+        kinds = pairs // outcomes.size
+        columns = {**rest.take(kinds).columns, **outcomes.take(pairs - kinds * outcomes.size).columns}
+        return replace(moves, target=target), States(columns, count)
+
     def step(
         self, segment: Segment, states: States, keep: Sequence[str] | None = None
     ) -> tuple[Transition, States]:
-        """From `states` through one segment. After a choice, each state's edges are no, then yes."""
+        """From `states` through one segment."""
         self.budget.spend(_STEP_COST)
         moves: list[Transition] = []
         reached: list[States] = []
         head, states = segment.head, segment.at_head(states)
-        if isinstance(head, Choice):
-            return self._chosen(head, segment.tail, states)
-        assert not isinstance(head, Rows)
+        assert not isinstance(head, Choice | Rows)
+        shared, idle = _ignoring_some([segment.from_head], states)
+        if shared:
+            return self._shared([segment.from_head], states, idle, keep)
         size, in_order = states.footprint, True
         lasting = (
             states.only(states.columns.keys() - set(head.forget)) if isinstance(head, Branch) else states
@@ -116,18 +166,22 @@ class Brancher:
         whole = Transition.stacked(moves, states.size).renamed(targets=renamed)
         return whole if in_order else whole.merged(), everywhere
 
-    def _chosen(self, choice: Choice, tail: Sequence[Stage], states: States) -> tuple[Transition, States]:
-        """Few of the states that come of it are equal, so they are not merged."""
-        every, (asked,) = np.arange(states.size), states.holds(choice.open).nonzero()
-        size, targets = states.size + len(asked), every.repeat(2)
-        self.budget.spend(size)
+    def choose(self, segment: Segment, states: States) -> tuple[Index, States, States]:
+        """Which states are asked, and their description; and all after a no, then those after a yes.
+
+        Few of the states that come of it are equal, so they are not merged.
+        """
+        choice, states = segment.head, segment.at_head(states)
+        assert isinstance(choice, Choice)
+        (asked,) = states.holds(choice.open).nonzero()
+        size = states.size + len(asked)
+        self.budget.spend(_STEP_COST + size)
         self.budget.hold(3 * states.footprint)
-        targets[2 * asked + 1] = np.arange(states.size, size)
-        both = states.take(np.concatenate([every, asked])) if len(asked) else states
+        both = joined([states, states.take(asked)]) if len(asked) else states
         columns = choice.after(both.columns, {choice.column: np.arange(size) >= states.size})
-        for stage in tail:
+        for stage in segment.tail:
             columns = stage.after(columns, {})
-        return Transition(every.repeat(2), targets, np.ones(len(targets)), states.size), States(columns, size)
+        return asked, States(choice.describe(states.columns), states.size).take(asked), States(columns, size)
 
     def _fans(self, step: Stage | Routine | Branch, states: States) -> Iterator[_Fan]:
         if isinstance(step, Routine):
@@ -244,6 +298,18 @@ class Brancher:
                 state = reached.one(luck.choice(moves.target, p=moves.chance / moves.chance.sum()))
 
 
+def _ignoring_some(parts: Sequence[Segment], states: States) -> tuple[int, set[str]]:
+    """How many segments, from the first, leave some varying columns unread; and those columns."""
+    if states.size < _FEW_TO_SHARE:
+        return 0, set()
+    idle = {name for name, column in states.columns.items() if not is_constant(column)}
+    for count, segment in enumerate(parts):
+        if segment.reads is None or idle <= segment.reads:
+            return count, idle
+        idle = idle - segment.reads
+    return len(parts), idle
+
+
 def _same(flow: Transition, states: States, other_flow: Transition, other_states: States) -> bool:
     """Whether two flows have the same edges into the same states, whatever their chances."""
     return (
@@ -261,7 +327,7 @@ def _after_tail(tail: Sequence[Stage], block: States, keep: Sequence[str] | None
         # Forgetting a roll makes most states equal, and merging them spares the remaining stages.
         if early is None and stage.forget and len(tail) - done > 1 and block.size > _STEP_COST:
             block, early = block.distinct()
-    block, target = (block if keep is None else block.only(keep)).distinct()
+    block, target = (block if keep is None else block.only(block.columns.keys() & keep)).distinct()
     return block, target if early is None else target.take(early)
 
 

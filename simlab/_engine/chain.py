@@ -1,5 +1,6 @@
 """The Markov chain of a model that repeats: every state it can reach, and the moves between them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import count
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simlab._engine.branching import Brancher, Segment, segments
-from simlab._engine.states import Index, States, joined
+from simlab._engine.states import Index, States, examples, joined
 from simlab._engine.transitions import Budget, Transition
 from simlab._protocol.model import Model
 from simlab._protocol.stages import Choice
@@ -18,44 +19,60 @@ _SEARCHED = 8
 
 
 @dataclass(frozen=True)
-class Layer:
-    """The states from which one segment of the turn begins, and their moves into the next layer."""
+class Fork:
+    """A choice: where each state goes on a no, and where those that are `asked` go on a yes."""
 
-    segment: Segment
-    states: States
-    moves: Transition
+    name: str
+    no: Index
+    asked: Index
+    yes: Index
+    situations: States
+    """The description of each that is asked."""
+
+    @classmethod
+    def stacked(cls, parts: Sequence["Fork"]) -> "Fork":
+        no, asked, yes = map(np.concatenate, zip(*((it.no, it.asked, it.yes) for it in parts), strict=True))
+        return cls(parts[0].name, no, asked, yes, joined([part.situations for part in parts]))
+
+    @property
+    def footprint(self) -> int:
+        return 3 * (self.no.nbytes + self.yes.nbytes) + self.situations.footprint
+
+    def answered(self, says_yes: NDArray[np.bool_]) -> Transition:
+        targets = self.no.copy()
+        targets[self.asked.compress(says_yes)] = self.yes.compress(says_yes)
+        return Transition.certain(targets)
 
 
 @dataclass(frozen=True)
 class Chain:
-    """A turn as a ring of layers. Multiplying them out would make a fight's matrix far larger."""
+    """A turn as a ring of layers, each of which leads to the states of the next."""
 
-    layers: list[Layer]
+    states: States
+    """Those between turns."""
+    layers: list[Transition | Fork]
     starts: Index
     ended: NDArray[np.bool_]
 
     @property
-    def states(self) -> States:
-        """The states between turns."""
-        return self.layers[0].states
-
-    @property
     def footprint(self) -> int:
-        return sum(layer.states.footprint + layer.moves.footprint for layer in self.layers)
+        return self.states.footprint + sum(layer.footprint for layer in self.layers)
 
-    def size_after(self, position: int) -> int:
-        return self.layers[(position + 1) % len(self.layers)].states.size
+    def moves(self, answers: Sequence[NDArray[np.bool_]] = ()) -> list[Transition]:
+        """The layers, given the answers at each fork."""
+        given = iter(answers)
+        return [layer.answered(next(given)) if isinstance(layer, Fork) else layer for layer in self.layers]
 
     def whole_turn(self, budget: Budget) -> Transition:
-        return reduce(lambda so_far, moves: so_far.then(moves, budget), (lay.moves for lay in self.layers))
+        return reduce(lambda so_far, moves: so_far.then(moves, budget), self.moves())
 
-    def doomed(self) -> NDArray[np.bool_]:
+    def doomed(self, turn: Sequence[Transition]) -> NDArray[np.bool_]:
         """The states from which the end cannot be reached, by which edges exist and not by their size."""
         can_end = self.ended
         while True:
             reaches = can_end
-            for layer in reversed(self.layers):
-                reaches = layer.moves.leading_to(reaches)
+            for moves in reversed(turn):
+                reaches = moves.leading_to(reaches)
             if not (reaches & ~can_end).any():
                 return ~can_end
             can_end = can_end | reaches
@@ -64,8 +81,8 @@ class Chain:
 class _Register:
     """Numbers states in the order in which they are first seen."""
 
-    def __init__(self) -> None:
-        self._parts: list[States] = []
+    def __init__(self, is_searched: bool) -> None:
+        self._is_searched, self._parts = is_searched, list[States]()
         self.size = self.footprint = 0
 
     @property
@@ -73,21 +90,33 @@ class _Register:
         self._parts = [joined(self._parts)] if self._parts else []
         return self._parts[0] if self._parts else States({}, 0)
 
+    def is_worth_searching(self, arrivals: States) -> bool:
+        return self._is_searched and 0 < self.size < _SEARCHED * arrivals.size
+
     def add(self, arrivals: States) -> Index:
         """Number them all as new. Within a turn, a state that has two numbers only costs some work."""
-        self._parts += [arrivals] if arrivals.size else []
-        self.size, self.footprint = self.size + arrivals.size, self.footprint + arrivals.footprint
+        if self._is_searched and arrivals.size:
+            self._parts.append(arrivals)
+            self.footprint += arrivals.footprint
+        self.size += arrivals.size
         return np.arange(self.size - arrivals.size, self.size)
 
     def enter(self, arrivals: States) -> tuple[Index, Index, States]:
         """The number of each of these states; and the numbers that are new, with their states."""
         known = self.size
-        different, position = joined([self.states, arrivals] if known else [arrivals]).distinct()
-        number = np.full(different.size, -1)
+        everyone = joined([*self._parts, arrivals])
+        position, different = everyone.numbered()
+        number = np.full(different, -1)
         number[position[:known]] = np.arange(known)
         (unseen,) = (number < 0).nonzero()
-        number[unseen] = fresh = self.add(new := different.take(unseen))
+        number[unseen] = fresh = self.add(new := everyone.take(examples(position, different).take(unseen)))
         return number.take(position[known:]), fresh, new
+
+
+def _is_a_junction(segment: Segment, before: Segment) -> bool:
+    """Whether many paths may meet ahead of a segment. Few do on either side of a choice within a rule."""
+    is_inside_a_rule = isinstance(segment.head, Choice) and not segment.lead
+    return not is_inside_a_rule and not isinstance(before.head, Choice)
 
 
 def explore(model: Model, starts: States, budget: Budget, turns: int | None = None) -> Chain:
@@ -95,9 +124,8 @@ def explore(model: Model, starts: States, budget: Budget, turns: int | None = No
     assert model.until is not None
     brancher = Brancher(model.dtype, budget)
     parts = segments(model.stages)
-    registers = [_Register() for _ in parts]
-    nothing = Transition.certain(np.arange(0))
-    found = [[nothing] for _ in parts]
+    registers = [_Register(not at or _is_a_junction(part, parts[at - 1])) for at, part in enumerate(parts)]
+    found: list[list[Transition | Fork]] = [[] for _ in parts]
     start_numbers, fresh, states = registers[0].enter(starts)
     size = 0
     for _ in count() if turns is None else range(turns):
@@ -107,23 +135,31 @@ def explore(model: Model, starts: States, budget: Budget, turns: int | None = No
             if not len(fresh):
                 break
             with budget.keeping(size):
-                moves, states = brancher.step(segment, states)
+                if isinstance(choice := segment.head, Choice):
+                    asked, situations, states = brancher.choose(segment, states)
+                else:
+                    moves, states = brancher.step(segment, states)
             following, sources = registers[(position + 1) % len(parts)], fresh
             size -= following.footprint
-            is_worth_it = (
-                not isinstance(segment.head, Choice) and 0 < following.size < _SEARCHED * states.size
-            )
-            if following is registers[0] or is_worth_it:
+            if following is registers[0] or following.is_worth_searching(states):
                 budget.spend(following.size // 2)
                 numbers, fresh, states = following.enter(states)
             else:
                 numbers = fresh = following.add(states)
-            found[position].append(moves.renamed(sources, numbers))
-            budget.hold(size := size + following.footprint + moves.footprint)
+            found[position].append(
+                Fork(choice.name, numbers[: len(sources)], sources.take(asked), numbers[len(sources) :], situations)
+                if isinstance(choice, Choice)
+                else moves.renamed(sources, numbers)
+            )
+            budget.hold(size := size + following.footprint + found[position][-1].footprint)
         if not len(fresh):
             break
-    layers = [
-        Layer(segment, register.states, Transition.stacked(moves, register.size))
-        for segment, register, moves in zip(parts, registers, found, strict=True)
-    ]
-    return Chain(layers, start_numbers, registers[0].states.holds(model.until))
+    layers = [_stacked(moves, register.size) for register, moves in zip(registers, found, strict=True)]
+    return Chain(registers[0].states, layers, start_numbers, registers[0].states.holds(model.until))
+
+
+def _stacked(parts: list[Transition | Fork], sources: int) -> Transition | Fork:
+    if forks := [part for part in parts if isinstance(part, Fork)]:
+        return Fork.stacked(forks)
+    moves = [part for part in parts if isinstance(part, Transition)]
+    return Transition.stacked(moves or [Transition.certain(np.arange(0))], sources)

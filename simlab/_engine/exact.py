@@ -10,11 +10,10 @@ from simlab import _limits as limits
 from simlab._engine.absorption import time_to_kill
 from simlab._engine.branching import Brancher
 from simlab._engine.chain import explore
-from simlab._engine.horizon import Course, follow
+from simlab._engine.horizon import Course, answers_given, follow
 from simlab._engine.states import States, starting
 from simlab._engine.transitions import Budget, Transition, supported, totals
 from simlab._protocol.model import Clock, Mean, Model, Rate
-from simlab._protocol.stages import Choice
 
 # Turns are followed until about this much is left, so a smaller remainder gets no row in a distribution.
 _UNLISTED = 1e-15
@@ -105,7 +104,7 @@ def _at_the_end(model: Model, start: States, name: str, turns: int, budget: Budg
     if name in model.distributions:
         flow = _whole(course)
         return _histogram(chain.states.measure(model.distributions[name]).take(flow.target), flow.chance)
-    doomed = chain.doomed() if endless else np.zeros_like(chain.ended)
+    doomed = chain.doomed(chain.moves()) if endless else np.zeros_like(chain.ended)
     cut_off = course.possible & ~doomed & ~chain.ended
     listed: dict[float, float] = {turn: chance for turn, chance in enumerate(course.ended_on[:, 0]) if chance}
     if doomed.any():
@@ -128,15 +127,8 @@ def _as_chances(possible: dict[float, float], has_unlisted: bool = False) -> dic
 def decisions(model: Model, start: States, turns: int, budget: Budget) -> Iterator[dict[str, Any]]:
     """For each Choice, the open states that best play meets: their description, and expected answers."""
     chain = explore(model, start, budget, turns)
-    for position, answers in follow(model, chain, turns, counts_answers=True).answered.items():
-        layer = chain.layers[position]
-        choice = layer.segment.head
-        assert isinstance(choice, Choice)
-        if not len(answers):
-            continue
-        states = layer.segment.at_head(layer.states)
-        (met,) = (states.holds(choice.open) & (answers.sum(-1) > 0)).nonzero()
-        if len(met):
-            described = choice.describe(states.take(met).columns)
+    for fork, answers in answers_given(chain, follow(model, chain, turns)):
+        if len(met := answers.any(0).nonzero()[0]):
+            described = fork.situations.take(met).columns
             columns = {name: np.broadcast_to(column, len(met)) for name, column in described.items()}
-            yield {"decision": choice.name, **columns, "no": answers[met, 0], "yes": answers[met, 1]}
+            yield {"decision": fork.name, **columns, "no": answers[0, met], "yes": answers[1, met]}

@@ -1,17 +1,18 @@
 """Following a chain turn by turn up to a limit, and making its choices by dynamic programming."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from simlab._engine.chain import Chain
-from simlab._engine.states import Index, States, spread_out
-from simlab._engine.transitions import Transition, marked, totals
+from simlab._engine.chain import Chain, Fork
+from simlab._engine.states import Index, spread_out
+from simlab._engine.transitions import Transition, marked, shortened, totals
 from simlab._errors import StudyError
 from simlab._protocol.model import Clock, Model
-from simlab._protocol.stages import CASE, Choice
+from simlab._protocol.stages import CASE
 
 # Mass that is still moving is followed until there is less of it than this.
 _SETTLED = 1e-16
@@ -19,141 +20,153 @@ _SETTLED = 1e-16
 _DRIFT = 1e-14
 # A smaller gain is rounding error, and no reason to say yes.
 _WORTHWHILE = 1e-13
+_WORTH_SHORTENING = 8
 
-Answers: TypeAlias = dict[int, NDArray[np.bool_]]
-"""For each layer that holds a choice, the answer in each of its states."""
+Answers: TypeAlias = list[NDArray[np.bool_]]
+"""For each fork, the answer in each state that is asked."""
+Floats: TypeAlias = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
 class Course:
-    final: NDArray[np.float64]
+    final: Floats
     """The chance of each state at the end, or at the cut-off."""
     possible: NDArray[np.bool_]
     """Which states those can be, by which edges exist. The others have no chance."""
-    ended_on: NDArray[np.float64]
+    ended_on: Floats
     """The chance of ending on turn 0, 1, 2 and so on, as [turn, start]."""
     start_of: Index
     """For each state, the start that leads to it."""
-    answered: dict[int, NDArray[np.float64]]
-    """For each layer that holds a choice, the expected number of (no, yes) answers in each state."""
+    visits: list[tuple[Answers, Floats]]
+    """For each set of answers, how many turns are expected to begin in each state under it."""
 
 
-def _start_of(chain: Chain, states: States) -> Index:
+def _start_of(chain: Chain) -> Index:
     """Several starts are told apart by their CASE."""
-    if len(chain.starts) == 1 or not states.size:
-        return np.zeros(states.size, np.intp)
-    cases = spread_out(chain.states.columns[CASE], chain.states.size).take(chain.starts)
+    if len(chain.starts) == 1:
+        return np.zeros(chain.states.size, np.intp)
+    cases = spread_out(chain.states.columns[CASE], chain.states.size)
     position = np.zeros(int(cases.max()) + 1, np.intp)
-    position[cases] = np.arange(len(cases))
-    return position.take(spread_out(states.columns[CASE], states.size))
+    position[cases.take(chain.starts)] = np.arange(len(chain.starts))
+    return position.take(cases)
 
 
-def follow(model: Model, chain: Chain, turns: int, *, counts_answers: bool = False) -> Course:
-    plan, starts, start_of = (
-        _best_answers(model, chain, turns),
-        len(chain.starts),
-        _start_of(chain, chain.states),
-    )
-    answered = {position: np.zeros((len(answers), 2)) for position, answers in plan[0].items()}
-    (ends,) = chain.ended.nonzero()
-    moves, sizes = [layer.moves for layer in chain.layers], [*map(chain.size_after, range(len(chain.layers)))]
-    mass, final = totals(chain.starts, np.ones(starts), chain.states.size), np.zeros(chain.states.size)
-    ended_on, followed, targets = [], starts, dict[int, Index]()
-    before, answers = None, None
-    for turns_left in range(turns, -1, -1):
-        ended_on.append(totals(start_of.take(ends), mass.take(ends), starts))
-        final[ends] += mass.take(ends)
-        mass[ends] = 0
-        is_moving = totals(start_of, mass, starts) >= _SETTLED
-        if before is not None and (is_stuck := is_moving & (ended_on[-1] == 0)).any():
-            has_moved = abs(mass - before) > _SETTLED + _DRIFT * before
-            is_moving &= ~is_stuck | marked(start_of[has_moved], starts)
-        if not turns_left or not is_moving.any():
+def _with_sizes(turn: Sequence[Transition]) -> list[tuple[Transition, int]]:
+    """Each step, and the number of states after it."""
+    return [(moves, after.sources) for moves, after in zip(turn, [*turn[1:], turn[0]], strict=True)]
+
+
+class _Mass:
+    """Where the chance is, turn by turn."""
+
+    def __init__(self, chain: Chain) -> None:
+        self._starts, self._ends, self.start_of = len(chain.starts), chain.ended.nonzero()[0], _start_of(chain)
+        self.at_rest, self.ended_on = np.zeros(chain.states.size), list[Floats]()
+        self.moving = totals(chain.starts, np.ones(self._starts), chain.states.size)
+        self.is_moving = self._settle()
+
+    def by_start(self, mass: Floats) -> Floats:
+        return totals(self.start_of, mass, self._starts)
+
+    def _settle(self) -> NDArray[np.bool_]:
+        ended = self.moving.take(self._ends)
+        self.ended_on.append(totals(self.start_of.take(self._ends), ended, self._starts))
+        self.at_rest[self._ends] += ended
+        self.moving[self._ends] = 0
+        return self.by_start(self.moving) >= _SETTLED
+
+    def play(self, turn: Sequence[Transition], turns: int) -> Floats:
+        """So many turns, or until nothing moves. Gives how many are expected to begin in each state."""
+        steps, followed, visits = _with_sizes(turn), self._starts, np.zeros(len(self.moving))
+        for _ in range(turns):
+            if not self.is_moving.any():
+                break
+            if 2 * self.is_moving.sum() <= followed:  # the rest stay where they are
+                goes_on, followed = self.is_moving.take(self.start_of), int(self.is_moving.sum())
+                self.at_rest, self.moving = self.at_rest + self.moving * ~goes_on, self.moving * goes_on
+                steps[0] = steps[0][0].only_from(goes_on), steps[0][1]
+            visits += (before := self.moving)
+            for moves, size in steps:
+                self.moving = moves.push(self.moving, size)
+            self.is_moving = self._settle()
+            if (is_stuck := self.is_moving & (self.ended_on[-1] == 0)).any():
+                has_moved = abs(self.moving - before) > _SETTLED + _DRIFT * before
+                self.is_moving &= ~is_stuck | marked(self.start_of[has_moved], self._starts)
+        return visits
+
+
+def follow(model: Model, chain: Chain, turns: int) -> Course:
+    mass, possible, visits = _Mass(chain), marked(chain.starts, chain.states.size), []
+    for answers, length in _best_answers(model, chain, turns):
+        turn = shortened(chain.moves(answers)) if length >= _WORTH_SHORTENING else chain.moves(answers)
+        visits.append((answers, mass.play(turn, length)))
+        # Once nothing moves, there is nothing to be gained by other answers.
+        possible = _possible_after(chain, possible, turn, length if mass.is_moving.any() else turns)
+        turns -= length
+        if not mass.is_moving.any():
             break
-        if 2 * is_moving.sum() <= followed:  # the rest stay where they are
-            final, mass = final + mass * ~is_moving.take(start_of), mass * is_moving.take(start_of)
-            owners = (_start_of(chain, layer.states) for layer in chain.layers)
-            moves = [own.only_from(is_moving.take(owner)) for own, owner in zip(moves, owners, strict=True)]
-            followed = int(is_moving.sum())
-        if answers is not (answers := plan[min(turns_left, len(plan)) - 1]):
-            targets = {at: _answered(moves[at], yes) for at, yes in answers.items()}
-        before = mass
-        for position, size in enumerate(sizes):
-            if position in answers and counts_answers:
-                answered[position] += np.stack([mass * ~answers[position], mass * answers[position]], axis=-1)
-            mass = (
-                totals(targets[position], mass, size)
-                if position in answers
-                else moves[position].push(mass, size)
-            )
-    possible = _possible(chain, plan, turns)
-    if model.clock is Clock.FIGHT:
-        # Those that must end, and for which the limit on turns is too far off to matter.
-        must_end = totals(start_of, (final + mass) * ~chain.ended, starts) < _SETTLED
-        must_end &= ~marked(start_of[possible & chain.doomed()], starts) if must_end.any() else False
-        possible &= chain.ended | ~must_end.take(start_of)
-    return Course((final + mass) * possible, possible, np.array(ended_on), start_of, answered)
+    final = mass.at_rest + mass.moving
+    # Those that must end, and for which the limit on turns is too far off to matter.
+    if model.clock is Clock.FIGHT and (must_end := mass.by_start(final * ~chain.ended) < _SETTLED).any():
+        must_end &= ~marked(mass.start_of[possible & chain.doomed(turn)], len(must_end))
+        possible &= chain.ended | ~must_end.take(mass.start_of)
+    return Course(final * possible, possible, np.array(mass.ended_on), mass.start_of, visits)
 
 
-def _answered(moves: Transition, says_yes: NDArray[np.bool_]) -> Index:
-    """Where each state goes after a choice."""
-    return np.where(says_yes, moves.target[1::2], moves.target[::2])
+def answers_given(chain: Chain, course: Course) -> list[tuple[Fork, Floats]]:
+    """For each fork, the expected number of [no, yes] answers in each state that is asked."""
+    found = [(fork, np.zeros((2, len(fork.asked)))) for fork in chain.layers if isinstance(fork, Fork)]
+    for answers, mass in course.visits:
+        forks = zip(found, answers, strict=True)
+        for layer, (moves, size) in zip(chain.layers, _with_sizes(chain.moves(answers)), strict=True):
+            if isinstance(layer, Fork):
+                (_, counts), says_yes = next(forks)
+                counts += mass.take(layer.asked) * [~says_yes, says_yes]
+            mass = moves.push(mass, size)
+    return found
 
 
-def _possible(chain: Chain, plan: list[Answers], turns_left: int) -> NDArray[np.bool_]:
+def _possible_after(
+    chain: Chain, here: NDArray[np.bool_], turn: Sequence[Transition], turns: int
+) -> NDArray[np.bool_]:
     """The states in which play can stop. Mass cannot tell: it underflows, and is not followed to the end."""
-    here = marked(chain.starts, chain.states.size)
     landmark, since, stride = here, 0, 1
-    while turns_left and (going := here & ~chain.ended).any():
-        answers = plan[min(turns_left, len(plan)) - 1]
-        for position, layer in enumerate(chain.layers):
-            if position in answers:
-                (asked,) = going.nonzero()
-                targets = layer.moves.target.take(2 * asked + answers[position].take(asked))
-                going = marked(targets, chain.size_after(position))
-            else:
-                going = layer.moves.reached_from(going, chain.size_after(position))
+    while turns and (going := here & ~chain.ended).any():
+        for moves, size in _with_sizes(turn):
+            going = moves.reached_from(going, size)
         before, here = here, going | (here & chain.ended)
-        turns_left, since = turns_left - 1, since + 1
-        # Once the states come round again (Brent's method), whole rounds with the same answers are skipped.
+        turns, since = turns - 1, since + 1
+        # Once the states come round again (Brent's method), whole rounds are skipped.
         period = 1 if np.array_equal(here, before) else since if np.array_equal(here, landmark) else 0
-        if period:
-            turns_left -= max(turns_left - len(plan) + 1, 0) // period * period
+        turns = turns % period if period else turns
         if since == stride:
             landmark, since, stride = here, 0, 2 * stride
     return here
 
 
-def _best_answers(model: Model, chain: Chain, turns: int) -> list[Answers]:
-    """The answers with 1, 2, ... turns left. The last serves for any more, since values have settled."""
-    if not any(isinstance(layer.segment.head, Choice) for layer in chain.layers):
-        return [{}]
+def _best_answers(model: Model, chain: Chain, turns: int) -> list[tuple[Answers, int]]:
+    """Answers in the order in which they are given, each with the number of turns for which they hold."""
+    if not any(isinstance(layer, Fork) for layer in chain.layers):
+        return [([], turns)]
     if model.goal is None:
         raise StudyError("a ruleset's model that has a Choice needs a goal")
-    reward = chain.states.measure(model.goal).astype(float)
-    worth = reward
-    plan: list[Answers] = []
-    opened = {}
-    for position, layer in enumerate(chain.layers):
-        if isinstance(layer.segment.head, Choice):
-            (asked,) = (layer.moves.target[::2] != layer.moves.target[1::2]).nonzero()
-            opened[position] = asked, layer.moves.target.take(2 * asked + 1)
-    for _ in range(turns):
-        answers: Answers = {}
-        values: NDArray[np.float64] = worth
-        for position, layer in reversed(list(enumerate(chain.layers))):
-            if isinstance(layer.segment.head, Choice):
-                asked, yes = opened[position]
-                no, values = values, values.take(layer.moves.target[::2])
-                is_better = (gained := no.take(yes)) > values.take(asked) + _WORTHWHILE
-                answers[position] = marked(asked.compress(is_better), len(values))
-                values[asked.compress(is_better)] = gained.compress(is_better)
+    worth = reward = chain.states.measure(model.goal).astype(float)
+    plan: list[tuple[Answers, int]] = []
+    for earlier in reversed(range(turns)):
+        answers: Answers = []
+        values: Floats = worth
+        for layer in reversed(chain.layers):
+            if isinstance(layer, Fork):
+                gained, values = values.take(layer.yes), values.take(layer.no)
+                kept = values.take(layer.asked)
+                answers.insert(0, gained > kept + _WORTHWHILE)
+                values[layer.asked] = np.where(answers[0], gained, kept)
             else:
-                values = layer.moves.pull_again(values)
-        # Answers settle long before values do, and need not be held again for each turn.
-        settled = plan and all(np.array_equal(answers[position], plan[-1][position]) for position in answers)
-        plan.append(plan[-1] if settled else answers)
+                values = layer.pull_again(values)
         previous, worth = worth, np.where(chain.ended, reward, values)
-        if np.abs(worth - previous).max() < 10 * _SETTLED:
+        has_settled = np.abs(worth - previous).max() < 10 * _SETTLED
+        later = plan.pop()[1] if plan and all(map(np.array_equal, answers, plan[-1][0])) else 0
+        plan.append((answers, 1 + later + (earlier if has_settled else 0)))
+        if has_settled:
             break
-    return plan
+    return plan[::-1]

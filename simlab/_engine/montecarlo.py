@@ -175,7 +175,7 @@ def stuck_test(model: Model, start: States) -> Measure | None:
         return model.stuck
     with suppress(TooBig):
         chain = explore(model, start, Budget(work=6_000_000, held=200_000_000))
-        (doomed,) = chain.doomed().nonzero()
+        (doomed,) = chain.doomed(chain.moves()).nonzero()
         if len(doomed):
             return lambda state: _is_among(state, chain.states.take(doomed))
     return model.lost

@@ -70,8 +70,12 @@ class States:
         They come sorted if they differ in few ways, or if asked to. The order of any two then does not depend
         on what else is in the set.
         """
-        positions, count = _numbered(self._words(), self.size, in_order)
-        return self.take(_examples(positions, count)), positions
+        positions, count = self.numbered(in_order=in_order)
+        return self.take(examples(positions, count)), positions
+
+    def numbered(self, *, in_order: bool = False) -> tuple[Index, int]:
+        """The same number for states that are the same, and how many numbers that takes."""
+        return _numbered(self._words(), self.size, in_order)
 
     def _words(self) -> list[tuple[NDArray[Any], int]]:
         """The states as a few numbers, each below its span. Small ones are packed, for speed."""
@@ -103,14 +107,14 @@ class States:
         return [np.concatenate(blocks, dtype=np.int64)] if blocks and self.size <= _FEW_STATES else blocks
 
 
-def _examples(positions: Index, count: int) -> Index:
+def examples(positions: Index, count: int) -> Index:
+    """For each number below `count`, a place that has it."""
     found = np.empty(count, np.intp)
     found[positions] = np.arange(len(positions))
     return found
 
 
 def _numbered(words: Sequence[tuple[NDArray[Any], int]], size: int, in_order: bool) -> tuple[Index, int]:
-    """The same number for states whose words are all the same, and how many numbers that takes."""
     room = 1 << (62 - size.bit_length())
     if not in_order and prod(span for _, span in words) > room:
         hashes = np.zeros(size, np.uint64)
@@ -118,8 +122,8 @@ def _numbered(words: Sequence[tuple[NDArray[Any], int]], size: int, in_order: bo
             hashes += word.view(np.uint64) if word.itemsize == 8 else word
             hashes *= _MIXER
         positions, count = ranks((hashes >> np.uint64(2 + size.bit_length())).view(np.int64), room)
-        examples = _examples(positions, count).take(positions)
-        if all(np.array_equal(word.take(examples, mode="clip"), word) for word, _ in words):
+        alike = examples(positions, count).take(positions)
+        if all(np.array_equal(word.take(alike, mode="clip"), word) for word, _ in words):
             return positions, count
     keys, span = np.zeros(size, np.int64), 1
     for word, width in words:

@@ -3,16 +3,17 @@
 Only large ones use scipy.sparse, since importing it takes longer than most answers do.
 """
 
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from simlab._engine.states import Index, ranks
+from simlab._engine.states import Index, examples, ranks
 
 BLOCK = 1 << 19
 """How many edges are worked on at once."""
@@ -69,6 +70,8 @@ class Transition:
 
     @classmethod
     def stacked(cls, parts: Sequence["Transition"], sources: int) -> "Transition":
+        if len(parts) == 1:
+            return replace(parts[0], sources=sources)
         return cls(
             np.concatenate([part.source for part in parts]),
             np.concatenate([part.target for part in parts]),
@@ -79,6 +82,11 @@ class Transition:
     @property
     def footprint(self) -> int:
         return len(self.source) * _EDGE_BYTES
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether each source has just one edge."""
+        return len(self.source) == self.sources and bool((self.source[1:] > self.source[:-1]).all())
 
     @cached_property
     def _first_edge(self) -> Index:
@@ -101,9 +109,7 @@ class Transition:
         first, targets = int(self.source.min()), int(self.target.max()) + 1
         span = (int(self.source.max()) - first + 1) * targets
         pair, count = ranks((self.source - first) * targets + self.target, span)
-        example = np.empty(count, np.intp)
-        example[pair] = np.arange(len(pair))
-        chance = totals(pair, self.chance, count)
+        example, chance = examples(pair, count), totals(pair, self.chance, count)
         return Transition(self.source.take(example), self.target.take(example), chance, self.sources)
 
     def edges_from(self, chosen: Index, budget: Budget, cost: float = 1) -> Iterator[tuple[Index, Index]]:
@@ -128,8 +134,16 @@ class Transition:
         if not len(self.source):
             return self
         parts, size = [], self.footprint + following.footprint
+        # SciPy's product would leave out an edge whose chance underflows.
+        if (paths := self.paths_through(following)) >= _MANY_EDGES and self.chance.min() * following.chance.min():
+            budget.spend(paths // 4)
+            for rows in self._source_blocks(following):
+                parts.append(self._times(following, rows))
+                budget.hold(size := size + parts[-1].footprint)
+            return Transition.stacked(parts, self.sources)
         # Each source is merged by itself, so that its sums do not depend on what else is in a block.
-        for mine in self._source_blocks(following):
+        for rows in self._source_blocks(following):
+            mine = slice(self._first_edge[rows.start], self._first_edge[rows.stop])
             part = Transition.certain(np.arange(0))
             for edge, owner in following.edges_from(self.target[mine], budget, cost=0.25):
                 piece = Transition(
@@ -146,6 +160,16 @@ class Transition:
             size += part.footprint
         return Transition.stacked(parts, self.sources)
 
+    def paths_through(self, following: "Transition") -> int:
+        return int(np.diff(following._first_edge).take(self.target).sum())
+
+    def _times(self, following: "Transition", rows: slice) -> "Transition":
+        mine = self._matrix[rows]
+        mine.resize(mine.shape[0], following.sources)
+        product = mine @ following._matrix
+        source = np.arange(rows.start, rows.stop).repeat(np.diff(product.indptr))
+        return Transition(source, product.indices.astype(np.intp), product.data, self.sources)
+
     def _source_blocks(self, following: "Transition") -> Iterator[slice]:
         fan_out = np.diff(following._first_edge).take(self.target)
         before = np.concatenate([[0], fan_out.cumsum()]).take(self._first_edge)
@@ -153,7 +177,7 @@ class Transition:
         while begin < self.sources:
             end = max(begin + 1, int(np.searchsorted(before, before[begin] + BLOCK, side="right")) - 1)
             if self._first_edge[begin] < self._first_edge[end]:
-                yield slice(self._first_edge[begin], self._first_edge[end])
+                yield slice(begin, end)
             begin = end
 
     @cached_property
@@ -196,6 +220,20 @@ class Transition:
     def leading_to(self, wanted: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """The sources from which an edge, however unlikely, leads to a `wanted` target."""
         return marked(self.source.compress(wanted.take(self.target)), self.sources)
+
+
+def shortened(turn: Sequence[Transition]) -> list[Transition]:
+    """The same steps, multiplied out wherever that takes no more than a few passes over them."""
+    found, edges = [turn[0]], sum(len(moves.source) for moves in turn)
+    for moves in turn[1:]:
+        last = found[-1]
+        if moves.is_certain:
+            found[-1] = last.renamed(targets=moves.target)
+        elif last.paths_through(moves) <= 2 * min(len(last.source) + len(moves.source), edges):
+            found[-1] = last.then(moves, Budget(sys.maxsize, sys.maxsize))
+        else:
+            found.append(moves.only_from(marked(last.target, moves.sources)))
+    return found
 
 
 def marked(positions: Index, count: int) -> NDArray[np.bool_]:

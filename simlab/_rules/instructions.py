@@ -256,10 +256,11 @@ def _stage(instructions: Sequence[Instruction], kept: Sequence[str], forgotten: 
     run = runner(instructions, kept)
     written = {name for instruction in instructions for name in instruction.writes}
     new = [name for name in kept if name in written]
+    reads = [name for instruction in instructions for name in instruction.reads]
 
     def apply(state: State, **faces: Column) -> State:
         columns = run({**state, **faces})
         return {name: columns[name] for name in new}
 
     address, die = instructions[0].roll if instructions and instructions[0].roll else ("", None)
-    return Stage(address, apply, {} if die is None else {_FACE: die}, sorted(forgotten))
+    return Stage(address, apply, {} if die is None else {_FACE: die}, sorted(forgotten), reads=reads)

@@ -231,8 +231,8 @@ class Rules:
                 raise target.error(f"a rule cannot change {target.name}; use another name")
             given = self.reader.amount(node)
             numbers.whole(context, node, given)
-            old = self.reader.unrolled(target)
-            new = given
+            is_needed = statement.operator or context.teller or not context.prunes
+            old, new = self.reader.unrolled(target) if is_needed else Unset(), given
             if statement.operator:
                 new = numbers.calculated(
                     context, node, statement.operator, numbers.amount(context, target, old), given
@@ -247,9 +247,9 @@ class Rules:
             context.names[context.frame.key(target.name)] = new
         else:
             self._assigner(target)(target.name, numbers.whole(context, node, new), added, target)
-            new = self.reader.unrolled(target)
         if not context.teller:
             return
+        new = new if is_local else self.reader.unrolled(target)
         before = f"{target.text} {statement.operator}= "
         if is_local and not statement.operator:
             self._tell(statement.line, node, new, before=before)
