@@ -104,7 +104,7 @@ def first_of(scope: Scope, options: list[Option]) -> Value:
 
 def declare(scope: Scope) -> None:
     """Each fighter who can act says what they will do."""
-    graph, actor = scope.graph, Fighter(ACTOR, scope.ranks.everyone)
+    graph, actor = scope.graph, scope.fighter(ACTOR, scope.ranks.everyone)
     able = graph.both(scope.is_in(actor), graph.not_(scope.is_surprised(actor)))
     options = options_of(scope, actor, able, in_order=False, scored=False)
     scope.columns[ACTION] = first_of(scope, [option for option in options if not option.action.interrupts])
@@ -134,7 +134,7 @@ def _choose(scope: Scope, scores: Value, where: Value, by_lot: bool) -> Fighter:
     if by_lot:
         place = guarded(scope.context, where, drawn).get("", place)
     mask = ranks.nth(tied, place)
-    return Fighter(TARGET, ranks.index_of(mask), mask)
+    return scope.fighter(TARGET, ranks.index_of(mask), mask)
 
 
 def act(scope: Scope, actor: Fighter, taken: list[Option], by_lot: bool) -> None:

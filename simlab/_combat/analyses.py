@@ -69,7 +69,7 @@ def _where_sampled(lineup: Lineup) -> NDArray[np.bool_]:
     if not (question and question.sampled):
         return np.zeros(1, bool)
     compiler, test = Compiler(lineup), question.sampled
-    program = compiler.program(*compiler.follow(lambda scope: {"": questions.holds_at_first(scope, test)}))
+    program = compiler.compiled(lambda scope: {"": questions.holds_at_first(scope, test)})
     return np.broadcast_to(program({CASE: np.arange(lineup.cases)})[""], lineup.cases).astype(bool)
 
 

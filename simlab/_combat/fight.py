@@ -25,10 +25,10 @@ class Fight:
         self.live = following.live()
         self.turns_told_apart = self._turns_told_apart() if TURN_NUMBER in self.live else 1
         self.programs = {}
-        for name, (scope, changed) in following.parts.items():
+        for name, (trace, changed) in following.parts.items():
             if name != "measures":
                 used = {column: value for column, value in changed.items() if column in self.live}
-                self.programs[name] = self._compiler.program(scope, used, keeps_reads=True)
+                self.programs[name] = self._compiler.program(trace.root, used, keeps_reads=True)
         starts = {
             column: self.findings.starts[column]
             for column in self.findings.spans.keys() - following.for_a_turn
@@ -67,7 +67,9 @@ class Fight:
         return self._following.parts["measures"].changed[name]
 
     def measure(self, name: str) -> Measure:
-        program = self._compiler.program(self._following.parts["measures"].scope, {name: self.value(name)})
+        program = self._compiler.program(
+            self._following.parts["measures"].trace.root, {name: self.value(name)}
+        )
         return lambda state: program({column: state[column] for column in program.reads})[name]
 
     def begin(self, cases: State) -> State:

@@ -93,8 +93,8 @@ def ttk(compiler: Compiler) -> Model:
         options = options_of(scope, scope.at(0), scope.graph.constant(1), in_order=False)
         return next((option.can for option in options if option.name == ATTACK), scope.graph.constant(0))
 
-    scope, usable = compiler.follow(is_usable, is_told=False)
-    flag, fight = compiler.program(scope, {"usable": usable}), Fight(Following(compiler, measures))
+    flag = compiler.compiled(lambda scope: {"usable": is_usable(scope)}, is_told=False)
+    fight = Fight(Following(compiler, measures))
     flags = [Flag("usable", lambda state: flag({name: state[name] for name in flag.reads})["usable"])]
     never_repeats = fight.turns_told_apart == last_turn(fight.lineup)
     return _model(

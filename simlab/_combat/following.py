@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from simlab._combat import turn
-from simlab._combat.compiler import Compiler
+from simlab._combat.compiler import Compiler, Trace
 from simlab._combat.findings import COMING, column_of, is_shared
 from simlab._combat.game import TURN_LONG
 from simlab._combat.layout import Kept, Layout, laid_out, order_matters
@@ -20,7 +20,7 @@ ANYONE = "anyone"
 
 
 class Followed(NamedTuple):
-    scope: Scope
+    trace: Trace
     changed: dict[str, Value]
 
 
@@ -73,7 +73,7 @@ class Following:
             name = next((it for it in stale if it not in relied_on and it != "measures"), stale[0])
             parts[name], relied_on[name] = self._follow(name), {}
             if self.compiler.prunes:  # otherwise the rules are only being checked, which takes one pass
-                relied_on[name] = {column: now[column] for column in parts[name].scope.uses.all & now.keys()}
+                relied_on[name] = {column: now[column] for column in parts[name].trace.uses.all & now.keys()}
                 findings.widen()
             if name != "measures":
                 parts.pop("measures" if name == "opening" else "opening", None)
@@ -82,14 +82,14 @@ class Following:
         kind, _, actor = name.partition(" ")
         fixed_actor = int(actor) if actor.isdigit() else None
         if kind == "layout":
-            scope, layout = self.compiler.follow(laid_out, is_told=False)
+            trace, layout = self.compiler.follow(laid_out, is_told=False)
             if self.parts and layout != self.layout:
                 self.parts.clear()
             self.layout = layout
-            return Followed(scope, {})
+            return Followed(trace, {})
         if kind == "measures":
-            scope, measured = self.compiler.follow(self._measured)
-            return Followed(scope, dict(measured))
+            trace, measured = self.compiler.follow(self._measured)
+            return Followed(trace, dict(measured))
         parts: dict[str, Part | None] = {
             "opening": self._open,
             "step": partial(turn.step, layout=self.layout, fixed_actor=fixed_actor),
@@ -127,7 +127,7 @@ class Following:
         layout, lineup = self.layout, self.lineup
         self.shuffles = layout.shuffles
         if layout.shuffles and layout.is_together and (lineup.count == 2 or lineup.in_bulk):
-            self.shuffles = order_matters(*self.parts[f"step {ANYONE}"])
+            self.shuffles = order_matters(*self.parts[f"step {ANYONE}"], lineup.count)
         scope.uses.all |= self.for_a_turn
         self._restart(scope)
         scope.columns |= {name: scope.graph.constant(0) for name, it in self.kept.items() if it.start is None}
@@ -144,16 +144,16 @@ class Following:
 
     def live(self) -> set[str]:
         """The columns that the measures depend on, however indirectly."""
-        scope, measured = self.parts["measures"]
-        live, known = self._with_sources(inputs_of(scope.graph, measured.values())), dict[str, set[str]]()
+        trace, measured = self.parts["measures"]
+        live, known = self._with_sources(inputs_of(trace.root, measured.values())), dict[str, set[str]]()
         parts = {name: part for name, part in self.parts.items() if name != "measures"}
         while stale := [
             name for name, part in parts.items() if known.get(name) != part.changed.keys() & live
         ]:
             for name in stale:
-                scope, changed = parts[name]
+                trace, changed = parts[name]
                 known[name] = changed.keys() & live
-                live |= self._with_sources(inputs_of(scope.graph, [changed[it] for it in known[name]]))
+                live |= self._with_sources(inputs_of(trace.root, [changed[it] for it in known[name]]))
         return live
 
     def _with_sources(self, columns: set[str]) -> set[str]:

@@ -26,12 +26,12 @@ class Among:
         self._depth = (scope.context.axes | (owner.index.axes if owner else 0)).bit_length()
         self.is_one = owner is not None and ranks.count == 2
         if owner is None or not self.is_one:
-            self.other = Fighter(role, ranks.numbers(self._depth))
+            self.other = scope.fighter(role, ranks.numbers(self._depth))
         elif group == ENEMIES:
             mask = owner.mask and graph.not_(owner.mask)
-            self.other = Fighter(role, graph.not_(owner.index), mask)
+            self.other = scope.fighter(role, graph.not_(owner.index), mask)
         else:
-            self.other = replace(owner, role=role)
+            self.other = scope.fighter(role, owner.index, owner.mask, owner.is_actors_own)
         self.counts = graph.constant(1)
         """Whether the other is in or out as the group asks, on whichever side."""
         if group not in (SIDE, EVERYONE):

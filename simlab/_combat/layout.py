@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simlab import _limits as limits
+from simlab._combat.compiler import Trace
 from simlab._combat.findings import ACTION, COMING, OPENING, PLACE, TURN_NUMBER, Span, Uses, is_shared
 from simlab._combat.game import BY_LOT, FALLEN_ALLY, TIES, TOGETHER
 from simlab._combat.lineup import Lineup
@@ -124,11 +125,11 @@ def laid_out(scope: Scope) -> Layout:
     assert rules
     scope.columns[TURN_NUMBER] = graph.input(TURN_NUMBER, 1, last_turn(lineup))
     scope.columns[OPENING] = graph.input(OPENING, 0, 1)
-    actor = Fighter(ACTOR, graph.as_index(graph.input(ACTOR, 0, lineup.count - 1)))
+    actor = scope.anyone(ACTOR)
     ties, by_lot = _ways_with_ties(scope)
     action = graph.input(ACTION, 0, len(scope.game.actions))
     has_extra = buys_extra(scope, actor, graph.constant(1), action)[1].constant != 0
-    read_by_out = frozenset(inputs_of(graph, [scope.is_in(actor)]))
+    read_by_out = frozenset(inputs_of(graph.root, [scope.is_in(actor)]))
     # This must go by the rules alone, or a trial's luck would depend on the study's other rows.
     used, scope.uses, scope.context.prunes = scope.uses, Uses(), False
     actions = actions_of(scope, actor)
@@ -169,15 +170,15 @@ def _ways_with_ties(scope: Scope) -> tuple[str, bool]:
     return BY_LOT if scope.lineup.analysis == "ttk" else way, bool(lots.low)
 
 
-def order_matters(step: Scope, changed: Mapping[str, Value]) -> bool:
+def order_matters(step: Trace, changed: Mapping[str, Value], fighters: int) -> bool:
     """From a step and what it changes: whether the order of simultaneous actions can matter."""
     for column in changed:
         own = column.removeprefix(COMING)
-        if own != column and _are_rivals(step.uses, own, step.lineup.count):
+        if own != column and _are_rivals(step.uses, own, fighters):
             return True
         if column in step.uses.of_others and COMING + own not in step.columns:
-            read = inputs_of(step.graph, [value for name, value in changed.items() if name != column])
-            if column in read or _are_rivals(step.uses, column, step.lineup.count):
+            read = inputs_of(step.root, [value for name, value in changed.items() if name != column])
+            if column in read or _are_rivals(step.uses, column, fighters):
                 return True
     return False
 

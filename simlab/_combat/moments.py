@@ -1,6 +1,6 @@
 """One moment of a fight in phases: all who act in it are played together, as a row for each of them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,7 +51,8 @@ class _Rows:
 class Moment:
     """It leaves each fighter's foe, and all that was added to or set in anyone's state."""
 
-    sides: Sequence[range]
+    reds: int
+    fighters: int
     choice: Program
     aim: Program
     deed: Program
@@ -62,7 +63,7 @@ class Moment:
     one_by_one: bool
 
     def __call__(self, state: State, size: int, play: Play) -> State:
-        shape = self.sides[1].stop, size
+        shape = self.fighters, size
         found = {name: np.zeros(shape, kind) for name, kind in self.changes.items()}
         chosen = self.choice({name: state[name] for name in self.choice.reads})
         goes, standing, foes = (_whole(it, shape) for it in (chosen[GOES], chosen[STANDING], state[FOE]))
@@ -102,8 +103,7 @@ class Moment:
         more = np.broadcast_to(more, rows.trials.shape)
         (splashing,) = more.nonzero()
         targets, numbers = rows.fighters[TARGET].take(splashing), np.arange(len(standing))[:, None]
-        blue = self.sides[1].start
-        is_near = ((numbers >= blue) == (targets >= blue)) & (numbers != targets)
+        is_near = ((numbers >= self.reds) == (targets >= self.reds)) & (numbers != targets)
         is_near &= standing.take(rows.trials.take(splashing), 1).view(bool)
         others, at = (is_near & (is_near.cumsum(0, np.int8) <= more.take(splashing))).nonzero()
         step = 1 if self.one_by_one else _ROWS_AT_ONCE

@@ -44,7 +44,7 @@ def _initiative(scope: Scope, matters: Value, title: str) -> tuple[Value, bool]:
         amount = scope.rules.reader.as_amount(node, scope.meaning(node, fighter, told_as=told_as))
         return dict(zip(("top", "bottom"), numbers.parts(context, amount), strict=True))
 
-    if found := at_once(scope, partial(own, Fighter(ACTOR, ranks.everyone)), is_told=False):
+    if found := at_once(scope, partial(own, scope.fighter(ACTOR, ranks.everyone)), is_told=False):
         return rank_of(scope, node, Ratio(*found.values())), False
     parts = []
     for number, name in enumerate(titles_of(scope.lineup)):

@@ -108,7 +108,7 @@ class PhasedFight(Fight):
 
     @property
     def longest(self) -> int:
-        return int(phases.moments_of(self._following.parts["choice"].scope).max()) + 1
+        return int(self._compiler.follow(phases.moments_of)[1].max()) + 1
 
     @property
     def depends_on_other_cases(self) -> bool:
@@ -123,7 +123,8 @@ class PhasedFight(Fight):
         }
         splashes = {MORE + name.partition(" ")[2]: programs[name] for name in following.splashes}
         moment = Moment(
-            following.parts["aim"].scope.ranks.sides,
+            len(self.lineup.members[0]),
+            self.lineup.count,
             programs["choice"],
             programs["aim"],
             programs["deed"],

@@ -19,7 +19,6 @@ from simlab._combat.groups import Among
 from simlab._combat.layout import STEP, actions_of
 from simlab._combat.moments import FOE, GOES, MORE, PASSED, STANDING
 from simlab._combat.order import shuffled
-from simlab._combat.ranks import Ranks
 from simlab._combat.roles import ACTOR, ENEMIES, TARGET, Fighter, of_role
 from simlab._combat.running import as_rows, cast, for_everyone, tell, tell_news
 from simlab._combat.scope import Scope
@@ -30,21 +29,9 @@ from simlab._rules.meanings import Meaning, Number, Unset
 from simlab._rules.merging import branched
 
 
-class _OneEach(Ranks):
-    """Each row has an actor and a target of its own, whose values are given and need not be picked out."""
-
-    def role(self, role: str) -> Fighter:
-        return Fighter(role, self.graph.as_index(self.graph.input(role, 0, self.count - 1)))
-
-    def of(self, column: Value, index: Value, mask: Value | None = None) -> Value:
-        if column.axes and column.source is None and index.name in (ACTOR, TARGET):
-            return self.graph.input(of_role(index.name, column.name), column.low, column.high)
-        return super().of(column, index, mask)
-
-
 def _in_rows(scope: Scope) -> tuple[Fighter, Fighter]:
-    scope.ranks = ranks = _OneEach(scope.graph, [len(side) for side in scope.ranks.sides])
-    scope.named, scope.notes_changes = {role: ranks.role(role) for role in (ACTOR, TARGET)}, True
+    scope.ranks, scope.notes_changes = scope.ranks.in_rows, True
+    scope.named = {role: scope.anyone(role) for role in (ACTOR, TARGET)}
     return scope.named[ACTOR], scope.named[TARGET]
 
 
@@ -78,10 +65,10 @@ def _lined_up(scope: Scope, titles: list[str], places: list[int]) -> str:
 
 
 def at(moment: str, phase: int, scope: Scope) -> None:
-    scope.columns[PHASE] = scope.graph.constant(phase)
+    given, scope.columns[PHASE] = scope.columns[PHASE], scope.graph.constant(phase)
     is_first = moment == "start_of_turn"
     for_everyone(scope, scope.graph.constant(1) if is_first else scope.goes_on(), moment)
-    del scope.columns[PHASE]
+    scope.columns[PHASE] = given
 
 
 def aim(scope: Scope) -> dict[str, Value]:

@@ -1,7 +1,7 @@
 """The analyses that a game declares for itself: one use of a rule, and the metrics that it names."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -14,7 +14,7 @@ from simlab._combat.scope import Scope
 from simlab._combat.single import column, mean, model_from
 from simlab._protocol.model import Flag, Metric, Model, Rate
 from simlab._rules.context import Frame
-from simlab._rules.graph import Exit, Value
+from simlab._rules.graph import Block, Exit, Value
 from simlab._rules.meanings import Meaning, Number, Unset
 from simlab._rules.merging import branched
 from simlab._rules.program import Program, carried_for
@@ -76,26 +76,31 @@ def _model(compiler: Compiler, question: Question, program: Program, flags: Prog
 
 def answered(compiler: Compiler) -> Model:
     question = compiler.lineup.game.questions[compiler.lineup.analysis]
-    flags: list[Program] = []
+    flags, items = list[Program](), set[Exit]()
 
     def build(scope: Scope) -> dict[str, Value]:
         if question.has_when:  # made before the graph has any of the rule's checks
-            flags[:] = [compiler.program(scope, {USABLE: holds_at_first(scope, question.when)})]
-        return _answers(question, scope)
+            flags[:] = [compiler.program(scope.graph.root, {USABLE: holds_at_first(scope, question.when)})]
+        found = _answers(question, scope)
+        items.update(it for key, it in scope.context.carried if "[" in key)
+        return found
 
-    scope, answers = compiler.follow(build)
-    model = _model(compiler, question, compiler.program(scope, answers), *flags)
-    is_long = scope.context.additions and carried_for(scope.graph, answers.values())
-    return replace(model, parts=_Parts(compiler, question, scope, answers)) if is_long else model
+    (root, *_), answers = compiler.follow(build)
+    model = _model(compiler, question, compiler.program(root, answers), *flags)
+    is_long = carried_for(root, answers.values())
+    return replace(model, parts=_Parts(compiler, question, root, answers, items)) if is_long else model
 
 
+@dataclass(eq=False)
 class _Parts(Sequence[Model]):
     """A loop's totals have too many combinations, so each is solved by itself. Made when first wanted."""
 
-    def __init__(
-        self, compiler: Compiler, question: Question, scope: Scope, answers: Mapping[str, Value]
-    ) -> None:
-        self._compiler, self._question, self._scope, self._answers = compiler, question, scope, answers
+    compiler: Compiler
+    question: Question
+    root: Block
+    answers: Mapping[str, Value]
+    items: set[Exit]
+    """The items of lists among the totals."""
 
     def __getitem__(self, at: Any) -> Any:
         return self._models[at]
@@ -105,23 +110,22 @@ class _Parts(Sequence[Model]):
 
     @cached_property
     def _models(self) -> list[Model]:
-        compiler, scope, answers = self._compiler, self._scope, self._answers
+        compiler, root = self.compiler, self.root
         together: dict[str, dict[str, Value]] = {}
-        for name, value in answers.items():
+        for name, value in self.answers.items():
             together.setdefault(name.removesuffix(_GIVEN), {})[name] = value
-        needs = {name: carried_for(scope.graph, own.values()) for name, own in together.items()}
+        needs = {name: carried_for(root, own.values()) for name, own in together.items()}
         groups: dict[frozenset[Exit], dict[str, Value]] = {}
         for name in sorted(needs, key=lambda name: -len(needs[name])):
             home = min((it for it in groups if needs[name] <= it), key=len, default=frozenset(needs[name]))
             groups.setdefault(home, {}).update(together[name])
-        items = {it for key, it in scope.context.carried if "[" in key}
-        by_place = [name for held, own in groups.items() if held & items for name in own]
-        programs = [
-            compiler.program(scope, own) for own in groups.values() if own.keys().isdisjoint(by_place)
-        ]
+        by_place = [name for held, own in groups.items() if held & self.items for name in own]
+        programs = [compiler.program(root, own) for own in groups.values() if own.keys().isdisjoint(by_place)]
+
+        def dealt(scope: Scope) -> dict[str, Value]:
+            answers = _answers(self.question, scope, is_by_place=True)
+            return {name: answers[name] for name in by_place}
+
         if by_place:
-            scope, dealt = in_haste(
-                partial(compiler.follow, partial(_answers, self._question, is_by_place=True))
-            )
-            programs.append(compiler.program(scope, {name: dealt[name] for name in by_place}))
-        return [_model(compiler, self._question, program) for program in programs]
+            programs.append(in_haste(partial(compiler.compiled, dealt)))
+        return [_model(compiler, self.question, program) for program in programs]

@@ -6,11 +6,12 @@ an axis along which it is the same.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
 
+from simlab._combat.roles import ACTOR, TARGET, of_role
 from simlab._protocol.model import narrowest
 from simlab._protocol.stages import Column
 from simlab._rules.arithmetic import Arithmetic
@@ -85,6 +86,11 @@ class Ranks:
         self.graph, self.count = graph, sum(sizes)
         self.sides = range(sizes[0]), range(sizes[0], self.count)
         self.everyone = self.numbers(0)
+        self._picked: dict[tuple[Value, Value, Value | None], Value] = {}
+
+    @cached_property
+    def in_rows(self) -> "Ranks":
+        return _OneEach(self.graph, [len(side) for side in self.sides])
 
     def numbers(self, depth: int) -> Value:
         """Each fighter's own number, along an axis."""
@@ -104,9 +110,14 @@ class Ranks:
 
     def of(self, column: Value, index: Value, mask: Value | None = None) -> Value:
         """A fighter's own value in a column."""
-        graph, depth = self.graph, index.axes.bit_length()
         if not column.axes or index is self.everyone:
             return column
+        if (key := (column, index, mask)) not in self._picked:
+            self._picked[key] = self._pick(*key)
+        return self._picked[key]
+
+    def _pick(self, column: Value, index: Value, mask: Value | None) -> Value:
+        graph, depth = self.graph, index.axes.bit_length()
         if column.known:
             return graph.table(column.known.numbers, index)
         if index.constant is not None:
@@ -169,3 +180,12 @@ class Ranks:
         return self.graph.applied(
             _shuffled, [lot(places) for places in range(2, self.count + 1)], 0, self.count - 1, 1
         )
+
+
+class _OneEach(Ranks):
+    """Each row has an actor and a target of its own, whose values are given and need not be picked out."""
+
+    def _pick(self, column: Value, index: Value, mask: Value | None) -> Value:
+        if column.source is None and index.name in (ACTOR, TARGET):
+            return self.graph.input(of_role(index.name, column.name), column.low, column.high)
+        return super()._pick(column, index, mask)

@@ -178,7 +178,7 @@ def for_everyone(
     changes = (
         None
         if among
-        else at_once(scope, partial(changes_of, Fighter(ACTOR, ranks.everyone, None, True), taken))
+        else at_once(scope, partial(changes_of, scope.fighter(ACTOR, ranks.everyone, is_own=True), taken))
     )
     if changes is None:
         rows: dict[str, list[Value]] = {}

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
@@ -11,6 +10,7 @@ from simlab._combat.assigning import assign, assign_outer
 from simlab._combat.findings import COMING, OPENING, PHASE, TURN_NUMBER, Findings, Uses, column_of
 from simlab._combat.game import ANALYSES
 from simlab._combat.lineup import Lineup, Parameter
+from simlab._combat.memory import Memory
 from simlab._combat.provided import provided_of, spellings
 from simlab._combat.ranks import Ranks
 from simlab._combat.roles import ACTOR, OTHER, PROVIDED, TARGET, TURN, Fighter
@@ -20,53 +20,60 @@ from simlab._rules import dice, numbers
 from simlab._rules.context import Context
 from simlab._rules.function import Function
 from simlab._rules.graph import Value
-from simlab._rules.meanings import Dice, Group, Meaning, Number, Numbers, Word, values_in
+from simlab._rules.meanings import Dice, Group, Meaning, Number, Numbers, Word
 from simlab._rules.statements import Rules
 from simlab._rules.syntax import Call, Formula, Literal, Node
 from simlab._rules.telling import Teller
 
 _ANALYSIS = "analysis"
-_WHOLE: Any = object()
 
 
-@dataclass
 class Scope:
-    """The making of one program. `columns` is the state, whole; a rule changes only its own copies of it."""
+    """The making of a model's programs, one after another.
 
-    lineup: Lineup
-    findings: Findings
-    functions: Mapping[str, Callable[["Scope", Call], Meaning | None]]
-    pool_needs: dict[str, set[Any]] = field(default_factory=dict)
-    teller: Teller | None = None
-    prunes: bool = True
-    is_buffered: bool = False
-    """Whether actions may be simultaneous, so that most changes wait in a column that is COMING."""
-    notes_changes: bool = False
-    """Whether a rule's names keep what it has ADDED and SET, each under its fighter's role."""
+    `columns` is the state, whole; a rule changes only its own copies of it.
+    """
 
-    def __post_init__(self) -> None:
-        self.game = self.lineup.game
-        self.context = Context(self, self.pool_needs, self.teller, self.prunes)
-        self.graph, self.rules = self.context.graph, Rules(self.context)
-        self.ranks = Ranks(self.graph, [len(side) for side in self.lineup.members])
+    def __init__(
+        self,
+        lineup: Lineup,
+        findings: Findings,
+        functions: Mapping[str, Callable[["Scope", Call], Meaning | None]],
+        prunes: bool,
+    ) -> None:
+        self.lineup, self.game, self.findings, self.prunes = lineup, lineup.game, findings, prunes
+        self.context, self.memory, self.functions = Context(self), Memory(self), functions
+        self.graph = self.context.graph
+        self._ranks = Ranks(self.graph, [len(side) for side in lineup.members])
+        self._tables: dict[Hashable, Value] = {}
+        self._fighters: dict[Hashable, Fighter] = {}
+        self._groups: dict[Fighter, Group] = {}
+        self._changing: list[tuple[Fighter, str]] = []
+        self.all = self.fighter("everyone", self._ranks.everyone)
+        self.settings = Source(partial(self._parameter, lineup.settings, None), lineup.settings)
+        self.timeless = ""
+        """In a formula that cannot depend on how the fight stands, the name of its place."""
+        self.may_be_one = False
+        """Whether the two who are cast can be the same fighter."""
+        self.changes = 0
+        self.begin({}, None)
+
+    def begin(self, pool_needs: dict[str, set[Any]], teller: Teller | None) -> None:
+        """Start another program."""
+        self.context.begin(pool_needs, teller, self.prunes)
+        self.teller, self.rules, self.ranks = teller, Rules(self.context), self._ranks
         self.columns: dict[str, Value] = {}
         self.named: dict[str, Fighter] = {}
         """Whom actor and target mean just now."""
         self.cast: list[Fighter] = []
         """Those whose state the rule in hand can change."""
-        self.timeless = ""
-        """In a formula that cannot depend on how the fight stands, the name of its place."""
-        self.all = Fighter("everyone", self.ranks.everyone)
-        self._tables: dict[Hashable, Value] = {}
-        self._groups: dict[Fighter, Group] = {}
-        self._changing: list[tuple[Fighter, str]] = []
-        self.uses = Uses()
-        self.may_be_one = False
-        """Whether the two who are cast can be the same fighter."""
-        self._trail: list[tuple[Fighter | None, str, Value]] = []
-        self._remembered: dict[Hashable, tuple[Meaning, list[tuple[Fighter | None, str, Value]]]] = {}
-        self.changes = self._size = 0
-        self.settings = Source(partial(self._parameter, self.lineup.settings, None), self.lineup.settings)
+        self.is_buffered = False
+        """Whether actions may be simultaneous, so that most changes wait in a column that is COMING."""
+        self.notes_changes = False
+        """Whether a rule's names keep what it has ADDED and SET, each under its fighter's role."""
+        self.uses, self._size, self.memory.trail = Uses(), 0, []
+        if not self.prunes:
+            self.memory.forget()
 
     @property
     def formulas(self) -> Mapping[str, Formula | Function]:
@@ -98,13 +105,12 @@ class Scope:
                 [self.lineup.analysis], self.graph.constant(0), frozenset([*ANALYSES, *self.game.questions])
             )
         if name == PHASE and self.game.fight and self.game.fight.phases:
-            self.refuse_if_timeless(name, node)
-            return Number(self.columns.get(PHASE, self.graph.constant(1)))
+            return Number(self.progress(PHASE, name, node))
         return Number(self.progress(TURN_NUMBER, name, node)) if name == TURN else None
 
     def progress(self, column: str, name: str, node: Node) -> Value:
         self.refuse_if_timeless(name, node)
-        return self.columns[column]
+        return self.own(None, column)
 
     def refuse_if_timeless(self, name: str, node: Node) -> None:
         if self.timeless:
@@ -129,8 +135,18 @@ class Scope:
                 return fighter
         raise node.error(f"{node.text} is not one fighter; write actor or target")
 
-    def at(self, number: int, role: str = ACTOR) -> Fighter:
-        return Fighter(role, self.graph.constant(number))
+    def fighter(self, role: str, index: Value, mask: Value | None = None, is_own: bool = False) -> Fighter:
+        """The same one each time, so that what was found of them can be recalled."""
+        if (key := (role, index, mask, is_own)) not in self._fighters:
+            self._fighters[key] = Fighter(*key)
+        return self._fighters[key]
+
+    def anyone(self, role: str) -> Fighter:
+        """The one whom a column of that name numbers."""
+        return self.fighter(role, self.graph.as_index(self.graph.input(role, 0, self.lineup.count - 1)))
+
+    def at(self, number: int, role: str = ACTOR, *, is_own: bool = False) -> Fighter:
+        return self.fighter(role, self.graph.constant(number), None, is_own)
 
     @contextmanager
     def naming(self, **named: Fighter) -> Iterator[None]:
@@ -147,9 +163,15 @@ class Scope:
         self, node: Node, own: Fighter | None = None, *, no_dice: str = "", told_as: str = ""
     ) -> Meaning:
         """A formula in which bare names are those of `own`, who is also its actor. It changes nothing."""
-        context = self.context
         if isinstance(node, Literal) and isinstance(node.value, int):
             return Number(self.graph.constant(int(node.value)), isinstance(node.value, bool))
+        follow = partial(self._followed, node, own, no_dice, told_as)
+        if self.teller or not self.context.prunes:
+            return follow()
+        return self.recalled((id(node), own, no_dice), follow)
+
+    def _followed(self, node: Node, own: Fighter | None, no_dice: str, told_as: str) -> Meaning:
+        context = self.context
         outer, changes = (context.no_dice, context.names, self.timeless), self.changes
         self.timeless = no_dice if no_dice in ("out", "[state]") else self.timeless
         context.no_dice = f"`{no_dice}`" if no_dice else context.no_dice
@@ -187,11 +209,13 @@ class Scope:
         def asked() -> Meaning:
             cast, self.cast = self.cast, []
             try:
-                return Number(self.graph.not_(self.is_out(Fighter(OTHER, fighter.index, fighter.mask, True))))
+                return Number(
+                    self.graph.not_(self.is_out(self.fighter(OTHER, fighter.index, fighter.mask, True)))
+                )
             finally:
                 self.cast = cast
 
-        found = self._recalled((fighter.index, fighter.mask), asked)
+        found = self.memory.recalled((fighter.index, fighter.mask, self.context.prunes, self.ranks), asked)
         assert isinstance(found, Number)
         return found.value
 
@@ -202,27 +226,22 @@ class Scope:
             with located(self.game.name):
                 limits.GAME_SIZE.check(self._size)
 
-    def forget(self) -> None:
-        """So that what is read from now on is noted, even if it has been read before."""
-        self._remembered.clear()
-
     def recalled(self, key: Hashable, work: Callable[[], Meaning]) -> Meaning:
-        place = () if self.prunes else (self.context.no_dice,)  # where a rule is checked, that matters too
-        return self._recalled((key, *self.named.items(), self.context.axes, self.timeless, *place), work)
-
-    def _recalled(self, key: Hashable, work: Callable[[], Meaning]) -> Meaning:
-        """What only reads the state is not followed again while the state that it read stays the same."""
-        key = key, self.context.prunes
-        found, read = self._remembered.get(key, (None, []))
-        if found and all(self._now(fighter, column) is value for fighter, column, value in read):
-            self._trail += read
-            return found
-        before = len(self._trail), self.changes, self.graph.effects_made
-        found = work()
-        is_pure = before[1:] == (self.changes, self.graph.effects_made)
-        if is_pure and all(value.block is self.graph.root for value in values_in(found)):
-            self._remembered[key] = found, self._trail[before[0] :]
-        return found
+        context = self.context
+        context.passing_reads += 1
+        place = context.prunes or context.no_dice  # where a rule is checked, that matters too
+        return self.memory.recalled(
+            (
+                key,
+                self.named.get(ACTOR),
+                self.named.get(TARGET),
+                context.axes,
+                self.timeless,
+                place,
+                self.ranks,
+            ),
+            work,
+        )
 
     def standing(self) -> list[Value]:
         """For each side, whether anyone on it is in."""
@@ -235,19 +254,21 @@ class Scope:
         """A fighter's value in a column, or a shared column's, as the rule in hand has left it."""
         if self.is_buffered:
             self.findings.read_in_steps.add(column)
-        return self.unseen(fighter, column)
+        if not (fighter and fighter.is_actors_own) and column in self.findings.starts:
+            self.uses.of_others.add(column)
+        self.memory.trail.append((fighter, column, value := self.unseen(fighter, column)))
+        return value
 
     def unseen(self, fighter: Fighter | None, column: str) -> Value:
         """As `own`, for a value that the rule replaces without looking at it."""
         self.uses.all.add(column.removeprefix(COMING))
-        holder = fighter if fighter in self.cast else None if fighter is None and self.cast else _WHOLE
-        self._trail.append((holder, column, value := self._now(holder, column)))
-        is_whole = value is self.columns.get(column)  # a place in the line is never copied for a rule
-        return self.ranks.of(value, fighter.index, fighter.mask) if fighter and is_whole else value
-
-    def _now(self, holder: Fighter | None, column: str) -> Value:
-        found = None if holder is _WHOLE else self.context.names.get(self.key(holder, column))
-        return found.value if isinstance(found, Number) else self.columns[column]
+        self.context.passing_reads += 1
+        if self.cast and (fighter is None or fighter in self.cast):
+            copy = self.context.names.get(self.key(fighter, column))
+            if isinstance(copy, Number):
+                return copy.value
+        whole = self.columns[column]
+        return self.ranks.of(whole, fighter.index, fighter.mask) if fighter else whole
 
     def key(self, fighter: Fighter | None, column: str) -> str:
         return f"{self.group(fighter).label}:{column}" if fighter else column
@@ -270,6 +291,7 @@ class Scope:
         if name in (ACTOR, TARGET):
             if name not in self.named:
                 raise node.error("there is no target here, only the fighter concerned; write actor")
+            self.context.passing_reads += 1
             return self.group(self.named[name])
         if name in self.game.scenario:
             self.findings.read.add(name)
@@ -296,8 +318,6 @@ class Scope:
         column = column_of(name, fighter is None)
         if column not in self.columns:
             raise node.error(f"{name} has no value yet; put it higher in [state] than what depends on it")
-        if not (fighter and fighter.is_actors_own):
-            self.uses.of_others.add(column)
         return Number(self.own(fighter, column), name in self.game.state and self.game.state[name].is_truth)
 
     def is_surprised(self, fighter: Fighter) -> Value:
@@ -305,13 +325,14 @@ class Scope:
         if side is None:
             return graph.constant(0)
         return graph.both(
-            graph.equal(self.ranks.is_blue(fighter.index), graph.constant(side)), self.columns[OPENING]
+            graph.equal(self.ranks.is_blue(fighter.index), graph.constant(side)), self.own(None, OPENING)
         )
 
     def _as_changed(self, fighter: Fighter, name: str, meaning: Meaning) -> Meaning:
         """A stat with what conditions add. In its own change, it stands for the plain stat."""
         context, graph = self.context, self.graph
         if (fighter, name) in self._changing:
+            context.passing_reads += 1
             return meaning
         self._changing.append((fighter, name))
         for condition, effects in self.game.conditions.items():

@@ -74,10 +74,6 @@ def _entered(scope: Scope, rule: Rule) -> None:
         scope.context.prunes = False
 
 
-def _program(compiler: Compiler, build: Callable[[Scope], Mapping[str, Value]]) -> Program:
-    return compiler.program(*compiler.follow(build))
-
-
 def check(compiler: Compiler) -> Model:
     rule, truths = compiler.lineup.game.check, set[str]()
     assert rule
@@ -94,7 +90,7 @@ def check(compiler: Compiler) -> Model:
             "succeeds": scope.graph.truth(found[SUCCESS].value)
         }
 
-    program = _program(compiler, build)
+    program = compiler.compiled(build)
     metrics = [Rate("success_rate", column("succeeds")), *_shown(rule, program, truths, SUCCESS)]
     return model_from(compiler, program, metrics, [name for name in rule.shown if name not in truths])
 
@@ -131,8 +127,8 @@ def exchange(compiler: Compiler) -> Model:
             results["has hit"] = scope.graph.truth(results[HIT])
         return results | ({"is out": scope.is_out(scope.cast[1])} if game.fight else {})
 
-    usable = _program(compiler, lambda scope: {"is usable": is_usable(scope)})
-    program = _program(compiler, build)
+    usable = compiler.compiled(lambda scope: {"is usable": is_usable(scope)})
+    program = compiler.compiled(build)
     metrics: list[Metric] = [Flag("usable", column("is usable"))]
     if HIT in program.results:
         metrics.append(Rate("hit_rate", column("has hit")))

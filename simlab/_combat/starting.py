@@ -33,7 +33,7 @@ def find_starts(scope: Scope) -> None:
     for name, tracked in game.state.items():
         findings.read = set()
         if not scope.prunes:
-            scope.forget()
+            scope.memory.forget()
         fighter, column = None if tracked.is_shared else scope.all, column_of(name, tracked.is_shared)
         is_stat = fighter and name in game.stats
         is_given = graph.constant(1 if is_stat else 0)
@@ -77,7 +77,7 @@ def _out_of_bounds(scope: Scope, name: str, excess: int) -> str:
 
 def _worked_out(scope: Scope, values: Mapping[str, Value]) -> dict[str, NDArray[Any]]:
     """Each as [fighter, case]."""
-    found = program_of(scope.graph, values)({CASE: np.arange(scope.lineup.cases)})
+    found = program_of(scope.graph.root, values)({CASE: np.arange(scope.lineup.cases)})
     return {name: np.atleast_2d(found[name]) for name in values}
 
 

@@ -82,7 +82,7 @@ def opening(scope: Scope, layout: Layout) -> None:
 
 def _in_slot(scope: Scope, column: str) -> Fighter:
     mask = scope.graph.equal(scope.columns[column], scope.columns[STEP])
-    return Fighter(ACTOR, scope.ranks.index_of(mask), mask, is_actors_own=True)
+    return scope.fighter(ACTOR, scope.ranks.index_of(mask), mask, is_own=True)
 
 
 def _put(scope: Scope, fighter: Fighter, column: str, value: Value) -> None:
@@ -95,9 +95,7 @@ def step(scope: Scope, layout: Layout, fixed_actor: int | None = None) -> None:
     graph, game, rules, one = scope.graph, scope.game, scope.game.fight, scope.graph.constant(1)
     assert rules
     scope.is_buffered, is_long = layout.is_together, layout.most_steps > 1
-    actor = (
-        _in_slot(scope, SLOT) if fixed_actor is None else replace(scope.at(fixed_actor), is_actors_own=True)
-    )
+    actor = _in_slot(scope, SLOT) if fixed_actor is None else scope.at(fixed_actor, is_own=True)
     is_here, has_begun = scope.ranks.highest(actor.mask) if actor.mask and is_long else one, graph.constant(0)
 
     def can_go_on() -> Value:

@@ -147,7 +147,13 @@ def explore(model: Model, starts: States, budget: Budget, turns: int | None = No
             else:
                 numbers = fresh = following.add(states)
             found[position].append(
-                Fork(choice.name, numbers[: len(sources)], sources.take(asked), numbers[len(sources) :], situations)
+                Fork(
+                    choice.name,
+                    numbers[: len(sources)],
+                    sources.take(asked),
+                    numbers[len(sources) :],
+                    situations,
+                )
                 if isinstance(choice, Choice)
                 else moves.renamed(sources, numbers)
             )

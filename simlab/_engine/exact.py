@@ -128,7 +128,7 @@ def decisions(model: Model, start: States, turns: int, budget: Budget) -> Iterat
     """For each Choice, the open states that best play meets: their description, and expected answers."""
     chain = explore(model, start, budget, turns)
     for fork, answers in answers_given(chain, follow(model, chain, turns)):
-        if len(met := answers.any(0).nonzero()[0]):
+        if len(met := np.flatnonzero(answers.sum(0))):
             described = fork.situations.take(met).columns
             columns = {name: np.broadcast_to(column, len(met)) for name, column in described.items()}
             yield {"decision": fork.name, **columns, "no": answers[0, met], "yes": answers[1, met]}

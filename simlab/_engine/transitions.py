@@ -135,7 +135,9 @@ class Transition:
             return self
         parts, size = [], self.footprint + following.footprint
         # SciPy's product would leave out an edge whose chance underflows.
-        if (paths := self.paths_through(following)) >= _MANY_EDGES and self.chance.min() * following.chance.min():
+        if (
+            paths := self.paths_through(following)
+        ) >= _MANY_EDGES and self.chance.min() * following.chance.min():
             budget.spend(paths // 4)
             for rows in self._source_blocks(following):
                 parts.append(self._times(following, rows))

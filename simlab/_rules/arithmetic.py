@@ -79,7 +79,7 @@ class Arithmetic(Tabulating):
     def multiply(self, left: Value, right: Value) -> Value:
         if left.constant == 1 or right.constant == 1 or (left is right and (left.low, left.high) == (0, 1)):
             return right if left.constant == 1 else left
-        ends = [a * b for a in (left.low, left.high) for b in (right.low, right.high)]
+        ends = left.low * right.low, left.low * right.high, left.high * right.low, left.high * right.high
         return self.operation(np.multiply, (left, right), min(ends), max(ends))
 
     def floor_divide(self, top: Value, bottom: Value) -> Value:
@@ -126,12 +126,13 @@ class Arithmetic(Tabulating):
         return self.at_most(*ordered) if sign.endswith("=") else self.less(*ordered)
 
     def truth(self, value: Value) -> Value:
-        zero = self.constant(0)
         if value.low < 0:
-            return self.not_(self.equal(value, zero))
-        return value if value.high <= 1 else self.less(zero, value)
+            return self.not_(self.equal(value, self.constant(0)))
+        return value if value.high <= 1 else self.less(self.constant(0), value)
 
     def not_(self, truth: Value) -> Value:
+        if truth.constant is not None:
+            return self.constant(1 - truth.constant)
         made = truth.source
         if isinstance(made, Operation) and (opposite := _OPPOSITES.get(made.function)):
             return self.operation(opposite, made.operands, 0, 1)

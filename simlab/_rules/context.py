@@ -91,7 +91,7 @@ class Restoring:
 @dataclass
 class Context:
     world: World
-    pool_needs: dict[str, set[Any]]
+    pool_needs: dict[str, set[Any]] = field(default_factory=dict)
     """What is read from each pool that a name keeps. A rule is gone through until this stops growing."""
     teller: Teller | None = None
     prunes: bool = False
@@ -115,9 +115,27 @@ class Context:
     carried: list[tuple[str, Exit]] = field(default_factory=list)
     """The numbers that loops take from round to round, by the keys of their names."""
     visits: int = 0
+    passing_reads: int = 0
+    """How often something was read that may be otherwise in another place."""
     _terms: list[tuple[Node, Meaning]] = field(default_factory=list)
     _depth: int = 0
     _codes: dict[str, int] = field(default_factory=lambda: {"": 0})
+
+    def begin(self, pool_needs: dict[str, set[Any]], teller: Teller | None, prunes: bool) -> None:
+        """Start another program in the same graph."""
+        self.pool_needs, self.teller, self.prunes, self.is_by_place = pool_needs, teller, prunes, False
+        self.names, self.additions, self.carried, self._terms, self.visits = {}, [], [], [], 0
+        self.graph.begin()
+
+    def member(self, group: Group, name: str, node: Node) -> Meaning:
+        if self.asks_if_given or not self.prunes:
+            return group.member(name, node)
+        if (found := group.settled.get(name)) is None:
+            done = self.passing_reads + self.graph.effects_made
+            found = group.member(name, node)
+            if done == self.passing_reads + self.graph.effects_made:
+                group.settled[name] = found
+        return found
 
     def code_of(self, word: str) -> int:
         if (code := self._codes.setdefault(word, len(self.words))) == len(self.words):

@@ -72,13 +72,16 @@ class Expressions:
     def to_read_once(self, node: Node) -> Meaning:
         """As `settled`, but a pool is left for one roll to give all that is wanted of it."""
         meaning = self.unrolled(node)
-        if isinstance(meaning, Number) and not isinstance(node, _TERMS):
+        if isinstance(meaning, Number):
+            if isinstance(node, _TERMS):
+                self.context.note_term(node, meaning)
             return meaning
         at_once = isinstance(meaning, UnrolledPool) and not pools.is_told(self.context, meaning)
         return meaning if at_once else self.settle(node, meaning)
 
     def amount(self, node: Node) -> Amount:
-        return self.as_amount(node, self.to_read_once(node))
+        meaning = self.to_read_once(node)
+        return meaning if isinstance(meaning, Number) else self.as_amount(node, meaning)
 
     def as_amount(self, node: Node, meaning: Meaning) -> Amount:
         if isinstance(meaning, UnrolledPool):
@@ -89,7 +92,8 @@ class Expressions:
         return numbers.whole(self.context, node, self.amount(node))
 
     def truth(self, node: Node) -> Value:
-        return self.graph.truth(numbers.parts(self.context, self.amount(node))[0])
+        amount = self.amount(node)
+        return self.graph.truth(amount.value if isinstance(amount, Number) else amount.top)
 
     def dice(self, node: Node) -> Dice:
         """An expression as dice that are not rolled, for the functions that take a die."""
@@ -146,11 +150,13 @@ class Expressions:
         return value
 
     def unrolled(self, node: Node) -> Meaning:
+        if self.context.prunes:  # its size and depth were checked with all its paths
+            return self._readers[type(node)](node)
         with self.context.visiting(node.line):
             return self._readers[type(node)](node)
 
     def _member(self, node: syntax.Member) -> Meaning:
-        return self.group(node.owner).member(node.name, node)
+        return self.context.member(self.group(node.owner), node.name, node)
 
     def _arithmetic(self, node: syntax.Arithmetic) -> Meaning:
         left, right = self.amount(node.left), self.amount(node.right)
@@ -165,7 +171,7 @@ class Expressions:
                 self.context.notes[value.note] = None
             return dice.one_of(self.graph, [value], constant(0))
         if isinstance(value, str):
-            return self.context.word([value], constant(0), frozenset([value]))
+            return Word(constant(self.context.code_of(value)), frozenset([value]))
         return Ratio(constant(value.numerator), constant(value.denominator))
 
     def _named(self, node: syntax.Name) -> Meaning:
@@ -174,9 +180,9 @@ class Expressions:
         if name in frame.local_names:
             return context.names.get(frame.key(name), Unset())
         if frame.own and name in world.own_names():
-            return frame.own.member(name, node)
+            return context.member(frame.own, name, node)
         if name in world.outer_names():
-            return world.outer.member(name, node)
+            return context.member(world.outer, name, node)
         if provided := world.provided(name, node, frame.own):
             return provided
         raise unknown_name(context, node)
@@ -271,6 +277,8 @@ class Expressions:
 
     def _conditional(self, node: syntax.Conditional) -> Meaning:
         context, test, sides = self.context, self.truth(node.test), []
+        if context.prunes and test.constant is not None:
+            return self.settled(node.then if test.constant else node.otherwise)
 
         def side(part: Node) -> Meaning:
             sides.append(self.settled(part))
@@ -294,6 +302,6 @@ class Expressions:
         word = either(yes.word, no.word) if yes.word and no.word else None
         return Group(
             self.context.address(node),
-            lambda name, at: either(yes.member(name, at), no.member(name, at)),
+            lambda name, at: either(*(self.context.member(side, name, at) for side in (yes, no))),
             word=word if isinstance(word, Word) else None,
         )

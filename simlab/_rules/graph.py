@@ -130,12 +130,19 @@ class NeedsOneFighter(Exception):
 
 
 class Graph:
+    """It serves several programs, which share all the values that need no effect."""
+
     def __init__(self) -> None:
-        self.root = self.block = Block()
+        self._base = Block()
         self._numbers = count()
         self._known: dict[Hashable, Value] = {}
         self._constants: dict[int, Value] = {}
         self.effects_made = 0
+        self.begin()
+
+    def begin(self) -> None:
+        """Start another program."""
+        self.root = self.block = Block(self._base, 1)
         self.is_for_all = False
         """Whether a rule is being followed for all fighters at once."""
         self.within = ""
@@ -148,7 +155,7 @@ class Graph:
 
     def constant(self, number: int) -> Value:
         if (found := self._constants.get(number)) is None:
-            found = self._constants[number] = Value(self._name(), int(number), int(number), self.root)
+            found = self._constants[number] = Value(self._name(), int(number), int(number), self._base)
         return found
 
     def span(self, low: int, high: int, axes: int = 0) -> Value:
@@ -156,15 +163,15 @@ class Graph:
         if low == high:
             return self.constant(low)
         if (key := (low, high, axes)) not in self._known:
-            self._known[key] = Value(self._name(), int(low), int(high), self.root, axes=axes)
+            self._known[key] = Value(self._name(), int(low), int(high), self._base, axes=axes)
         return self._known[key]
 
     def input(self, column: str, low: int, high: int, axes: int = 0) -> Value:
         if low == high:
             return self.constant(low)
-        if column not in self._known:
-            self._known[column] = Value(column, low, high, self.root, axes=axes)
-        return self._known[column]
+        if (key := (column, low, high, axes)) not in self._known:
+            self._known[key] = Value(column, low, high, self._base, axes=axes)
+        return self._known[key]
 
     def applied(
         self,
@@ -179,7 +186,7 @@ class Graph:
             return self.constant(low)
         key = (function, *operands, low, high)
         if key not in self._known:
-            block, after, joint = self.root, 0, 0
+            block, after, joint = self._base, 0, 0
             for operand in operands:
                 joint |= operand.axes
                 if (operand.block.depth, operand.after) > (block.depth, after):
@@ -250,7 +257,7 @@ class Graph:
         self.block = self.block.parent
 
     def attach(self, block: Block, test: Value) -> None:
-        block.test = test
+        block.test, self.effects_made = test, self.effects_made + block.may_repeat
         self.block.effects.append(block)
 
     def exit_of(self, block: Block, inner: Value) -> Value:

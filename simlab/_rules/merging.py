@@ -97,10 +97,11 @@ def branched(
         chosen = graph.select(test, graph.exit_of(yes_block, one), graph.exit_of(no_block, other))
         return graph.known_within(chosen, min(one.low, other.low), max(one.high, other.high))
 
-    context.names = dict(before)
-    keys = {**yes_names, **no_names}
-    for key in compress(keys, map(is_not, map(yes_names.get, keys), map(no_names.get, keys))):
-        context.names[key] = merged(context, yes_names.get(key, _UNSET), no_names.get(key, _UNSET), join)
+    context.names = yes_names
+    if yes_names != no_names:
+        keys = {**yes_names, **no_names}
+        for key in compress(keys, map(is_not, map(yes_names.get, keys), map(no_names.get, keys))):
+            yes_names[key] = merged(context, yes_names.get(key, _UNSET), no_names.get(key, _UNSET), join)
     return merged(context, yes, no, join)
 
 

@@ -80,6 +80,9 @@ def _upside_down(context: Context, node: Node, number: Amount) -> Ratio:
 
 def calculated(context: Context, node: Node, sign: str, left: Amount, right: Amount) -> Amount:
     graph = context.graph
+    if sign != "/" and isinstance(left, Number) and isinstance(right, Number):
+        operation = graph.add if sign == "+" else graph.subtract if sign == "-" else graph.multiply
+        return Number(_safely(context, node, operation(left.value, right.value)))
     if sign == "/":
         right = _upside_down(context, node, right)
     if sign in "*/":
@@ -87,13 +90,12 @@ def calculated(context: Context, node: Node, sign: str, left: Amount, right: Amo
     else:
         top, other_top, bottom = _on_one_bottom(context, left, right)
         top = (graph.add if sign == "+" else graph.subtract)(top, other_top)
-    top = _safely(context, node, top)
-    if isinstance(left, Number) and isinstance(right, Number):
-        return Number(top)
-    return Ratio(top, _safely(context, node, bottom))
+    return Ratio(_safely(context, node, top), _safely(context, node, bottom))
 
 
 def compared(context: Context, sign: str, left: Amount, right: Amount) -> Value:
+    if isinstance(left, Number) and isinstance(right, Number):
+        return context.graph.compare(sign, left.value, right.value)
     return context.graph.compare(sign, *_on_one_bottom(context, left, right)[:2])
 
 

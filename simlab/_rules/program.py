@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from simlab._errors import StudyError
 from simlab._protocol.stages import Routine, Stage, State, Step
-from simlab._rules.graph import Act, Block, Decision, Effect, Exit, Graph, Operation, Roll, Value
+from simlab._rules.graph import Act, Block, Decision, Effect, Exit, Operation, Roll, Value
 from simlab._rules.instructions import (
     Instruction,
     acted,
@@ -44,19 +44,20 @@ class Program:
         return stage.apply(inputs)
 
 
-def inputs_of(graph: Graph, wanted: Iterable[Value]) -> set[str]:
-    """The columns that some values depend on, or that the graph's checks do."""
-    return {value.name for value in _Needs(graph.root, wanted).inputs}
+def inputs_of(root: Block, wanted: Iterable[Value]) -> set[str]:
+    """The columns that some values depend on, or that a program's checks do."""
+    return {value.name for value in _Needs(root, wanted).inputs}
 
 
-def carried_for(graph: Graph, wanted: Iterable[Value]) -> set[Exit]:
+def carried_for(root: Block, wanted: Iterable[Value]) -> set[Exit]:
     """What the loops of `scatter` must take from round to round for the sake of some values."""
-    return {it for it in _Needs(graph.root, wanted).live if isinstance(it, Exit) and it.block.rolls_apart}
+    return {it for it in _Needs(root, wanted).live if isinstance(it, Exit) and it.block.rolls_apart}
 
 
-def program_of(graph: Graph, results: Mapping[str, Value], *, keeps_reads: bool = False) -> Program:
-    needs = _Needs(graph.root, results.values())
-    instructions = needs.instructions(graph.root)
+def program_of(root: Block, results: Mapping[str, Value], *, keeps_reads: bool = False) -> Program:
+    needs = _Needs(root, results.values())
+    assert root.parent
+    instructions = [*needs.instructions(root.parent), *needs.instructions(root)]
     instructions.append(assigned({name: (value, value.dtype) for name, value in results.items()}))
     reads = [value.name for value in needs.inputs]
     kept = {**results, **dict.fromkeys(reads if keeps_reads else ())}

@@ -327,7 +327,10 @@ class Rules:
         frame.formulas = (*context.frame.formulas, call.name)
         context.names.update(zip(map(frame.key, formula.parameters), arguments, strict=True))
         with context.within(frame, told=formula.is_told):
-            self._indented(formula.body)
+            if context.prunes and not context.teller and isinstance(first := formula.body[0], syntax.Return):
+                context.names[frame.key(_RESULT)] = self.reader.settled(first.value)
+            else:
+                self._indented(formula.body)
         for name in (*frame.local_names, _RETURNED):
             context.names.pop(frame.key(name), None)
         return context.names.pop(frame.key(_RESULT), Unset())
