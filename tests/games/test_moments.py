@@ -92,6 +92,37 @@ def test_everyone_s_end_of_turn_is_simultaneous_and_reaches_the_winner():
     assert outcome(ruleset, attacker={"speed": 1}).both_dead == 1
 
 
+def test_a_formula_sees_what_the_rule_has_changed_since_when_used_it():
+    rule = "target.hp -= 1\nif left(target) == 1:\n    target.hp = 0"
+    ruleset = game(rule, attack={"when": "left(target) > 0"}, formulas={"left(who)": "return who.hp"})
+    found = outcome(ruleset, attacker={"speed": 1}, defender={"max_hp": 2})
+    assert (found.attacker_wins, found.turns_mean) == (1, 1)
+
+
+def test_both_paths_may_set_a_name_to_the_same_formula_or_stat():
+    for value in ("blow()", "target.max_hp"):
+        rule = f"x = 0\nif d2 == 1:\n    x = {value}\nelse:\n    x = {value}\ntarget.hp -= x"
+        assert outcome(game(rule, formulas={"blow()": "return 1"}), "exchange").kill_rate == 1
+
+
+@pytest.mark.parametrize("rule", ["if not actor.marked:\n    target.marked = true", "target.marked = true"])
+def test_a_simultaneous_mark_is_unseen_until_the_moment_is_over(rule):
+    # Each marks the other. Whoever saw their own mark at once would hold back, and all who are marked fall.
+    ruleset = game(
+        rule,
+        {"initiative_ties": "simultaneous"},
+        state={"marked": {"start": False}},
+        everyone={"after_action": "actor.hp -= actor.marked"},
+    )
+    assert outcome(ruleset).both_dead == 1
+
+
+def test_a_declared_action_is_forgotten_once_it_is_taken():
+    fight = {"declared": True, "end_of_turn": 'actor.hp -= actor.action == ""'}
+    found = outcome(game("x = 1", fight), attacker={"speed": 1})
+    assert (found.defender_wins, found.turns_mean) == (1, 1)
+
+
 LUCK = {
     "state": {"luck": {"start": 0, "from": 0, "to": 9}},
     "spending": {"luck": {"uses": ["reroll"], "policies": {"never": {}, "always": {"reroll": True}}}},
