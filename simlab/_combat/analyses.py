@@ -16,6 +16,7 @@ from simlab._combat.game import ATTACK, PROFILE, PROFILES, Game, policy_key
 from simlab._combat.haste import in_haste
 from simlab._combat.lineup import DUELLISTS, SQUADS, Lineup
 from simlab._combat.roles import ACTOR, OTHER, TARGET
+from simlab._combat.starting import Refused
 from simlab._protocol.fields import Boolean, Dice, Entry, Field, OneOf, Squad, Whole, under
 from simlab._protocol.model import Model
 from simlab._protocol.ruleset import Analysis, Batch, Columns, Resource, Ruleset
@@ -220,9 +221,18 @@ def _analysis(game: Game, name: str) -> Analysis:
     return Analysis(keys, _model_in, about=about, turn=game.turn_in(name), batch=batch, _screen=screen)
 
 
-def _screen(game: Game, analysis: str, rows: Columns) -> None:
-    for lineup, _ in lineups(game, analysis, *_keys(game, analysis), rows)[1]:
-        Compiler(lineup)
+def _screen(game: Game, analysis: str, rows: Columns) -> NDArray[np.bool_]:
+    shape, waiting = lineups(game, analysis, *_keys(game, analysis), rows)
+    accepted = np.zeros(shape, bool)
+    while waiting:
+        lineup, places = waiting.pop()
+        try:
+            Compiler(lineup)
+            accepted.flat[places] = True
+        except Refused as refusal:
+            others = np.flatnonzero(~np.broadcast_to(refusal.cases, lineup.cases))
+            waiting += [(lineup.among(others), places[others])] if len(others) else []
+    return accepted
 
 
 def usual_lineup(game: Game, analysis: str, rows: Columns) -> Lineup:

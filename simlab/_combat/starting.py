@@ -22,6 +22,14 @@ from simlab._rules.program import program_of
 from simlab._rules.telling import shown
 
 
+class Refused(StudyError):
+    """By the game itself, which gives the reason for the first of the marked `cases`."""
+
+    def __init__(self, reason: str, cases: Any = True) -> None:
+        super().__init__(reason)
+        self.cases = cases
+
+
 def find_starts(scope: Scope) -> None:
     game, findings, graph, read = scope.game, scope.findings, scope.graph, scope.findings.read
     scope.columns[PLACE] = scope.ranks.everyone
@@ -114,4 +122,5 @@ def _refuse(scope: Scope, refusal: Refusal, fighter: Fighter) -> None:
     values = guarded(scope.context, is_refused, quoted)
     if is_refused.constant != 0 and (found := _worked_out(scope, {**values, "": is_refused}))[""].any():
         case = found[""].argmax()
-        raise StudyError(wordings[0](*(int(found[name].flat[case % found[name].size]) for name in values)))
+        numbers = (int(found[name].flat[case % found[name].size]) for name in values)
+        raise Refused(wordings[0](*numbers), found[""].any(0))

@@ -159,22 +159,33 @@ class Player:
         result = self._advance(
             branch.stages, States(inputs, draws.size).take(taken).columns, draws.among(taken)
         )
-        return {name: _replaced(zero, taken, result[name], draws.size) for name, zero in branch.keeps.items()}
+        return {
+            name: _gathered([(slice(None), zero), (taken, result[name])], draws.size)
+            for name, zero in branch.keeps.items()
+        }
 
     def _routine(self, routine: Routine, state: State, draws: Draws) -> State:
         if routine.repeat_while is None:
             return self._advance(routine.stages, state, draws)
+        size, trials, stopped = draws.size, np.arange(draws.size), list[tuple[Index, State]]()
         with counting_rounds(routine.written_at) as another:
             for _ in range(_MOST_REPEATS):
-                whole = States(state, draws.size)
-                (again,) = whole.holds(routine.repeat_while).nonzero()
+                live = States(state, draws.size)
+                (again,) = (repeats := live.holds(routine.repeat_while)).nonzero()
                 if not len(again):
-                    return state
-                place = f"round {another()}" if routine.written_at else ""
-                before = state if len(again) == draws.size else whole.take(again).columns
-                after = self._inside(place, routine.stages, before, draws.among(again))
-                changed = (name for name in routine.reads if after[name] is not before[name])
-                state = {**state, **{n: _replaced(state[n], again, after[n], draws.size) for n in changed}}
+                    stopped.append((trials, state))
+                    return {
+                        name: _gathered([(at, own[name]) for at, own in stopped], size)
+                        for name in routine.keeps
+                    }
+                if len(again) < live.size:
+                    (done,) = (~repeats).nonzero()
+                    stopped.append((trials.take(done), live.only(routine.keeps).take(done).columns))
+                    state, draws, trials = live.take(again).columns, draws.among(again), trials.take(again)
+                after = self._inside(
+                    f"round {another()}" if routine.written_at else "", routine.stages, state, draws
+                )
+                state = {name: after[name] for name in routine.reads}
         raise StudyError(f"{routine.name!r} is still repeating after {_MOST_REPEATS:,} rounds")
 
     def _roll(self, purpose: str, roll: Roll, state: State, draws: Draws) -> NDArray[Any]:
@@ -201,11 +212,12 @@ def _all_dice(roll: DieFor) -> tuple[Die, ...]:
     return tuple(roll.make(*numbers) for numbers in product(*roll.spans))
 
 
-def _replaced(column: Column, index: Index, values: Column, size: int) -> Column:
-    if len(index) == size:
-        return values
-    leading = max(np.shape(column)[:-1], np.shape(values)[:-1], key=lambda shape: (len(shape), shape))
-    whole = np.empty((*leading, size), np.result_type(column, values))
-    whole[...] = column
-    whole[..., index] = values
+def _gathered(parts: Sequence[tuple[Index | slice, Column]], size: int) -> Column:
+    """A column from the values of some trials, and then of others."""
+    if len(parts) == 1:
+        return parts[0][1]
+    leading = max((np.shape(values)[:-1] for _, values in parts), key=lambda shape: (len(shape), shape))
+    whole = np.empty((*leading, size), np.result_type(*(values for _, values in parts)))
+    for trials, values in parts:
+        whole[(..., trials) if leading else trials] = values
     return whole

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from math import prod
+from operator import mul
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,12 +19,12 @@ Index: TypeAlias = NDArray[np.intp]
 _FEW_STATES = 2048
 _MERGING_BYTES = 48
 _WORD = 1 << 16
+_CONSTANT_ENDS = (), (1,)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def is_constant(column: Column) -> bool:
-    shape = getattr(column, "shape", ())
-    return not shape or bool(shape[-1] == 1)
+    return getattr(column, "shape", ())[-1:] in _CONSTANT_ENDS
 
 
 def picked(column: Column, index: Index) -> Column:
@@ -46,8 +48,9 @@ class States:
     @property
     def footprint(self) -> int:
         """Bytes for the columns, a copy of them, and the arrays that merging equal states takes."""
-        varying = (column.nbytes for column in self.columns.values() if not is_constant(column))
-        return int(2 * sum(varying)) + _MERGING_BYTES * self.size
+        return (
+            2 * sum([getattr(it, "nbytes", 0) for it in self.columns.values()]) + _MERGING_BYTES * self.size
+        )
 
     def take(self, index: Index) -> "States":
         return States({name: picked(column, index) for name, column in self.columns.items()}, len(index))
@@ -75,27 +78,18 @@ class States:
 
     def numbered(self, *, in_order: bool = False) -> tuple[Index, int]:
         """The same number for states that are the same, and how many numbers that takes."""
-        return _numbered(self._words(), self.size, in_order)
-
-    def _words(self) -> list[tuple[NDArray[Any], int]]:
-        """The states as a few numbers, each below its span. Small ones are packed, for speed."""
-        words: list[tuple[NDArray[Any], int]] = []
-        for rows in self._varying_rows():
-            for row, low, high in zip(rows, rows.min(1).tolist(), rows.max(1).tolist(), strict=True):
-                if (width := high - low + 1) == 1:
-                    continue
-                own = row.astype(np.uint16 if width < _WORD else np.int64)
-                if low:
-                    own -= low % _WORD if width < _WORD else low
-                if words and (span := words[-1][1] * width) < _WORD:
-                    packed = words.pop()[0]
-                    packed *= width
-                    own, width = np.add(packed, own, out=own), span
-                words.append((own, width))
-        return words
+        blocks = self._varying_rows()
+        if blocks and self.size <= _FEW_STATES:  # one block takes far fewer calls to scan
+            rows = np.concatenate(blocks, dtype=np.int64)
+            lows = rows.min(1)
+            widths = [high - low + 1 for low, high in zip(lows.tolist(), rows.max(1).tolist(), strict=True)]
+            *places, span = accumulate(reversed(widths), mul, initial=1)
+            if span < 1 << 62:
+                return ranks(np.array(places[::-1]) @ (rows - lows[:, None]), span)
+        return _numbered(_words(blocks), self.size, in_order)
 
     def _varying_rows(self) -> list[NDArray[Any]]:
-        """Blocks of [row, state]. A few states go in one block, which takes far fewer calls to scan."""
+        """Blocks of [row, state]."""
         blocks = []
         for name in sorted(self.columns) if self.size else ():
             if not is_constant(column := self.columns[name]):
@@ -104,7 +98,25 @@ class States:
                         f"the ruleset's state column {name!r} must hold whole numbers or booleans"
                     )
                 blocks.append(column.reshape(-1, self.size))
-        return [np.concatenate(blocks, dtype=np.int64)] if blocks and self.size <= _FEW_STATES else blocks
+        return blocks
+
+
+def _words(blocks: Sequence[NDArray[Any]]) -> list[tuple[NDArray[Any], int]]:
+    """States as a few numbers, each below its span. Small ones are packed, for speed."""
+    words: list[tuple[NDArray[Any], int]] = []
+    for rows in blocks:
+        for row, low, high in zip(rows, rows.min(1).tolist(), rows.max(1).tolist(), strict=True):
+            if (width := high - low + 1) == 1:
+                continue
+            own = row.astype(np.uint16 if width < _WORD else np.int64)
+            if low:
+                own -= low % _WORD if width < _WORD else low
+            if words and (span := words[-1][1] * width) < _WORD:
+                packed = words.pop()[0]
+                packed *= width
+                own, width = np.add(packed, own, out=own), span
+            words.append((own, width))
+    return words
 
 
 def examples(positions: Index, count: int) -> Index:
@@ -147,7 +159,7 @@ def ranks(keys: NDArray[np.int64], span: int) -> tuple[NDArray[np.int64], int]:
         rank = np.empty(span, np.int64)
         rank[different] = np.arange(len(different))
         return rank.take(keys), len(different)
-    if span << bits > 1 << 62 or len(keys) < _FEW_STATES:
+    if span << bits > 1 << 62:
         different, positions = np.unique(keys, return_inverse=True)
         return positions, len(different)
     # Sorting keys that carry their own places is several times as fast as asking for the order.

@@ -56,8 +56,8 @@ class Analysis:
     """What one step of its clock is called, in the singular: "turn", "phase", "round"."""
     notes: tuple[str, ...] = ()
     """What a reader of its results should be told about its rules."""
-    _screen: Callable[[Columns], None] | None = None
-    """Refuses rows that cannot start, far sooner than building their models would."""
+    _screen: Callable[[Columns], NDArray[np.bool_]] | None = None
+    """Marks the rows that can start, far sooner than building their models would."""
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from simlab._study.axes import Axis
 from simlab._study.spec import Spec
 
 _SCOUTING_TRIALS = 1000
+_FIRST_COUNTS = 3
 
 
 def _delay(way: Situation, metric: str) -> int:
@@ -126,19 +127,20 @@ class _Scout:
         self._solve(analysis, ({**cells[climb[0]], **use} for climb, use in best.items()))
         for axis in self._context.plan.best_use:
             starts = {climb: use for climb, use in best.items() if figures(climb, use)["usable"][0]}
+            changed = self._changed(starts.values(), axis)
+            # A weapon that cannot fire three shots cannot fire four.
             counts_up = isinstance(axis.keys[0].field, Whole)
-            for steps in [[step] for step in axis.steps] if counts_up else [list(axis.steps)]:
+            for steps in (slice(_FIRST_COUNTS), slice(_FIRST_COUNTS, None)) if counts_up else [slice(None)]:
                 tried = [
-                    (c, use) for c, start in starts.items() for s in steps if (use := self._with(start, s))
+                    (climb, use)
+                    for climb, start in starts.items()
+                    for use in filter(None, changed[tuple(start.items())][steps])
                 ]
                 self._solve(analysis, ({**cells[climb[0]], **use} for climb, use in tried))
                 for climb, use in tried:
-                    found, metric = figures(climb, use), climb[1]
-                    if found[metric][0] > figures(climb, best[climb])[metric][0] + ROUNDING:
+                    if figures(climb, use)[climb[1]][0] > figures(climb, best[climb])[climb[1]][0] + ROUNDING:
                         best[climb] = use
-                    # A weapon that cannot fire three shots cannot fire four.
-                    if counts_up and not found["usable"][0] and steps[0] is not axis.steps[0]:
-                        del starts[climb]
+                starts = {c: starts[c] for c, last in dict(tried).items() if figures(c, last)["usable"][0]}
 
         chosen: list[list[tuple[Changes, int]]] = [[] for _ in cells]
         for cell, metric in product(range(len(cells)), metrics):
@@ -152,16 +154,28 @@ class _Scout:
                 chosen[cell].append(({**cells[cell], **best[own[kept]]}, kept))
         return chosen
 
-    def _with(self, use: Changes, step: Changes) -> Changes | None:
-        """A game may refuse two choices together, such as shots and bursts. Then the earlier gives way."""
-        for dropped in (None, *self._keys):
-            tried = {**{key: value for key, value in use.items() if key != dropped}, **step}
-            known = frozenset(tried.items())
-            if known not in self._legal:
-                self._legal[known] = self._context.accepts(ATTACK, tried)
-            if self._legal[known]:
-                return tried
-        return None
+    def _changed(self, uses: Iterable[Changes], axis: Axis) -> dict[Any, list[Changes | None]]:
+        """Each use with each step.
+
+        A game may refuse two choices together, such as shots and bursts. Then the earlier gives way.
+        """
+        ways = {
+            use: [
+                [
+                    tuple({**{k: v for k, v in use if k != dropped}, **step}.items())
+                    for dropped in (None, *self._keys)
+                ]
+                for step in axis.steps
+            ]
+            for use in dict.fromkeys(tuple(use.items()) for use in uses)
+        }
+        every = dict.fromkeys(way for steps in ways.values() for own in steps for way in own)
+        if new := [way for way in every if way not in self._legal]:
+            self._legal |= zip(new, self._context.accepts(ATTACK, list(map(dict, new))), strict=True)
+        return {
+            use: [next(map(dict, filter(self._legal.get, own)), None) for own in steps]
+            for use, steps in ways.items()
+        }
 
     def _solve(self, analysis: str, rows: Iterable[Changes]) -> None:
         known = {(analysis, frozenset(row.items())): row for row in rows}

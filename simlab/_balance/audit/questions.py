@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from simlab._analysis.additions import ADDITIONS
 from simlab._analysis.asking import has_written_rules
 from simlab._analysis.cases import prepare
 from simlab._analysis.results import kinds_in
-from simlab._balance.audit.grids import Grid
+from simlab._balance.audit.grids import Grid, swept
 from simlab._engine.evaluation import Method
 from simlab._errors import StudyError
 from simlab._protocol.record import Record
@@ -116,16 +118,15 @@ class Questions:
         self.notes |= dict.fromkeys(() if spec.method.common else grid.results.notes)
         return grid
 
-    def accepts(self, analysis: str, changes: Changes) -> bool:
+    def accepts(self, analysis: str, rows: Sequence[Changes]) -> list[bool]:
+        spec = swept(self.asking(analysis), [Axis.linked(rows)])
         try:
-            spec = self.asking(analysis).with_changes(changes)
             if screen := spec.analysis._screen:
-                screen(Rows(spec))
-            else:
-                prepare(spec)
+                return [*map(bool, np.broadcast_to(screen(Rows(spec)), len(rows)))]
+            prepare(spec)
         except StudyError:
-            return False
-        return True
+            return [False] if len(rows) == 1 else [self.accepts(analysis, [row])[0] for row in rows]
+        return [True] * len(rows)
 
     def known_to(self, analysis: str, changes: Changes) -> dict[Key, Any]:
         """Without the keys that this analysis lacks."""

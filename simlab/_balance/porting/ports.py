@@ -166,12 +166,12 @@ def _judged(
 ) -> Ported:
     errors, sampled = [], []
     for situation in situations:
-        wanted, before = situation.figures(dice(old)), situation.figures(dice(new))
-        after = situation.figures({**dice(new), **numbers})
-        if wanted.sampled or after.sampled:
+        found = situation.figures({}, [dice(old), dice(new), {**dice(new), **numbers}])
+        wanted, before, after = map(found.of, range(3))
+        if found.sampled:
             sampled.append(situation.name)
         for metric in situation.metrics:
-            sides = [situation.errors(wanted, found, metric) for found in (before, after)]
+            sides = [situation.errors(wanted, side, metric) for side in (before, after)]
             if rows := sides[0].size:
                 sizes = [*(float(side.mean()) for side in sides), *(float(side.max()) for side in sides)]
                 errors.append(Error(situation.name, metric, rows, metric not in wanted.rates, *sizes))
