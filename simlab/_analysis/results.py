@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -51,12 +51,16 @@ class Results:
         return frame
 
 
-def results_of(spec: Spec) -> Results:
-    """Every metric of every row."""
+def results_of(spec: Spec, wanted: Sequence[str] = ()) -> Results:
+    """Every metric of every row; or, which may be quicker, only the flags and those `wanted`."""
     with located(spec.path):
         prepared = prepare(spec)
-        answers = evaluate(prepared.groups, spec.method, current_runner())
-    kinds = kinds_in(prepared)
+        answers = evaluate(prepared.groups, replace(spec.method, wanted=tuple(wanted)), current_runner())
+    kinds = {
+        name: kind
+        for name, kind in kinds_in(prepared).items()
+        if not wanted or name in wanted or kind == "flag"
+    }
     swept = swept_columns(prepared.rows)
     by_case = _metric_columns(prepared, kinds, answers) | _method_columns(prepared, answers)
     columns = swept | {name: column.take(prepared.case_of_row) for name, column in by_case.items()}
@@ -124,12 +128,13 @@ def _metric_columns(prepared: Prepared, kinds: dict[str, str], answers: Answers)
     count = prepared.case_count
     figures = {name: np.full((len(Estimate._fields), count), np.nan) for name in kinds}
     for numbers, solved in answers.exact:
-        for name, values in solved.items():
-            figures[name][:, numbers] = values
+        for name in solved.keys() & kinds.keys():
+            figures[name][:, numbers] = solved[name]
     max_turns = prepared.rows.spec.method.max_turns
     for number, (case, tally) in answers.sampled.items():
-        for name, estimate in estimates(case.model, case.starts, tally, case.turn_limit(max_turns)).items():
-            figures[name][:, number] = estimate
+        found = estimates(case.model, case.starts, tally, case.turn_limit(max_turns))
+        for name in found.keys() & kinds.keys():
+            figures[name][:, number] = found[name]
     for group in prepared.groups:
         for flag in (metric for metric in group.model.metrics if isinstance(metric, Flag)):
             figures[flag.name][:, group.numbers] = group.starts.holds(flag.value)

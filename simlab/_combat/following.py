@@ -58,6 +58,13 @@ class Following:
                 yield f"ending {actor}"
         yield from ("closing", *(["between"] if self.between else []), "opening", "measures")
 
+    def _is_telling(self, name: str) -> bool:
+        return name != "measures"
+
+    def _outdated_by(self, name: str) -> list[str]:
+        """The parts that look at how this one came out."""
+        return [] if name == "measures" else ["measures" if name == "opening" else "opening"]
+
     def _settle(self) -> None:
         """Each part is followed again whenever something that it relied on turns out to be otherwise."""
         findings, parts, relied_on = self._findings, self.parts, dict[str, dict[str, Any]]()
@@ -69,14 +76,14 @@ class Following:
             if not stale:
                 del parts["layout"]
                 return
-            # Each has a first pass before any has a second, since that shows most of what can change.
-            name = next((it for it in stale if it not in relied_on and it != "measures"), stale[0])
+            # Those that show most of what can change have a first pass before any has a second.
+            name = next((it for it in stale if it not in relied_on and self._is_telling(it)), stale[0])
             parts[name], relied_on[name] = self._follow(name), {}
             if self.compiler.prunes:  # otherwise the rules are only being checked, which takes one pass
                 relied_on[name] = {column: now[column] for column in parts[name].trace.uses.all & now.keys()}
                 findings.widen()
-            if name != "measures":
-                parts.pop("measures" if name == "opening" else "opening", None)
+            for outdated in self._outdated_by(name):
+                parts.pop(outdated, None)
 
     def _follow(self, name: str) -> Followed:
         kind, _, actor = name.partition(" ")

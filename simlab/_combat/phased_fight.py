@@ -52,16 +52,23 @@ class PhasedFollowing(Following):
         return dict(found)
 
     def _names(self) -> Iterator[str]:
-        yield from ("layout", "deed", *self.splashes, "settle", "start")
-        yield from (f"phase {number}" for number in range(1, self.phases + 1))
-        yield from ("closing", "choice", "aim", "opening", "measures")
+        yield from ("layout", "start", "opening", "phase 1", "deed", *self.splashes, "settle", "closing")
+        yield from (f"phase {number}" for number in range(2, self.phases + 1))
+        yield from ("choice", "aim", "measures")
+
+    def _is_telling(self, name: str) -> bool:
+        return name not in ("choice", "aim", "measures") and (
+            name == "phase 1" or not name.startswith("phase")
+        )
+
+    def _outdated_by(self, name: str) -> list[str]:
+        later = {"deed": [*self.splashes, "settle"], "splash": ["settle"], "opening": ["measures"]}
+        return later.get(name.partition(" ")[0], [])
 
     def _follow(self, name: str) -> Followed:
         kind, _, own = name.partition(" ")
         if kind in ("layout", "measures"):
             return super()._follow(name)
-        for outdated in {"deed": [*self.splashes, "settle"], "splash": ["settle"]}.get(kind, ()):
-            self.parts.pop(outdated, None)
         giving: dict[str, Callable[[Scope], dict[str, Value]]] = {
             "deed": phases.deed,
             "splash": lambda scope: phases.splash(own, self.parts["deed"].changed, scope),

@@ -1,8 +1,8 @@
 """The analyses that a game declares for itself: one use of a rule, and the metrics that it names."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 from simlab._combat.compiler import Compiler
@@ -103,13 +103,13 @@ class _Parts(Sequence[Model]):
     """The items of lists among the totals."""
 
     def __getitem__(self, at: Any) -> Any:
-        return self._models[at]
+        return self._makers[at]()
 
     def __len__(self) -> int:
-        return len(self._models)
+        return len(self._makers)
 
     @cached_property
-    def _models(self) -> list[Model]:
+    def _makers(self) -> list[Callable[[], Model]]:
         compiler, root = self.compiler, self.root
         together: dict[str, dict[str, Value]] = {}
         for name, value in self.answers.items():
@@ -120,12 +120,16 @@ class _Parts(Sequence[Model]):
             home = min((it for it in groups if needs[name] <= it), key=len, default=frozenset(needs[name]))
             groups.setdefault(home, {}).update(together[name])
         by_place = [name for held, own in groups.items() if held & self.items for name in own]
-        programs = [compiler.program(root, own) for own in groups.values() if own.keys().isdisjoint(by_place)]
 
         def dealt(scope: Scope) -> dict[str, Value]:
             answers = _answers(self.question, scope, is_by_place=True)
             return {name: answers[name] for name in by_place}
 
-        if by_place:
-            programs.append(in_haste(partial(compiler.compiled, dealt)))
-        return [_model(compiler, self.question, program) for program in programs]
+        def model(make: Callable[[], Program]) -> Model:
+            return _model(compiler, self.question, in_haste(make))
+
+        makers = [
+            partial(compiler.program, root, own) for own in groups.values() if own.keys().isdisjoint(by_place)
+        ]
+        makers += [partial(compiler.compiled, dealt)] if by_place else []
+        return [cache(partial(model, make)) for make in makers]

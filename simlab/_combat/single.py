@@ -17,7 +17,7 @@ from simlab._rules.graph import Value
 from simlab._rules.meanings import Meaning, Number, Pool, Unset
 from simlab._rules.merging import branched
 from simlab._rules.program import Program
-from simlab._rules.syntax import Body, Name, Node, assignments_in, names_set_in, nodes_in, statements_in
+from simlab._rules.syntax import Body, Node, assignments_in, names_set_in
 
 HIT, WOUNDS, SUCCESS = "hit", "wounds", "success"
 _OUTCOMES = {
@@ -31,8 +31,9 @@ _LARGEST_USEFUL_BOUND = 100_000
 
 def passed_on(scope: Scope, body: Body, left: Mapping[str, Meaning], following: Rule) -> dict[str, Number]:
     """Of the names that some lines have `left`, those that a following rule starts with."""
-    nodes = [node for statement in statements_in(following.body) for node in nodes_in(statement)]
-    wanted = {HIT, WOUNDS, *following.shown, *(node.name for node in nodes if isinstance(node, Name))}
+    if not body:
+        return {}
+    wanted = {HIT, WOUNDS, *following.shown}.union(*(statement.names_used for statement in following.body))
     found = {}
     for each in assignments_in(body):
         if (name := each.target.text) in left and name in wanted:

@@ -42,6 +42,8 @@ class Method:
     max_turns: int | None = None
     precision: float | None = None
     common: bool = False
+    wanted: tuple[str, ...] = ()
+    """If given, other metrics need not be worked out."""
 
     @property
     def most_trials(self) -> int:
@@ -109,7 +111,9 @@ def _solve(
             alone = (group.model.until and not group.model.clock) or group.model.likely_too_big
             insisting = method.engine == "exact" or needs_exact(group)
             for cases in group.in_parts(1 if alone else together):
-                yield ExactTask(cases, group.turn_limit(method.max_turns), insisting, distribution)
+                yield ExactTask(
+                    cases, group.turn_limit(method.max_turns), insisting, distribution, method.wanted
+                )
 
     too_big = []
     with progress("Solving", sum(len(group.numbers) for group in groups)) as advance:

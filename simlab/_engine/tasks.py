@@ -85,6 +85,7 @@ class ExactTask:
     max_turns: int
     insisting: bool
     distribution: str | None = None
+    wanted: tuple[str, ...] = ()
 
     def __call__(self) -> list[dict[str, Any]]:
         """Parts, each with the `positions` of some cases and their `figures`: None if they are too big."""
@@ -103,7 +104,7 @@ class ExactTask:
                 found = exact.distributions(model, starts, self.distribution, self.max_turns, budget)
                 figures = [list(chances.items()) for chances in found]
             else:
-                solved = exact.solve(model, starts, self.max_turns, budget)
+                solved = exact.solve(model, starts, self.max_turns, budget, self.wanted)
                 figures = {name: values.tolist() for name, values in solved.items()}
         except TooBig:
             # Only a case that is too big alone counts as such, so `auto` chooses row by row.

@@ -11,10 +11,11 @@ from simlab._rules.graph import Operation, Value
 from simlab._rules.tables import Tabulating, looking_up
 
 _WORTH_FILLING = 1_000
+_INT8 = np.dtype(np.int8)
 
 
 def _comparison(ufunc: np.ufunc) -> Callable[[Column, Column], Column]:
-    return lambda left, right: ufunc(left, right).view(np.int8)
+    return lambda left, right: ufunc(left, right).view(_INT8)
 
 
 _less, _not_less, _equal, _unequal = map(_comparison, (np.less, np.greater_equal, np.equal, np.not_equal))
@@ -31,9 +32,9 @@ def _same(value: Column) -> Column:
 
 def _extreme(ufunc: np.ufunc) -> Callable[[Column, Column], Column]:
     def extreme(left: Column, right: Column) -> Column:
-        if left.size < right.size:
+        if left.size == 1:
             left, right = right, left
-        if left.size > _WORTH_FILLING and right.size == 1:  # NumPy's fast loops need two whole arrays
+        if right.size == 1 and left.size > _WORTH_FILLING:  # NumPy's fast loops need two whole arrays
             right = np.full(left.shape, right.item(), np.result_type(left, right))
             return ufunc(left, right, out=right)
         return ufunc(left, right)
@@ -42,6 +43,8 @@ def _extreme(ufunc: np.ufunc) -> Callable[[Column, Column], Column]:
 
 
 _larger, _smaller = _extreme(np.maximum), _extreme(np.minimum)
+KEEP_TYPE = frozenset([*_OPPOSITES, _select, _larger, _smaller])
+"""As with a ufunc, the result is no wider than the widest operand."""
 
 
 @lru_cache(maxsize=4096)

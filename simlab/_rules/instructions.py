@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial, reduce
-from typing import Any, TypeAlias
+from functools import cache, lru_cache, partial, reduce
+from operator import methodcaller
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from simlab._protocol import stages
 from simlab._protocol.model import narrowest
 from simlab._protocol.rounds import counting_rounds
 from simlab._protocol.stages import Branch, Choice, Column, DieFor, Stage, State, Step
+from simlab._rules.arithmetic import KEEP_TYPE
 from simlab._rules.graph import Act, Block, Decision, Roll, Value
 
 Columns: TypeAlias = dict[str, Column]
@@ -22,11 +24,20 @@ _WITHIN = "within"
 _LISTED_DICE = 64
 
 
+class Call(NamedTuple):
+    """A function of one or two columns, or of a column and a number. Most instructions are just that."""
+
+    function: Callable[..., Column]
+    first: str
+    second: str | None
+    numbers: Mapping[str, Column] = {}
+
+
 @dataclass(slots=True)
 class Instruction:
     reads: Sequence[str]
     writes: Sequence[str]
-    run: Callable[[Columns], None] | None = None
+    run: Call | Callable[[Columns], None] | None = None
     roll: tuple[str, stages.Roll] | None = None
     """The address and die of the face that `run` takes."""
     step: Step | None = None
@@ -46,12 +57,8 @@ def are_harmless(instructions: Iterable[Instruction]) -> bool:
 
 def taken_in(value: Value, source: str) -> Instruction:
     """A value that comes from outside, in its own type."""
-    name, kind = value.name, value.dtype
-
-    def run(columns: Columns) -> None:
-        columns[name] = columns[source].astype(kind, copy=False)
-
-    return Instruction((source,), (name,), run)
+    typed = methodcaller("astype", np.dtype(value.dtype), copy=False)
+    return Instruction((source,), (value.name,), Call(typed, source, None))
 
 
 def assigned(sources: Mapping[str, tuple[Value, Any]]) -> Instruction:
@@ -71,28 +78,34 @@ def assigned(sources: Mapping[str, tuple[Value, Any]]) -> Instruction:
     return Instruction([source for _, source, _ in rest], list(sources), run)
 
 
+@lru_cache(maxsize=4096)
+def _number(number: int, kind: Any) -> tuple[str, Column]:
+    """A name for it, and an array with no axes, which NumPy takes faster than a scalar."""
+    return f"{number} {kind.__name__}", np.array(number, kind)
+
+
+def _in_type(function: Callable[..., Any], kind: np.dtype[Any], *operands: Column) -> Column:
+    found = function(*operands)
+    return found if found.dtype is kind else found.astype(kind)
+
+
 def applied(function: Callable[..., Any], operands: Sequence[Value], result: Value) -> Instruction:
     """The operation is done in a type that holds its operands and its result, so nothing overflows."""
-    name, kind = result.name, np.dtype(result.dtype)
-    working = narrowest(max(max(-value.low, value.high) for value in (*operands, result)))
-    given = [(value.name, None) if value.constant is None else ("", working(value.low)) for value in operands]
-    narrow = all(value.constant is None and value.dtype is not working for value in operands)
-    widens = narrow and isinstance(function, np.ufunc)
-    call = partial(function, dtype=working) if widens else function
+    name, reads = result.name, [value.name for value in operands if value.constant is None]
+    working = narrowest(max([max(-value.low, value.high) for value in (*operands, result)]))
+    fixed = {value: _number(value.low, working) for value in operands if value.constant is not None}
+    given, numbers = [fixed[it][0] if it in fixed else it.name for it in operands], dict(fixed.values())
+    if isinstance(function, np.ufunc) and not fixed and all(it.dtype is not working for it in operands):
+        function = partial(function, dtype=working)
+    if working is not result.dtype or not (isinstance(function, np.ufunc) or function in KEEP_TYPE):
+        function = partial(_in_type, function, np.dtype(result.dtype))
+    if len(given) in (1, 2):
+        return Instruction(reads, (name,), Call(function, given[0], given[1] if given[1:] else None, numbers))
 
     def run(columns: Columns) -> None:
-        found = call(*[columns[operand] if operand else fixed for operand, fixed in given])
-        columns[name] = found if found.dtype is kind else found.astype(kind)
+        columns[name] = function(*[numbers[it] if it in numbers else columns[it] for it in given])
 
-    def run_on_two(columns: Columns) -> None:
-        found = call(columns.get(first, fixed_first), columns.get(second, fixed_second))
-        columns[name] = found if found.dtype is kind else found.astype(kind)
-
-    if len(given) == 2:  # most are, and a small fight's time goes on Python's part in them
-        (first, fixed_first), (second, fixed_second) = given
-    return Instruction(
-        [operand for operand, _ in given if operand], (name,), run_on_two if len(given) == 2 else run
-    )
+    return Instruction(reads, (name,), run)
 
 
 def rolled(roll: Roll) -> list[Instruction]:
@@ -130,15 +143,14 @@ def acted(act: Act) -> Instruction:
         return found
 
     everywhere = applied(act.function, act.operands, act.result)
-    assert everywhere.run
+    kept = [*everywhere.reads, *everywhere.writes]
+    run_everywhere = runner([everywhere], kept)
 
     def run(columns: Columns) -> None:
-        within = columns.get(_WITHIN)
-        own = everywhere
-        if within is not None and not within.all():
-            own = applied(partial(where_reached, within=within), act.operands, act.result)
-        assert own.run
-        own.run(columns)
+        if (within := columns.get(_WITHIN)) is None or within.all():
+            run_everywhere(columns)
+        else:
+            runner([applied(partial(where_reached, within=within), act.operands, act.result)], kept)(columns)
 
     return replace(everywhere, run=run, is_harmless=False)
 
@@ -211,16 +223,29 @@ def live_before(instructions: Sequence[Instruction], kept: Iterable[str]) -> lis
 
 def runner(instructions: Sequence[Instruction], kept: Iterable[str]) -> Callable[[Columns], Columns]:
     """Runs instructions on columns of its own, and drops each after its last use, to stay in the cache."""
-    needed, plan = set(kept), []
+    needed, numbers, plan = set(kept), dict[str, Column](), list[tuple[Any, ...]]()
     for instruction in reversed(instructions):
-        assert instruction.run is not None
-        plan.append((instruction.run, {*instruction.reads, *instruction.writes} - needed))
-        needed = (needed - set(instruction.writes)) | set(instruction.reads)
+        reads, writes, call = instruction.reads, instruction.writes, instruction.run
+        finished = tuple({*reads, *writes} - needed)
+        needed.difference_update(writes)
+        needed.update(reads)
+        if isinstance(call, Call):
+            numbers.update(call.numbers)
+            plan.append((call.function, call.first, call.second, writes[0], finished))
+        else:
+            plan.append((call, None, None, None, finished))
     plan.reverse()
 
     def run(columns: Columns) -> Columns:
-        for step, finished in plan:
-            step(columns)
+        columns.update(numbers)
+        # A small fight's time goes on Python's part in this loop.
+        for function, first, second, result, finished in plan:
+            if second:
+                columns[result] = function(columns[first], columns[second])
+            elif first:
+                columns[result] = function(columns[first])
+            else:
+                function(columns)
             for name in finished:
                 del columns[name]
         return columns

@@ -147,6 +147,11 @@ class _Statement:
     def may_return(self) -> bool:
         return any(isinstance(statement, Return) for statement in statements_in([self]))  # type: ignore[list-item]
 
+    @cached_property
+    def names_used(self) -> set[str]:
+        nodes = (node for statement in statements_in([self]) for node in nodes_in(statement))  # type: ignore[list-item]
+        return {node.name for node in nodes if isinstance(node, Name)}
+
 
 @dataclass(frozen=True)
 class Assign(_Statement):

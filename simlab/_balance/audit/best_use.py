@@ -90,9 +90,8 @@ def best_uses(
             ATTACK if signs else spec.schema.analysis, signs or metrics, cells, ways
         )
         found = [use for own in uses for use in own]
-        grid = context.grid(
-            spec, [Axis.linked([row for row, _ in found])], [*shape, len(found) // len(cells)]
-        )
+        rows, wanted = Axis.linked([row for row, _ in found]), () if any(map(is_time, metrics)) else metrics
+        grid = context.grid(spec, [rows], [*shape, len(found) // len(cells)], wanted)
         way_of_use = np.reshape([way for _, way in found], grid.shape)
     elif set(axes[-1].keys).isdisjoint(axis_of(ways).keys):
         grid = context.grid(spec, [*axes, axis_of(ways)])

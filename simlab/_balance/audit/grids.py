@@ -49,11 +49,13 @@ def merged(steps: Iterable[Changes]) -> Changes:
 class Grid:
     """The results of a sweep, with one dimension for each axis unless another `shape` is given."""
 
-    def __init__(self, spec: Spec, axes: Sequence[Axis], shape: Sequence[int] | None = None) -> None:
+    def __init__(
+        self, spec: Spec, axes: Sequence[Axis], shape: Sequence[int] | None = None, wanted: Sequence[str] = ()
+    ) -> None:
         self.spec, self.axes = spec, tuple(axes)
         self._lengths = tuple(len(axis.steps) for axis in axes)
         self.shape = tuple(shape or self._lengths)
-        self.results = results_of(swept(spec, axes))
+        self.results = results_of(swept(spec, axes), wanted)
 
     def __contains__(self, metric: str) -> bool:
         return metric in self.results.kinds

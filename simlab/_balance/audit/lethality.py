@@ -10,12 +10,16 @@ from simlab._balance.audit.best_use import best_uses
 from simlab._balance.audit.context import Context, Unsupported
 from simlab._balance.audit.distances import distances_of
 from simlab._balance.audit.doubts import Claim, Doubt, doubts
-from simlab._balance.audit.grids import ROUNDING, Marks, Quantity, merged, widened
+from simlab._balance.audit.grids import ROUNDING, Grid, Marks, Quantity, merged, widened
 from simlab._study.audit_plan import ATTACK, Changes, Situation
 from simlab._study.axes import Axis
 
-KILLS = "kill_rate"
+KILLS, _WOUNDS = "kill_rate", "expected_wounds"
 MOST_TOLD = 10
+
+
+def _plain_attacks(context: Context) -> Grid:
+    return context.grid(ATTACK, [context.weapon_axis()], wanted=[KILLS, _WOUNDS])
 
 
 class KillRates:
@@ -23,13 +27,11 @@ class KillRates:
 
     def __init__(self, context: Context) -> None:
         context.need(ATTACK, KILLS)
-        self.grid = grid = context.grid(ATTACK, [context.weapon_axis()])
+        self.grid = grid = context.shared(_plain_attacks)
         self.value, margin = grid.estimates(KILLS)
         slack = margin * widened(len(margin)) + ROUNDING
         # A weapon that never wounds is not meant to kill.
-        self.judged: Marks = grid.usable & (
-            grid["expected_wounds"] > 0 if "expected_wounds" in grid else True
-        )
+        self.judged: Marks = grid.usable & (grid[_WOUNDS] > 0 if _WOUNDS in grid else True)
         low, high = np.transpose([context.band(weapon) for weapon in range(len(margin))])
         self.under: Marks = self.judged & (self.value < low - slack)
         self.over: Marks = self.judged & (self.value > high + slack)
@@ -37,14 +39,14 @@ class KillRates:
 
 def harmless(context: Context) -> set[int]:
     """The weapons that wound at no distance, and so are not meant to kill; unless that is true of all."""
-    if "expected_wounds" not in context.metrics(ATTACK):
+    if _WOUNDS not in context.metrics(ATTACK):
         return set()
-    idle = np.flatnonzero(context.grid(ATTACK, [context.weapon_axis()])["expected_wounds"] == 0).tolist()
+    idle = np.flatnonzero(context.shared(_plain_attacks)[_WOUNDS] == 0).tolist()
     if not idle:
         return set()
     distances = distances_of(context)
     shots, parts = distances.one_by_one(idle, distances.of(idle))
-    wounds = context.grid(ATTACK, [shots, *context.plan.states])["expected_wounds"]
+    wounds = context.grid(ATTACK, [shots, *context.plan.states], wanted=[_WOUNDS])[_WOUNDS]
     found = {weapon for weapon, part in zip(idle, parts, strict=True) if not wounds[part].any()}
     return found if len(found) < len(context.weapons) else set()
 
@@ -105,7 +107,7 @@ def _loopholes(context: Context, weapons: Sequence[int], state: Changes) -> list
     ways = [replace(way, turns_first=0, turns_each=0) for way in context.plan.ways]
     (best,), plain = (
         best_uses(context, context.asking(ATTACK), [KILLS], axes, ways),
-        context.grid(ATTACK, axes),
+        context.grid(ATTACK, axes, wanted=[KILLS]),
     )
     chosen, found = [axis.keys[0] for axis in context.plan.best_use], []
     for at, weapon in enumerate(weapons):
@@ -125,7 +127,7 @@ def _simplest(context: Context, hole: Loophole) -> Loophole:
     ceiling, row = context.band(hole.weapon)[1], hole.rate.cells[0].row
     bare = {key: value for key, value in row.items() if key not in hole.use}
     uses: list[Changes] = [{}, *({key: value} for key, value in hole.use.items())]
-    grid = context.grid(ATTACK, [Axis.linked([{**bare, **use} for use in uses])])
+    grid = context.grid(ATTACK, [Axis.linked([{**bare, **use} for use in uses])], wanted=[KILLS])
     for at in np.flatnonzero(grid[KILLS] > ceiling)[:1]:
         hole = hole._replace(use=uses[at], rate=grid.at([at], KILLS))
     return hole._replace(doubts=doubts(context, [Claim(hole.rate, ceiling)])[0])

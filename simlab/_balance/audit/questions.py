@@ -106,10 +106,16 @@ class Questions:
             return key in asked.reads
         return key in asked.scenario or key.partition(".")[0] in ("rules", *self.ruleset.tables)
 
-    def grid(self, spec: Spec | str, axes: Sequence[Axis], shape: Sequence[int] | None = None) -> Grid:
+    def grid(
+        self,
+        spec: Spec | str,
+        axes: Sequence[Axis],
+        shape: Sequence[int] | None = None,
+        wanted: Sequence[str] = (),
+    ) -> Grid:
         spec = self.quick(spec) if isinstance(spec, str) else spec
         try:
-            grid = Grid(spec, axes, shape)
+            grid = Grid(spec, axes, shape, wanted)
         except StudyError as error:
             is_own_choice = spec.method.common or (self.is_declared and not self.has_own_plan)
             if not is_own_choice or spec.method.engine == "exact":

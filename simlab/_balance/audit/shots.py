@@ -17,6 +17,10 @@ from simlab._study.rows import shown_value
 _MOST_TESTED = 24
 
 
+def _sign_of_effect(context: Context) -> str:
+    return context.need(ATTACK, "hit_rate", "expected_wounds")
+
+
 class _Shots:
     """Every weapon at each of its own distances and in every state, as [shot, *states]."""
 
@@ -25,7 +29,9 @@ class _Shots:
         self.axis, self.parts = distances.one_by_one(everyone, distances.of(everyone))
         # No number of trials shows that something cannot happen.
         self.spec = context.asking(ATTACK).with_options(engine="auto")
-        self.grid = context.grid(self.spec, [self.axis, *context.plan.states])
+        self.grid = context.grid(
+            self.spec, [self.axis, *context.plan.states], wanted=[_sign_of_effect(context)]
+        )
 
 
 class Certain(NamedTuple):
@@ -117,7 +123,7 @@ class Ranges(NamedTuple):
 
 
 def ranges(context: Context) -> Ranges:
-    metric, states = context.need(ATTACK, "hit_rate", "expected_wounds"), context.plan.states
+    metric, states = _sign_of_effect(context), context.plan.states
     if not distances_of(context).key:
         raise Unsupported(context.lacking_role("range"))
     shots = context.shared(_Shots)
