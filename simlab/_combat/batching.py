@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from itertools import repeat
+from math import prod
 from operator import getitem, is_
 from typing import Any
 
@@ -69,7 +70,7 @@ def _plain(column: NDArray[Any]) -> Any:
 
 def _mapped(function: Callable[..., Any], *columns: Any) -> Any:
     """As `each`, but plain values stay plain."""
-    if not any(isinstance(column, np.ndarray) for column in columns):
+    if np.ndarray not in map(type, columns):
         return function(*columns)
     return each(
         function, *(it if isinstance(it, np.ndarray) else np.fromiter([it], object) for it in columns)
@@ -92,17 +93,23 @@ def _by_kind(kinds: Any, shape: tuple[int, ...]) -> Iterator[tuple[Any, NDArray[
 
 
 def _parameters(coded: Coded, count: int, shape: tuple[int, ...], places: NDArray[np.intp]) -> Record:
+    @cache
+    def cells(own_shape: tuple[int, ...]) -> NDArray[np.intp]:
+        """Where each case is in a column of this shape."""
+        return np.broadcast_to(np.arange(prod(own_shape)).reshape(own_shape), shape).ravel().take(places)
+
     found = {}
     for key, (owners, options) in coded.items():
-        own = owners[:count]
-        if all(type(number) is int for number in own):
-            if len(set(own)) == 1:
-                found[key] = Parameter(0, options=(options[own[0]],)) if options else Parameter(own[0])
-                continue
-            numbers = np.array(own)[:, None]
+        first, *others = own = owners[:count]
+        if set(map(type, own)) != {int}:
+            numbers = np.empty((len(own), len(places)), np.int64)
+            for row, column in zip(numbers, own, strict=True):
+                row[:] = column if type(column) is int else column.take(cells(column.shape))
+            found[key] = Parameter.of(numbers, options)
+        elif others.count(first) < len(others):
+            found[key] = Parameter.of(np.array(own)[:, None], options)
         else:
-            numbers = np.stack([np.broadcast_to(column, shape).ravel().take(places) for column in own])
-        found[key] = Parameter.of(numbers, options)
+            found[key] = Parameter(0, options=(options[first],)) if options else Parameter(first)
     return Record(found)
 
 

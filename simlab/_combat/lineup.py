@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simlab._combat.game import FIGHTS, Game
-from simlab._protocol.model import narrowest
 from simlab._protocol.record import Record
+from simlab._rules.tables import smallest_form
 
 DUELLISTS, SQUADS = ("attacker", "defender"), ("red", "blue")
 GIVEN, BOTTOM, BAND = "given", "bottom", "band"
@@ -31,15 +31,14 @@ class Parameter(NamedTuple):
     @classmethod
     def of(cls, numbers: NDArray[np.int64], options: tuple[Any, ...]) -> "Parameter":
         """Options that none of the numbers stands for are left out."""
-        if options:
+        if len(options) > 1:
             is_used = np.bincount(numbers.ravel()) > 0
             numbers, options = (is_used.cumsum() - 1).take(numbers), tuple(compress(options, is_used))
-        numbers = numbers[:1] if (numbers == numbers[:1]).all() else numbers
-        numbers = numbers[:, :1] if (numbers == numbers[:, :1]).all() else numbers
-        if numbers.size == 1:
-            return cls(int(numbers.item()), options=options)
-        kind = narrowest(max(-int(numbers.min()), int(numbers.max())))
-        return cls(numbers.astype(kind).tobytes(), numbers.shape, options)
+        low, high = int(numbers.min()), int(numbers.max())
+        if low == high:
+            return cls(low, options=options)
+        numbers = smallest_form(numbers, low, high)
+        return cls(numbers.tobytes(), numbers.shape, options)
 
     @property
     def numbers(self) -> NDArray[Any]:

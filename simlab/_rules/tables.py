@@ -38,6 +38,18 @@ def looking_up(table: NDArray[Any]) -> Callable[[Column], Column]:
     return look_up
 
 
+def smallest_form(numbers: NDArray[Any], low: int, high: int) -> NDArray[Any]:
+    """A table that is not all the same, in the narrowest type and with only the axes along which it varies."""
+    numbers = numbers.astype(narrowest(max(-low, high)), copy=False)
+    if min(numbers.shape) > 1:
+        whole = numbers.tobytes()  # far quicker to compare than arrays are
+        if whole == whole[: len(whole) // len(numbers)] * len(numbers):
+            return numbers[:1]
+        if whole == numbers[:, :1].repeat(numbers.shape[1]).tobytes():
+            return numbers[:, :1]
+    return numbers
+
+
 def _reading(numbers: NDArray[Any]) -> Callable[..., Column]:
     """Most tables serve only to make others, so one is not prepared until it is read."""
     look_up = None
@@ -71,12 +83,8 @@ class Tabulating(Graph):
         low, high = int(numbers.min()), int(numbers.max())
         if low == high:
             return self.constant(low)
-        if min(numbers.shape) > 1 and (numbers == numbers[:, :1]).all():
-            numbers = numbers[:, :1]
-        elif min(numbers.shape) > 1 and (numbers == numbers[:1]).all():
-            numbers = numbers[:1]
+        numbers = smallest_form(numbers, low, high)
         index = index if len(numbers) > 1 else None
-        numbers = numbers.astype(narrowest(max(-low, high)), copy=False)
         key = Known, index, numbers.shape, numbers.tobytes()
         if key not in self._known:
             operands = [] if index is None else [index]

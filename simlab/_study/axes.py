@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -49,6 +50,19 @@ class Axis:
     @classmethod
     def linked(cls, steps: Sequence[Mapping[Key, Any]]) -> "Axis":
         return cls(tuple(dict.fromkeys(key for step in steps for key in step)), tuple(steps))
+
+    @cached_property
+    def by_setting(self) -> dict[str, list[dict[Key, Any]]]:
+        """What each step does to each setting. Steps that do the very same to it share one dict."""
+        nothing, shared = dict[Key, Any](), dict[tuple[int, ...], dict[Key, Any]]()
+        found = {key.setting: [nothing] * len(self.steps) for key in self.keys}
+        for at, step in enumerate(self.steps):
+            for key, value in step.items():
+                so_far = found[key.setting][at]
+                if (same := (id(so_far), id(key), id(value))) not in shared:
+                    shared[same] = so_far | {key: value}
+                found[key.setting][at] = shared[same]
+        return found
 
 
 def parse_axes(

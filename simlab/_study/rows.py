@@ -1,7 +1,7 @@
 """A sweep as columns. Each is worked out over the axes that it depends on, and broadcasts to the rest."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -29,7 +29,6 @@ class Rows:
         self._fixed = {
             key: value for axis in spec.axes if len(axis.steps) == 1 for key, value in axis.steps[0].items()
         }
-        self._settings_of = [{key.setting for key in axis.keys} for axis in self._axes]
         self._swept = {key.setting for key in spec.swept_keys}
         self.shape = tuple(len(axis.steps) for axis in self._axes) or (1,)
         self.size = math.prod(self.shape)
@@ -112,17 +111,16 @@ class Rows:
         """What the sweep does to one setting or table."""
         found = self._constant({key: value for key, value in self._fixed.items() if key.setting == name})
         for position, axis in enumerate(self._axes):
-            if name in self._settings_of[position]:
-                own = (
-                    {key: value for key, value in step.items() if key.setting == name} for step in axis.steps
-                )
+            if name in axis.by_setting:
                 shape = [-1 if at == position else 1 for at in range(len(self.shape))]
-                found = each(dict.__or__, found, np.fromiter(own, object).reshape(shape))
+                found = _once_each(
+                    dict.__or__, found, np.fromiter(axis.by_setting[name], object).reshape(shape)
+                )
         return found
 
     def _given(self, name: str) -> Objects:
         setting = self.spec.schema.settings[name]
-        return each(partial(changed, setting, self.spec.values.get(name)), self._changes(name))
+        return _once_each(partial(changed, setting, self.spec.values.get(name)), self._changes(name))
 
     def _objects(self, name: str) -> Objects:
         if name not in self._columns:
@@ -133,7 +131,7 @@ class Rows:
         if name == "max_turns":
             return self._constant(self.spec.method.max_turns)
         if name in self.spec.catalogs:
-            return each(self.spec.catalogs[name].with_changes, self._changes(name))
+            return _once_each(self.spec.catalogs[name].with_changes, self._changes(name))
         setting = self.spec.schema.settings[name]
         depends = setting.follows or setting.preset or isinstance(setting, Squad | Entry)
         if name not in self._swept and not depends:
@@ -154,12 +152,24 @@ class Rows:
 
         given = self._given(name)
         with located(name):
-            return each(settled, given, *needs.values())
+            return _once_each(settled, given, *needs.values())
 
     def _needs(self, settings: list[Field]) -> dict[str, Objects]:
         """The columns that these settings follow, and the tables that they name entries of."""
         needs = {s.follows: self.value_of(self.spec.schema.key(s.follows)) for s in settings if s.follows}
         return needs | {s.table: self._objects(s.table) for s in settings if isinstance(s, Entry)}
+
+
+def _once_each(function: Callable[..., Any], *columns: Objects) -> Objects:
+    """As `each`. The steps of a long axis repeat a few values, and each of those is worked on once."""
+    known: dict[tuple[int, ...], Any] = {}
+
+    def recalled(*values: Any) -> Any:
+        if (key := tuple(map(id, values))) not in known:
+            known[key] = function(*values)
+        return known[key]
+
+    return each(recalled, *columns)
 
 
 def _settled(known: Mapping[str, Any], setting: Field, given: Any) -> Any:
