@@ -60,6 +60,9 @@ class Segment:
         return Segment(self.head, (), self.tail)
 
 
+NOTHING = Segment(Stage("", lambda _: {}))
+
+
 def segments(steps: Sequence[Step]) -> list[Segment]:
     """The stages that begin a part of a turn wait until the last part's states have been merged."""
     found: list[Segment] = []
@@ -67,7 +70,7 @@ def segments(steps: Sequence[Step]) -> list[Segment]:
     for step in steps:
         if not isinstance(step, Stage) or step.dice:
             if isinstance(step, Choice) and not found:  # those in which play has ended must not meet it
-                found, lead = [Segment(Stage("", lambda _: {}), lead)], []
+                found, lead = [Segment(NOTHING.head, lead)], []
             found.append(Segment(step, lead))
             lead = []
         elif lead or step.begins or not found:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
-from itertools import count
+from itertools import count, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from simlab._engine.branching import Brancher, Segment, segments
+from simlab._engine.branching import NOTHING, Brancher, Segment, segments
 from simlab._engine.states import Index, States, examples, joined
 from simlab._engine.transitions import Budget, Transition
 from simlab._protocol.model import Model
@@ -20,10 +20,9 @@ _SEARCHED = 8
 
 @dataclass(frozen=True)
 class Fork:
-    """A choice: where each state goes on a no, and where those that are `asked` go on a yes."""
+    """A choice. A state that is `asked` keeps its number on a no, and takes another on a yes."""
 
     name: str
-    no: Index
     asked: Index
     yes: Index
     situations: States
@@ -31,37 +30,47 @@ class Fork:
 
     @classmethod
     def stacked(cls, parts: Sequence["Fork"]) -> "Fork":
-        no, asked, yes = map(np.concatenate, zip(*((it.no, it.asked, it.yes) for it in parts), strict=True))
-        return cls(parts[0].name, no, asked, yes, joined([part.situations for part in parts]))
+        asked, yes = map(np.concatenate, zip(*((part.asked, part.yes) for part in parts), strict=True))
+        return cls(parts[0].name, asked, yes, joined([part.situations for part in parts]))
 
-    @property
-    def footprint(self) -> int:
-        return 3 * (self.no.nbytes + self.yes.nbytes) + self.situations.footprint
 
-    def answered(self, says_yes: NDArray[np.bool_]) -> Transition:
-        targets = self.no.copy()
-        targets[self.asked.compress(says_yes)] = self.yes.compress(says_yes)
-        return Transition.certain(targets)
+@dataclass(frozen=True)
+class Layer:
+    """Moves to the `size` states of the next layer, and the choices that are made on arriving there."""
+
+    moves: Transition
+    size: int
+    forks: Sequence[Fork]
 
 
 @dataclass(frozen=True)
 class Chain:
-    """A turn as a ring of layers, each of which leads to the states of the next."""
+    """A turn as a ring of layers."""
 
     states: States
     """Those between turns."""
-    layers: list[Transition | Fork]
+    layers: list[Layer]
     starts: Index
     ended: NDArray[np.bool_]
 
     @property
     def footprint(self) -> int:
-        return self.states.footprint + sum(layer.footprint for layer in self.layers)
+        return self.states.footprint + sum(layer.moves.footprint for layer in self.layers)
+
+    @property
+    def forks(self) -> list[Fork]:
+        return [fork for layer in self.layers for fork in layer.forks]
 
     def moves(self, answers: Sequence[NDArray[np.bool_]] = ()) -> list[Transition]:
         """The layers, given the answers at each fork."""
-        given = iter(answers)
-        return [layer.answered(next(given)) if isinstance(layer, Fork) else layer for layer in self.layers]
+        found, given = [], list(answers)
+        for layer in reversed(self.layers):
+            ends = np.arange(layer.size)
+            for fork in reversed(layer.forks):
+                says_yes = given.pop()
+                ends[fork.asked.compress(says_yes)] = ends.take(fork.yes.compress(says_yes))
+            found.append(layer.moves.renamed(targets=ends) if layer.forks else layer.moves)
+        return found[::-1]
 
     def whole_turn(self, budget: Budget) -> Transition:
         return reduce(lambda so_far, moves: so_far.then(moves, budget), self.moves())
@@ -82,90 +91,106 @@ class _Register:
     """Numbers states in the order in which they are first seen."""
 
     def __init__(self, is_searched: bool) -> None:
-        self._is_searched, self._parts = is_searched, list[States]()
+        self._is_searched, self._known, self._numbers = is_searched, list[States](), list[Index]()
         self.size = self.footprint = 0
 
     @property
     def states(self) -> States:
-        self._parts = [joined(self._parts)] if self._parts else []
-        return self._parts[0] if self._parts else States({}, 0)
+        return joined(self._known)
 
     def is_worth_searching(self, arrivals: States) -> bool:
-        return self._is_searched and 0 < self.size < _SEARCHED * arrivals.size
+        return 0 < sum(map(len, self._numbers)) < _SEARCHED * arrivals.size
+
+    def reserve(self, count: int) -> Index:
+        self.size += count
+        return np.arange(self.size - count, self.size)
 
     def add(self, arrivals: States) -> Index:
         """Number them all as new. Within a turn, a state that has two numbers only costs some work."""
+        numbers = self.reserve(arrivals.size)
         if self._is_searched and arrivals.size:
-            self._parts.append(arrivals)
+            self._known.append(arrivals)
+            self._numbers.append(numbers)
             self.footprint += arrivals.footprint
-        self.size += arrivals.size
-        return np.arange(self.size - arrivals.size, self.size)
+        return numbers
 
     def enter(self, arrivals: States) -> tuple[Index, Index, States]:
         """The number of each of these states; and the numbers that are new, with their states."""
-        known = self.size
-        everyone = joined([*self._parts, arrivals])
+        everyone, known = joined([*self._known, arrivals]), np.concatenate([np.arange(0), *self._numbers])
         position, different = everyone.numbered()
         number = np.full(different, -1)
-        number[position[:known]] = np.arange(known)
+        number[position[: len(known)]] = known
         (unseen,) = (number < 0).nonzero()
         number[unseen] = fresh = self.add(new := everyone.take(examples(position, different).take(unseen)))
-        return number.take(position[known:]), fresh, new
+        return number.take(position[len(known) :]), fresh, new
 
 
-def _is_a_junction(segment: Segment, before: Segment) -> bool:
-    """Whether many paths may meet ahead of a segment. Few do on either side of a choice within a rule."""
-    is_inside_a_rule = isinstance(segment.head, Choice) and not segment.lead
-    return not is_inside_a_rule and not isinstance(before.head, Choice)
+class _Growing:
+    """A layer while it is explored."""
+
+    def __init__(self, segment: Segment, choices: Sequence[Segment], is_last: bool) -> None:
+        self._segment, self._choices, self._is_last = segment, choices, is_last
+        # Few paths meet ahead of a choice that is made in the middle of a rule.
+        self.arrivals = _Register(is_searched=not choices or bool(choices[0].lead))
+        self._moves, self._forks = [Transition.certain(np.arange(0))], [list[Fork]() for _ in choices]
+        self._held = 0
+
+    @property
+    def footprint(self) -> int:
+        return self._held + self.arrivals.footprint
+
+    def extend(self, brancher: Brancher, sources: Index, states: States) -> tuple[Index, States]:
+        """From some new states to those of the next layer that are new."""
+        moves, states = brancher.step(self._segment, states)
+        if self._is_last or self.arrivals.is_worth_searching(states):
+            brancher.budget.spend(self.arrivals.size // 2)
+            numbers, fresh, states = self.arrivals.enter(states)
+        else:
+            numbers = fresh = self.arrivals.add(states)
+        self._moves.append(moves.renamed(sources, numbers))
+        self._held += moves.footprint
+        for segment, forks in zip(self._choices, self._forks, strict=True) if len(fresh) else ():
+            assert isinstance(segment.head, Choice)
+            asked, situations, states = brancher.choose(segment, states)
+            forks.append(
+                Fork(segment.head.name, fresh.take(asked), self.arrivals.reserve(len(asked)), situations)
+            )
+            fresh, self._held = np.concatenate([fresh, forks[-1].yes]), self._held + situations.footprint
+        return fresh, states
+
+    def layer(self, sources: int) -> Layer:
+        forks = [Fork.stacked(parts) for parts in self._forks if parts]
+        return Layer(Transition.stacked(self._moves, sources), self.arrivals.size, forks)
+
+
+def _layers_of(model: Model) -> list[_Growing]:
+    """A turn neither begins nor ends with a choice, so that the states between turns are all there is."""
+    parts = segments(model.stages)
+    parts += [NOTHING] if isinstance(parts[-1].head, Choice) else []
+    cuts = [at for at, part in enumerate(parts) if not isinstance(part.head, Choice)]
+    return [
+        _Growing(parts[at], parts[at + 1 : end], end == len(parts))
+        for at, end in pairwise([*cuts, len(parts)])
+    ]
 
 
 def explore(model: Model, starts: States, budget: Budget, turns: int | None = None) -> Chain:
     """Search breadth first, to a depth of `turns` if that is given."""
     assert model.until is not None
-    brancher = Brancher(model.dtype, budget)
-    parts = segments(model.stages)
-    registers = [_Register(not at or _is_a_junction(part, parts[at - 1])) for at, part in enumerate(parts)]
-    found: list[list[Transition | Fork]] = [[] for _ in parts]
-    start_numbers, fresh, states = registers[0].enter(starts)
+    brancher, growing = Brancher(model.dtype, budget), _layers_of(model)
+    between = growing[-1].arrivals
+    start_numbers, fresh, states = between.enter(starts)
     size = 0
     for _ in count() if turns is None else range(turns):
         (going,) = (~states.holds(model.until)).nonzero()
         fresh, states = fresh.take(going), states.take(going)
-        for position, segment in enumerate(parts):
-            if not len(fresh):
-                break
-            with budget.keeping(size):
-                if isinstance(choice := segment.head, Choice):
-                    asked, situations, states = brancher.choose(segment, states)
-                else:
-                    moves, states = brancher.step(segment, states)
-            following, sources = registers[(position + 1) % len(parts)], fresh
-            size -= following.footprint
-            if following is registers[0] or following.is_worth_searching(states):
-                budget.spend(following.size // 2)
-                numbers, fresh, states = following.enter(states)
-            else:
-                numbers = fresh = following.add(states)
-            found[position].append(
-                Fork(
-                    choice.name,
-                    numbers[: len(sources)],
-                    sources.take(asked),
-                    numbers[len(sources) :],
-                    situations,
-                )
-                if isinstance(choice, Choice)
-                else moves.renamed(sources, numbers)
-            )
-            budget.hold(size := size + following.footprint + found[position][-1].footprint)
+        for layer in growing:
+            if len(fresh):
+                with budget.keeping(size):
+                    size -= layer.footprint
+                    fresh, states = layer.extend(brancher, fresh, states)
+                budget.hold(size := size + layer.footprint)
         if not len(fresh):
             break
-    layers = [_stacked(moves, register.size) for register, moves in zip(registers, found, strict=True)]
-    return Chain(registers[0].states, layers, start_numbers, registers[0].states.holds(model.until))
-
-
-def _stacked(parts: list[Transition | Fork], sources: int) -> Transition | Fork:
-    if forks := [part for part in parts if isinstance(part, Fork)]:
-        return Fork.stacked(forks)
-    moves = [part for part in parts if isinstance(part, Transition)]
-    return Transition.stacked(moves or [Transition.certain(np.arange(0))], sources)
+    layers = [layer.layer(growing[at - 1].arrivals.size) for at, layer in enumerate(growing)]
+    return Chain(states := between.states, layers, start_numbers, states.holds(model.until))

@@ -119,15 +119,15 @@ def follow(model: Model, chain: Chain, turns: int) -> Course:
 
 def answers_given(chain: Chain, course: Course) -> list[tuple[Fork, Floats]]:
     """For each fork, the expected number of [no, yes] answers in each state that is asked."""
-    found = [(fork, np.zeros((2, len(fork.asked)))) for fork in chain.layers if isinstance(fork, Fork)]
+    counts = [np.zeros((2, len(fork.asked))) for fork in chain.forks]
     for answers, mass in course.visits:
-        forks = zip(found, answers, strict=True)
-        for layer, (moves, size) in zip(chain.layers, _with_sizes(chain.moves(answers)), strict=True):
-            if isinstance(layer, Fork):
-                (_, counts), says_yes = next(forks)
-                counts += mass.take(layer.asked) * [~says_yes, says_yes]
-            mass = moves.push(mass, size)
-    return found
+        given = zip(counts, answers, strict=True)
+        for layer in chain.layers:
+            mass = layer.moves.push(mass, layer.size)
+            for fork, (count, says_yes) in zip(layer.forks, given, strict=False):
+                count += (shares := mass.take(fork.asked) * [~says_yes, says_yes])
+                mass[fork.asked], mass[fork.yes] = shares
+    return list(zip(chain.forks, counts, strict=True))
 
 
 def _possible_after(
@@ -150,7 +150,7 @@ def _possible_after(
 
 def _best_answers(model: Model, chain: Chain, turns: int) -> list[tuple[Answers, int]]:
     """Answers in the order in which they are given, each with the number of turns for which they hold."""
-    if not any(isinstance(layer, Fork) for layer in chain.layers):
+    if not chain.forks:
         return [([], turns)]
     if model.goal is None:
         raise StudyError("a ruleset's model that has a Choice needs a goal")
@@ -160,13 +160,11 @@ def _best_answers(model: Model, chain: Chain, turns: int) -> list[tuple[Answers,
         answers: Answers = []
         values: Floats = worth
         for layer in reversed(chain.layers):
-            if isinstance(layer, Fork):
-                gained, values = values.take(layer.yes), values.take(layer.no)
-                kept = values.take(layer.asked)
+            for fork in reversed(layer.forks):
+                gained, kept = values.take(fork.yes), values.take(fork.asked)
                 answers.insert(0, gained > kept + _WORTHWHILE)
-                values[layer.asked] = np.where(answers[0], gained, kept)
-            else:
-                values = layer.pull_again(values)
+                values[fork.asked] = np.where(answers[0], gained, kept)
+            values = layer.moves.pull_again(values)
         previous, worth = worth, np.where(chain.ended, reward, values)
         has_settled = np.abs(worth - previous).max() < 10 * _SETTLED
         later = plan.pop()[1] if plan and all(map(np.array_equal, answers, plan[-1][0])) else 0

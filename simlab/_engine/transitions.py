@@ -186,9 +186,11 @@ class Transition:
     def _matrix(self) -> Any:
         from scipy.sparse import csr_array
 
-        return csr_array(
-            (self.chance, self.target, self._first_edge), (self.sources, int(self.target.max()) + 1)
-        )
+        places = (
+            self.target.astype(np.int32),
+            self._first_edge.astype(np.int32),
+        )  # the budget keeps them small
+        return csr_array((self.chance, *places), (self.sources, int(self.target.max()) + 1))
 
     def only_from(self, wanted: NDArray[np.bool_]) -> "Transition":
         (kept,) = wanted.take(self.source).nonzero()

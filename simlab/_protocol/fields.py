@@ -127,6 +127,30 @@ class Text(Field):
 
 
 @dataclass(frozen=True)
+class Names(Field):
+    """Different names of the designer's own, as a list or as text with commas. They come in lower case."""
+
+    least: int = 0
+    most: int = 100
+    noun: str = field(default="name", kw_only=True)
+
+    def parse(self, value: Any) -> tuple[str, ...]:
+        if isinstance(value, str):
+            value = [name for name in value.replace(";", ",").split(",") if name.strip()]
+        if isinstance(value, list | tuple) and len(value) <= max(self.most, Names.most):
+            names = tuple(dict.fromkeys(folded(Text().parse(name)) for name in value))
+            if self.least <= len(names) <= self.most:
+                return names
+        count = self.least if self.least == self.most else f"{self.least} to {self.most}"
+        raise StudyError(
+            f'{quoted(value)} is not a list of {count} different {self.noun}s; write it like ["a", "b"]'
+        )
+
+    def plain(self, value: Any) -> Any:
+        return ", ".join(value) if isinstance(value, tuple) else value
+
+
+@dataclass(frozen=True)
 class OneOf(Field):
     options: Sequence[str] = ()
     synonyms: Mapping[str, str] = field(default_factory=dict, kw_only=True)

@@ -79,9 +79,9 @@ def assigned(sources: Mapping[str, tuple[Value, Any]]) -> Instruction:
 
 
 @lru_cache(maxsize=4096)
-def _number(number: int, kind: Any) -> tuple[str, Column]:
+def _number(number: int, kind: np.dtype[Any]) -> tuple[str, Column]:
     """A name for it, and an array with no axes, which NumPy takes faster than a scalar."""
-    return f"{number} {kind.__name__}", np.array(number, kind)
+    return f"{number} {kind}", np.array(number, kind)
 
 
 def _in_type(function: Callable[..., Any], kind: np.dtype[Any], *operands: Column) -> Column:
@@ -93,7 +93,7 @@ def applied(function: Callable[..., Any], operands: Sequence[Value], result: Val
     """The operation is done in a type that holds its operands and its result, so nothing overflows."""
     name, reads = result.name, [value.name for value in operands if value.constant is None]
     working = narrowest(max([max(-value.low, value.high) for value in (*operands, result)]))
-    fixed = {value: _number(value.low, working) for value in operands if value.constant is not None}
+    fixed = {value: _number(value.low, np.dtype(working)) for value in operands if value.constant is not None}
     given, numbers = [fixed[it][0] if it in fixed else it.name for it in operands], dict(fixed.values())
     if isinstance(function, np.ufunc) and not fixed and all(it.dtype is not working for it in operands):
         function = partial(function, dtype=working)

@@ -44,6 +44,13 @@ DUELS = {
     "Best play with flamethrowers": _duel(
         {"range": 10, "attacker": _FLAMES | {"edge_policy": "optimal"}, "defender": _FLAMES}
     ),
+    "The same at 25 m, against Edge spent on defence": _duel(
+        {
+            "range": 25,
+            "attacker": _FLAMES | {"edge_policy": "optimal"},
+            "defender": _FLAMES | {"edge_policy": "defend"},
+        }
+    ),
 }
 SKIRMISHES = {
     "`centennial`, 10 against 10, 20,000 trials": _centennial(10, 20_000),

@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+import simlab
 from tests.promises.record import EXACT, RECORDED_TRIALS, SAMPLED, entries, exact_figures, sampled_figures
 
 TRIALS = 10_000
@@ -42,3 +43,13 @@ def test_sampled_figures_stay_within_their_error(entry):
         error = max(error, recorded_error * math.sqrt(RECORDED_TRIALS / TRIALS))
         allowed = STANDARD_ERRORS * math.hypot(error, recorded_error)
         assert estimate == pytest.approx(recorded, abs=allowed), name
+
+
+def test_best_play_still_solves_a_duel_that_nearly_filled_the_released_budget():
+    flames = {"weapon": "flamethrower"}
+    sides = {
+        "attacker": flames | {"edge_policy": "optimal"},
+        "defender": flames | {"edge_policy": "extra action"},
+    }
+    wins = simlab.run({"analysis": "duel", "scenario": sides}).attacker_wins[0]
+    assert wins == pytest.approx(0.7031373145472968, abs=1e-9)  # as the release gave it

@@ -1,18 +1,20 @@
 """The `career` analysis: a character's contracts, year by year."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from operator import itemgetter
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from simlab._output.prose import counted
-from simlab._protocol.model import Event, Measure
-from simlab._protocol.record import Record
-from simlab._protocol.stages import Column, State
 from simlab._rulesets.centennial.careers import SCHOOL_LEAVING_AGE, SCHOOL_LEVELS
 from simlab.plugin import Mean, Model, Stage, parse_die
+
+Record: TypeAlias = Any
+"""Settings, read as attributes."""
+Column: TypeAlias = Any
+State: TypeAlias = Mapping[str, Column]
 
 RULES = frozenset({"gnome_roll", "service_pay", "service_bonus", "level_percent"})
 _BINDING_YEARS = 3
@@ -133,7 +135,7 @@ class Life:
             "years": state["years"] - years,
         }
 
-    def narrate(self, events: Sequence[Event]) -> Iterator[str]:
+    def narrate(self, events: Sequence[Any]) -> Iterator[str]:
         for age, (seek, work, complete) in enumerate(
             zip(*[iter(events)] * 3, strict=True), self.plan.start_age
         ):
@@ -143,13 +145,17 @@ class Life:
                 continue
             before, after = seek.before, complete.after
             job = self.careers[after["career"]].name
-            signed = "works on" if before["left"] else f"signs for {counted(seek.after['years'], 'year')}"
+            signed = "works on" if before["left"] else f"signs for {_some(seek.after['years'], 'year')}"
             pairs = zip(self.skills, before["levels"], after["levels"], strict=True)
             gains = [f"{name} {new}" for name, old, new in pairs if new > old]
             contacts = _contacts(after) - _contacts(before)
-            gains += [counted(contacts, "contact")] * bool(contacts)
+            gains += [_some(contacts, "contact")] if contacts else []
             pay = work.after["money"] - before["money"]
             yield f"Age {age}: {rolled}{signed} as {job}; gains {', '.join(gains)}; earns ${pay:,}."
+
+
+def _some(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def _contacts(state: State) -> Column:
@@ -168,7 +174,7 @@ def model(plan: Record) -> Model:
             Stage("completion", life.complete),
         )
     ]
-    measures: dict[str, Measure] = {
+    measures: dict[str, Callable[[State], Column]] = {
         "skills": lambda state: state["levels"].sum(0),
         "skills_held": lambda state: (state["levels"] > 0).sum(0),
         "contacts": _contacts,

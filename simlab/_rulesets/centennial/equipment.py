@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from simlab._errors import StudyError
+from simlab import StudyError
 from simlab.plugin import Table, Whole
 
 SINGLE_ACTIONS, AUTOMATIC_ACTIONS = ("SS", "BA", "LA", "PA", "DAR", "SA"), ("3", "5", "10")
