@@ -2,6 +2,7 @@
 
 from simlab._dice.die import Die
 from simlab._dice.notation import parse_die
+from simlab._errors import StudyError
 from simlab._protocol.builds import Builds, Reading
 from simlab._protocol.fields import (
     Boolean,
@@ -48,6 +49,7 @@ __all__ = [
     "SomeOf",
     "Squad",
     "Stage",
+    "StudyError",
     "Table",
     "Whole",
     "Wholes",

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from simlab import StudyError
-from simlab.plugin import Table, Whole
+from simlab.plugin import StudyError, Table, Whole
 
 SINGLE_ACTIONS, AUTOMATIC_ACTIONS = ("SS", "BA", "LA", "PA", "DAR", "SA"), ("3", "5", "10")
 _STATED = ("pump shotgun.dice", "caw.dice", "knife.thrown_dice")
