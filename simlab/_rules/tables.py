@@ -39,7 +39,7 @@ def looking_up(table: NDArray[Any]) -> Callable[[Column], Column]:
 
 
 def smallest_form(numbers: NDArray[Any], low: int, high: int) -> NDArray[Any]:
-    """A table that is not all the same, in the narrowest type and with only the axes along which it varies."""
+    """A table that varies, in the narrowest type and with only the axes along which it does."""
     numbers = numbers.astype(narrowest(max(-low, high)), copy=False)
     if min(numbers.shape) > 1:
         whole = numbers.tobytes()  # far quicker to compare than arrays are
