@@ -6,7 +6,6 @@ from typing import Any
 
 from simlab import _limits as limits
 from simlab._lab.editing import fixed_entries
-from simlab._lab.hints import is_read
 from simlab._lab.project import Project
 from simlab._lab.sheets import sheets_of
 from simlab._lab.situation import Situation, armoury_of, role_key, weapon_key
@@ -18,6 +17,7 @@ from simlab._output.prose import capital, lowered
 from simlab._protocol import fields
 from simlab._protocol.fields import Entry, Field, OneOf, Squad, default_of
 from simlab._protocol.names import folded
+from simlab._study.games import may_read
 from simlab._study.rows import Rows
 from simlab._study.schema import Key
 from simlab._study.spec import Spec
@@ -68,7 +68,7 @@ def _members(spec: Spec, name: str, squad: Squad) -> list[Json]:
     members = [
         described(spec, key, setting) | {"isMain": key in main}
         for key, setting in squad.member_fields.items()
-        if key not in squad.members or is_read(spec, f"{name}.{key}")
+        if key not in squad.members or may_read(spec, f"{name}.{key}")
     ]
     return [each for each in members if each.get("options") != []]
 
@@ -105,9 +105,9 @@ class Form:
         groups: dict[str, list[Json]] = defaultdict(list)
         groups[""] = [self.field(key) | {"picks": _usual(key.field)} for key in roles]
         rules: dict[str, list[Json]] = {title: [] for title in _RULE_GROUPS.values()}
-        has_fighters = any("." in name and is_read(spec, name) for name in spec.analysis.scenario)
+        has_fighters = any("." in name and may_read(spec, name) for name in spec.analysis.scenario)
         for key in map(schema.key, schema.settings):
-            if key in roles or key == weapon_key(spec) or not is_read(spec, key.setting):
+            if key in roles or key == weapon_key(spec) or not may_read(spec, key.setting):
                 continue
             if (field := self.field(key)).get("options") == []:
                 continue
@@ -161,7 +161,7 @@ def situation_words(spec: Spec, hidden: Iterable[str] = ()) -> str:
     names = [
         name for name in dict.fromkeys([*roles, *spec.analysis.scenario]) if name not in (weapon, *hidden)
     ]
-    values = {name: shown(rows, spec.schema.key(name)) for name in names if is_read(spec, name)}
+    values = {name: shown(rows, spec.schema.key(name)) for name in names if may_read(spec, name)}
     leading = roles or [*values][:_FEW]
     chosen = [name for name in values if name in (*leading, *spec.values, *spec.schema.squads)]
     every = [name for name, value in values.items() if name in chosen or value not in _NOTHING]

@@ -9,11 +9,11 @@ from simlab import _limits as limits
 from simlab._analysis.asking import has_written_rules
 from simlab._analysis.spacing import spread
 from simlab._errors import StudyError
-from simlab._lab.hints import examples_of, is_read
+from simlab._lab.hints import examples_of
 from simlab._output.prose import listed
 from simlab._protocol.fields import Entry, Squad
 from simlab._study.axes import Axis
-from simlab._study.games import playing
+from simlab._study.games import may_read, playing
 from simlab._study.loading import from_document
 from simlab._study.rows import Rows
 from simlab._study.schema import Key, parse_value
@@ -28,7 +28,7 @@ _FIRST_SQUAD = [{"count": 2}]
 
 def role_key(spec: Spec, role: str) -> Key | None:
     name = spec.ruleset.roles.get(role, "")
-    return spec.schema.key(name) if name in spec.schema.settings and is_read(spec, name) else None
+    return spec.schema.key(name) if name in spec.schema.settings and may_read(spec, name) else None
 
 
 def weapon_key(spec: Spec) -> Key | None:

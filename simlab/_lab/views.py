@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from simlab._advice.ladder.words import told
-from simlab._analysis.asking import is_read as is_key_read
+from simlab._analysis.asking import is_read
 from simlab._analysis.cases import prepare
 from simlab._analysis.results import TURNS, distribution_of, kinds_in
 from simlab._balance.ladder_check import CHECK, check_key, check_ladder, ladder_key
@@ -195,7 +195,7 @@ def _check_by_holder(spec: Spec) -> Spec:
     if spec.schema.analysis != CHECK:
         check = replace(check, values={k: v for k, v in check.values.items() if "." in k})
     for key in map(check.schema.key, check.analysis.scenario):
-        if f"{holder}.{key.setting}" in spec.schema.settings and is_key_read(check.schema, key):
+        if f"{holder}.{key.setting}" in spec.schema.settings and is_read(check.schema, key):
             with suppress(StudyError):
                 check = check.with_values(
                     {key.setting: shown(rows, spec.schema.key(f"{holder}.{key.setting}"))}

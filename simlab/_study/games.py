@@ -1,5 +1,7 @@
 """Finding the game that a document names, and reading a game file with those that it extends."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -8,14 +10,14 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from simlab import _limits as limits
 from simlab._errors import StudyError, located, quoted, unknown
 from simlab._protocol.fields import OneOf, Squad, under
 from simlab._protocol.ruleset import Analysis, Ruleset
 from simlab._rules.function import Function
-from simlab._rulesets.registry import BUILT_IN, find_ruleset, version_of
+from simlab._rulesets.registry import BUILT_IN, find_ruleset, is_built_in, version_of
 from simlab._study.catalog import Catalog
 from simlab._study.key_order import key_offsets
 from simlab._study.rows import Rows
@@ -23,12 +25,17 @@ from simlab._study.schema import Schema, beside
 from simlab._study.spec import Spec
 from simlab._study.text_files import parse_toml, read_toml
 
+if TYPE_CHECKING:
+    from simlab._combat.game import Game
+    from simlab._combat.lineup import Lineup
+
 STARTERS = Path(__file__).parents[1] / "_starters"
 GAMES = Path(__file__).parents[1] / "_rulesets"
 GAME_FILE = "game.toml"
 _ONLY_IN_GAMES = ("fighter", "actions", "check", "fight", "extends")
 
-
+_unfollowed: dict[str, Game] = {}
+"""The built-in games that are loaded. Their rules are followed only when `may_read` is asked."""
 _chosen: ContextVar[Ruleset | None] = ContextVar("the game that every study is for", default=None)
 
 
@@ -153,7 +160,7 @@ def _compiled(
     functions: Mapping[str, Any] | None = None,
 ) -> Ruleset:
     """Texts are part of the key, so an edited file is read afresh."""
-    from simlab._combat.analyses import followed, ruleset_of, usual_lineup
+    from simlab._combat.analyses import ruleset_of
     from simlab._combat.proofreading import proofread
     from simlab._gamefile.reading import read_game
 
@@ -162,6 +169,7 @@ def _compiled(
     declared = read_game(documents, name or "game", functions or {})
     ruleset = ruleset_of(declared)
     if file and file.parent.parent == GAMES:  # the tests check these, and every command would wait for it
+        _unfollowed.setdefault(name, declared)
         return ruleset
     catalogs = {name: Catalog(table) for name, table in ruleset.tables.items()}
     for catalog in catalogs.values():
@@ -169,14 +177,9 @@ def _compiled(
             with located(file):
                 catalog[entry]
     specs = {name: Spec(Schema(ruleset, name), catalogs) for name in ruleset.analyses}
-    lineups = {
-        name: usual_lineup(declared, name, Rows(_with_small_squads(spec))) for name, spec in specs.items()
-    }
+    lineups = {name: _lineup(declared, spec) for name, spec in specs.items()}
     notes = proofread(next(iter(lineups.values())))
-    analyses = {
-        name: _reading_defaults(followed(ruleset.analyses[name], lineup, notes), specs[name].schema)
-        for name, lineup in lineups.items()
-    }
+    analyses = {name: _followed(specs[name].schema, lineup, notes) for name, lineup in lineups.items()}
     return _with_plans(replace(ruleset, analyses=analyses, file=None if functions else file), documents)
 
 
@@ -189,21 +192,34 @@ def _documents(sources: Sequence[tuple[Path | None, Any]]) -> list[Any]:
     ]
 
 
+def may_read(spec: Spec, name: str) -> bool:
+    """Whether the analysis may read a setting or a "SQUAD.STAT", itself or as the default of another."""
+    reads = spec.analysis.reads
+    if reads is None and is_built_in(spec.ruleset):
+        reads = _built_in_reads(spec.ruleset.name, spec.schema.analysis)
+    return reads is None or name in reads or name in spec.schema.squads
+
+
 @cache
-def keys_read(built_in: str, analysis: str) -> frozenset[str] | None:
-    """What loading a built-in game leaves out for speed: the `reads` of one analysis."""
-    from simlab._combat.analyses import followed, usual_lineup
-    from simlab._gamefile.reading import read_game
-
-    ruleset = find_ruleset(built_in)
-    declared = read_game(_documents(game_sources(GAMES / built_in)), built_in, {})
-    spec = Spec(Schema(ruleset, analysis), {name: Catalog(table) for name, table in ruleset.tables.items()})
-    lineup = usual_lineup(declared, analysis, Rows(_with_small_squads(spec)))
-    return _reading_defaults(followed(spec.analysis, lineup, ()), spec.schema).reads
+def _built_in_reads(name: str, analysis: str) -> frozenset[str] | None:
+    ruleset = find_ruleset(name)
+    spec = Spec(Schema(ruleset, analysis), {own: Catalog(table) for own, table in ruleset.tables.items()})
+    return _followed(spec.schema, _lineup(_unfollowed[name], spec), ()).reads
 
 
-def _reading_defaults(analysis: Analysis, schema: Schema) -> Analysis:
-    """To read a key is also to read the one that its default follows."""
+def _lineup(declared: Game, spec: Spec) -> Lineup:
+    """Small squads have all the mistakes of larger ones."""
+    from simlab._combat.analyses import usual_lineup
+
+    small = spec.with_values({side: [{"count": 2}] for side in spec.schema.squads})
+    return usual_lineup(declared, spec.schema.analysis, Rows(small))
+
+
+def _followed(schema: Schema, lineup: Lineup, notes: Sequence[str]) -> Analysis:
+    """The analysis with its `reads`. To read a key is also to read the one that its default follows."""
+    from simlab._combat.analyses import followed
+
+    analysis = followed(schema.ruleset.analyses[schema.analysis], lineup, notes)
     settings, reads = dict(schema.settings), set(analysis.reads or ())
     for side, squad in schema.settings.items():
         settings |= under(side, squad.members) if isinstance(squad, Squad) else {}
@@ -211,11 +227,6 @@ def _reading_defaults(analysis: Analysis, schema: Schema) -> Analysis:
     while found := {leaders[key] for key in reads & leaders.keys()} - reads:
         reads |= found
     return replace(analysis, reads=frozenset(reads))
-
-
-def _with_small_squads(spec: Spec) -> Spec:
-    """They have all the mistakes of larger ones."""
-    return spec.with_values({side: [{"count": 2}] for side in spec.schema.squads})
 
 
 def _with_plans(ruleset: Ruleset, documents: Sequence[Any]) -> Ruleset:
