@@ -16,6 +16,7 @@ from simlab._protocol.fields import (
     OneOf,
     SomeOf,
     Squad,
+    Text,
     Whole,
     Wholes,
     default_of,
@@ -93,13 +94,15 @@ def _figures(rows: Rows) -> Iterator[tuple[Key, str, Any]]:
 
 
 def _standing(table: Table, entry: str, field: str) -> str:
-    """A pattern with "*" speaks only for the figures that the entry lists."""
+    """A pattern with "*" speaks only for the figures that the entry lists. Free text is no figure."""
     if f"{entry}.{field}" in table.standings:
         return table.standings[f"{entry}.{field}"]
-    if field not in table.entries[entry] or field == "class":  # a class is only a label for the audit
+    if field not in table.entries[entry]:
         return STATED
+    if type(setting := table.fields[field]) is Text and not setting.alternatives:
+        return setting.standing
     patterns = (f"{entry}.{EVERY}", f"{EVERY}.{field}", f"{EVERY}.{EVERY}", EVERY)
-    return next((table.standings[p] for p in patterns if p in table.standings), table.fields[field].standing)
+    return next((table.standings[p] for p in patterns if p in table.standings), setting.standing)
 
 
 def flips(choice: Choice) -> Iterator[tuple[Choice, Any]]:
