@@ -1,6 +1,9 @@
 """XLSX and ODS workbooks as grids, one for each worksheet."""
 
 import io
+from collections.abc import Callable
+from functools import partial
+from inspect import signature
 from itertools import product
 from typing import Any
 from zipfile import ZipFile
@@ -39,8 +42,12 @@ def _grids(content: bytes, wanted: str | None) -> list[Grid]:
             titles = [sheet.name for sheet in sheets if folded(sheet.name) == folded(wanted)]
             if not titles:
                 raise unknown("sheet", wanted, (sheet.name for sheet in sheets))
+        # The survey has the merged cells. Calamine warns if not told so, but before 0.12 it cannot be told.
+        fetch: Callable[..., Any] = book.get_sheet_by_name
+        if "load_merged_cells" in signature(fetch).parameters:
+            fetch = partial(fetch, load_merged_cells=False)
         return [
-            _grid(title, book.get_sheet_by_name(title).to_python(skip_empty_area=False), surveys[title])
+            _grid(title, fetch(title).to_python(skip_empty_area=False), surveys[title])
             for title in ([wanted] if wanted in titles else titles)
         ]
 
