@@ -11,7 +11,8 @@ from simlab._errors import StudyError, located, unknown
 from simlab._protocol.fields import Boolean, Field, OneOf, SomeOf, parse_settings
 from simlab._protocol.names import folded
 from simlab._report.section import Anything, Names, Prose, Tables
-from simlab._study.schema import as_table, leaves
+from simlab._report.spelling import own_words
+from simlab._study.schema import as_table
 from simlab._study.spec import Spec
 
 PARTS = ("target numbers", "modifiers", "equipment", "prices", "encounters", "sheets", "cards")
@@ -74,7 +75,7 @@ class BookPlan:
 
 def read_book(spec: Spec) -> BookPlan:
     """The characters are checked where the ladder is made, and keys where their tables are."""
-    table = book_table(spec)
+    table, words = book_table(spec), own_words(spec)
     with located("book"):
         given = parse_settings(table, _FIELDS)
         given.pop("characters", None)
@@ -82,8 +83,8 @@ def read_book(spec: Spec) -> BookPlan:
         for name in _ITEM_FIELDS.keys() & given.keys():
             given[name] = [_item(name, at, each) for at, each in enumerate(given[name], 1)]
         given["traits"] = [_trait(spec, at, each) for at, each in enumerate(given.get("traits", ()), 1)]
-        given["words"] = Words(_texts(given, "words"), spec.ruleset.unit)
-        given["numbers"] = _texts(given, "numbers")
+        given["words"] = Words(words, spec.ruleset.unit)
+        given["numbers"] = _files(given.get("numbers", {}))
         with located("columns"):
             columns = as_table(given.get("columns", {}), "this")
             given["columns"] = {name: _columns(spec, name, own) for name, own in columns.items()}
@@ -102,12 +103,12 @@ def _item(name: str, number: int, written: Mapping[str, Any]) -> dict[str, Any]:
         return parse_settings(written, _ITEM_FIELDS[name])
 
 
-def _texts(given: Mapping[str, Any], name: str) -> dict[str, str]:
-    texts = {}
-    for path, text in leaves(as_table(given.get(name, {}), name)):
-        with located(f"{name}: {'.'.join(path)}"):
-            texts[".".join(path)] = " ".join(Prose().parse(text).split())
-    return texts
+def _files(written: Any) -> dict[str, str]:
+    files = {}
+    for die, file in as_table(written, "numbers").items():
+        with located(f"numbers: {die}"):
+            files[die] = Prose().parse(file)
+    return files
 
 
 def _trait(spec: Spec, number: int, given: Mapping[str, Any]) -> Trait:

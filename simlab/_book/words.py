@@ -11,12 +11,9 @@ from simlab._output.numbers import format_signed
 from simlab._output.prose import capital
 from simlab._protocol.fields import Dice, Field
 from simlab._protocol.names import folded
+from simlab._report.spelling import spelled
 
 BLANK = re.compile(r"\{([^{}]*)\}")
-# A short word with no vowel is an abbreviation too, unless it is a unit or the like.
-_ABBREVIATIONS = frozenset({"ac", "ap", "caw", "ecm", "emp", "ied", "npc", "sa", "uav"})
-_NO_VOWEL = re.compile(r"[b-df-hj-np-tv-xz]{2,4}")
-_NOT_ABBREVIATIONS = frozenset({"cm", "ft", "kg", "km", "lb", "lbs", "mk", "mm", "nth", "st", "vs"})
 _USUAL = {
     "hit_rate": "Chance to hit",
     "kill_rate": "Chance to kill",
@@ -28,14 +25,12 @@ _USUAL = {
 
 class Words:
     def __init__(self, own: Mapping[str, str], unit: str) -> None:
-        self._own = {folded(name): text for name, text in (_USUAL | dict(own)).items()}
+        self._own = {folded(name): text for name, text in _USUAL.items()} | dict(own)
         self.unit = unit
 
     def name(self, name: str) -> str:
         """An entry's or an option's name, for the middle of a sentence: "light MG"."""
-        return self._own.get(folded(name)) or re.sub(
-            r"(?<![\w'’])[a-z]+(?![\w'’])", _spelled, cell_text(name)
-        )
+        return spelled(name, self._own)
 
     def title(self, name: str) -> str:
         """The same, to stand alone: "Light MG"."""
@@ -60,12 +55,6 @@ class Words:
         if isinstance(value, tuple):
             return ", ".join(self.value(Field(), each) for each in value)
         return self.name(value) if isinstance(value, str) else cell_text(value)
-
-
-def _spelled(found: re.Match[str]) -> str:
-    word = found[0]
-    is_short = word in _ABBREVIATIONS or (_NO_VOWEL.fullmatch(word) and word not in _NOT_ABBREVIATIONS)
-    return word.upper() if is_short else word
 
 
 def filled(text: str, answer: Callable[[str], str]) -> str:

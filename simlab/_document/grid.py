@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -39,9 +39,10 @@ class Grid:
         return [", ".join(filter(None, pair)) for pair in zip(self.spans, self.headings, strict=True)]
 
 
-def grid_of(table: Table) -> Grid:
+def grid_of(table: Table, spell: Callable[[str], str] = str) -> Grid:
     columns = text_columns(table.frame, formats=table.formats, intervals=table.intervals)
     columns = [_with_missing(_as_figures(column), printable(table.missing)) for column in columns]
+    columns = [it if it.numeric else replace(it, cells=list(map(spell, it.cells))) for it in columns]
     names = [column.name for column in columns]
     for name in (*table.heat, *table.spans):
         if name not in names:
@@ -52,13 +53,13 @@ def grid_of(table: Table) -> Grid:
     if 0 <= low <= high <= 1:
         high = 1
     return Grid(
-        [printable(table.labels.get(name, label(name, names))) for name in names],
+        [printable(spell(table.labels.get(name, label(name, names)))) for name in names],
         columns,
         [
             [_fill(value, low, high) if column.name in table.heat else "" for value in column.values]
             for column in columns
         ],
-        [printable(table.spans.get(name, "")) for name in names],
+        [printable(spell(table.spans.get(name, ""))) for name in names],
     )
 
 

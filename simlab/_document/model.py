@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -179,6 +179,8 @@ class Document:
     title: str
     subtitle: str
     sections: Sequence[Section]
+    spell: Callable[[str], str] = str
+    """Turns the text in a table's frame, and its headings, into what a reader sees."""
 
     def exhibits(self) -> Iterator[Table | Figure]:
         """Every table and figure in order, those on sheets and cards included."""

@@ -45,7 +45,7 @@ class Prepared:
 
     def grid(self, table: Table) -> Grid:
         if table not in self._grids:
-            self._grids[table] = grid_of(table)
+            self._grids[table] = grid_of(table, self.document.spell)
         return self._grids[table]
 
     def svg(self, figure: Figure) -> bytes:

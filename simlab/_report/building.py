@@ -10,6 +10,7 @@ from simlab._output.prose import listed
 from simlab._report.method import METHOD, method_section
 from simlab._report.plan import Part, Plan
 from simlab._report.section import Advance, Content
+from simlab._report.spelling import respelled, speller
 from simlab._report.standings import has_base, own_changes, plan_note, standing_note
 
 
@@ -34,7 +35,8 @@ def document_of(plan: Plan) -> Document:
     sections, method = list(map(_section, chapters)), method_section(plan)
     if sections[-1].title == METHOD:  # the plan has something of its own to say there
         method = replace(method, blocks=[*sections.pop().blocks, *method.blocks])
-    return Document(plan.title, plan.subtitle, [opening, *sections, method])
+    document = Document(plan.title, plan.subtitle, [opening, *sections, method])
+    return respelled(document, speller([plan.shared, *plan.specs]))
 
 
 def _without_notes(content: Content, notes: Container[str]) -> Content:

@@ -13,6 +13,7 @@ from simlab._protocol.ruleset import Ruleset
 from simlab._report.editions import Editions
 from simlab._report.kinds import KINDS
 from simlab._report.section import Anything, Job, Prose, Request, Tables
+from simlab._report.spelling import speller
 from simlab._report.words import Words
 from simlab._rulesets.registry import find_ruleset
 from simlab._study.games import named_ruleset
@@ -198,7 +199,7 @@ class Reader:
         words = (
             words_of(self._ruleset, self._words.labels, given["labels"]) if "labels" in given else self._words
         )
-        words = replace(words, turn=spec.analysis.turn)
+        words = replace(words, turn=spec.analysis.turn, spell=speller([spec]))
         options = {key: value for key, value in given.items() if key in kind.options}
         request = Request(spec, options, words, self._folder, self._study_in, nested, self._editions)
         job = kind.read_or_warn(request, place) if self._lenient else kind.read(request)

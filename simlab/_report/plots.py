@@ -121,7 +121,7 @@ class Plot:
         for number, page in enumerate(pages, 1):
             own = caption if len(pages) == 1 else f"{caption} Part {number} of {len(pages)}."
             try:
-                ax = getattr(plot, self.name)(page.frame, **self.options)
+                ax = getattr(plot, self.name)(view.words.drawn(page.frame), **self.options)
             except StudyError as error:  # the figures took long to find, and the rest of them are still good
                 yield Note(f"This figure could not be drawn, as {error}. {own}", warning=True)
             else:

@@ -1,9 +1,11 @@
 """Columns, rows and figures in a reader's words."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
+
+import pandas as pd
 
 from simlab._output import numbers
 from simlab._output.cells import cell_text, is_number, native
@@ -25,6 +27,7 @@ class Words:
     """What the section's analysis calls one step of its clock."""
     banded: bool = False
     """Whether each swept range stands for every whole distance back to the one before it."""
+    spell: Callable[[str], str] = str
 
     def label(self, column: str, among: Collection[str] = ()) -> str:
         return self.labels.get(column) or numbers.label(column, among, self.turn)
@@ -65,9 +68,19 @@ class Words:
         name = key.written.partition(".")[2] if key.written.startswith("rules.") else key.written
         if len(key.part) >= 2:
             name = key.written.partition(".")[2]
-        return " ".join(
-            "TN" if word == "tn" else word for word in name.replace(".", " ").replace("_", " ").split()
-        )
+        return " ".join(name.replace(".", " ").replace("_", " ").split())
+
+    def drawn(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """A frame to plot. Its names are spelled first, as a figure is laid out around them."""
+        shown, axes = frame.copy(), frame.attrs.get("axes", ())
+        for column in frame.select_dtypes(exclude=["number", "bool"]):
+            cells = {cell: self.spell(cell) for cell in frame[column].unique() if isinstance(cell, str)}
+            if any(cell != text for cell, text in cells.items()):
+                shown[column] = [cells.get(cell, cell) for cell in frame[column]]
+        labels = {column: self.label(column, axes) for column in map(str, frame)}
+        changed = {column: text for column, old in labels.items() if (text := self.spell(old)) != old}
+        shown.attrs["labels"] = {**frame.attrs.get("labels", {}), **changed}
+        return shown
 
 
 def distinct(items: Iterable[Any]) -> list[Any]:

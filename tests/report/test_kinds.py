@@ -175,8 +175,8 @@ def test_centennial_keeps_its_standings_apart():
     opening, first, second, _ = built(
         {**shots, "note": "Assumed: all."}, {**shots, "title": "B"}, **top
     ).sections
-    assert "smg are assumed stand-ins" in words(opening)
-    assert words(first).strip() == "Assumed: all. Your own rules for smg take the place of any of these."
+    assert "SMG are assumed stand-ins" in words(opening)
+    assert words(first).strip() == "Assumed: all. Your own rules for SMG take the place of any of these."
     assert not blocks(second, Note)
     sheets = built({"kind": "sheets", "footnote": "A guess.", "parts": [shots]}, **top).sections[1]
     assert blocks(sheets, Sheet)[0].footnote.startswith("A guess. The statistics of")

@@ -112,7 +112,8 @@ def test_melee_gets_no_empty_range_panel():
     }
     (figure,) = blocks(built(section).sections[1], Figure)
     assert figure.caption.endswith("wherever they can be used: knife.")
-    assert {line.get_label() for line in figure.ax.get_lines()} & {"knife", *guns} == {*guns}
+    shown = {*guns, "SMG"} - {"smg"}
+    assert {line.get_label() for line in figure.ax.get_lines()} & {"knife", *shown} == shown
 
 
 def test_what_is_nearly_certain_is_not_said_to_be():

@@ -14,7 +14,7 @@ from simlab._output.prose import capital, counted, listed
 from simlab._protocol.fields import Entry
 from simlab._report.headlines import headlines
 from simlab._report.section import Advance, Content, Job, Kind, Names, Request
-from simlab._report.words import distinct
+from simlab._report.words import Words, distinct
 from simlab._study.audit_plan import plan_of
 from simlab._study.spec import Spec
 
@@ -53,7 +53,7 @@ def _read(request: Request) -> Job:
         remarks += [f"Left out of the audit: {listed(left_out, 24)}."] * bool(left_out)
         if remarks:
             blocks += [Heading("Other checks"), Findings([Finding("", text) for text in remarks])]
-        blocks += [*_notes(found, spec), *_rankings(found)]
+        blocks += [*_notes(found, spec), *_rankings(found, request.words)]
         return Content(blocks, headlines(found, spec) or [_nothing(found)])
 
     return Job(build, _COST_OF_A_CHECK * len(checks), audited)
@@ -122,7 +122,7 @@ def _table(frame: pd.DataFrame, caption: str, name: str, *, data_only: bool = Fa
     return Table(frame, caption, f"audit {name}", formats, labels, data_only=data_only, missing="–")
 
 
-def _rankings(found: Audit) -> Iterator[Block]:
+def _rankings(found: Audit, words: Words) -> Iterator[Block]:
     tables = {name: frame for name, frame in found.tables.items() if len(frame)}
     about = {name: frame.attrs["about"] for name, frame in tables.items()}
     if tables:
@@ -130,7 +130,8 @@ def _rankings(found: Audit) -> Iterator[Block]:
     if "weapons" in tables:
         frame = tables["weapons"].head(_MOST_BARS)
         ends = f"{frame['weapon'].iloc[0]} comes first, and {frame['weapon'].iloc[-1]} last"
-        ax = plot.ranking(frame, value="score", label="weapon", xlabel=about["weapons"].partition(",")[0])
+        xlabel = about["weapons"].partition(",")[0]
+        ax = plot.ranking(words.drawn(frame), value="score", label="weapon", xlabel=xlabel)
         cut = f" The best {_MOST_BARS} are shown." * (len(tables["weapons"]) > _MOST_BARS)
         yield Figure(ax, f"{about['weapons']}.{cut}", f"Bar chart: {ends}.", "weapon ranking")
         yield _table(tables["weapons"], f"{about['weapons']}, and in each", "weapons", data_only=True)

@@ -75,7 +75,7 @@ def _read(request: Request) -> Job:
                 )
                 harmless = not (lines.frame["value"] * lines.frame["probability"]).any()
                 if not harmless:
-                    ax = plot.lethality(lines.frame, card_axes())
+                    ax = plot.lethality(words.drawn(lines.frame), card_axes())
                     figure = Figure(ax, f"Lethality: {name}", alt, f"card {name}")
                 order = " / ".join(", ".join(map(cell_text, cells)) for cells in own.groups(others))
                 notes = [f"Odds: {'; '.join(filter(None, [fixed, order]))}."] * bool(fixed or order)

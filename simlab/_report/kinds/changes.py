@@ -123,7 +123,7 @@ def _read_rulings(request: Request) -> Job:
         blocks.append(Findings([explained(flip) for flip in leaders[:_TOLD]], numbered=True))
         if len(shown) > 1:  # one bar compares nothing
             described = f"Bar chart. The longest bar: {names[0]}. {told(shown[0])}"
-            blocks.append(Figure(plot.tornado(frame), caption, described, name="rulings"))
+            blocks.append(Figure(plot.tornado(words.drawn(frame)), caption, described, name="rulings"))
         blocks += [
             text_table(
                 columns,
