@@ -36,7 +36,7 @@
 #let is-bare(item, row) = row in item.leads and item.columns.slice(1).all(column => column.cells.at(row) == "")
 #let repeats(item, row) = row > 0 and row not in item.leads and row - 1 not in item.leads and item.columns.first().cells.at(row) == item.columns.first().cells.at(row - 1)
 
-#let banded(item, columns, sizes, room, pad: 0.36em, side: padding) = {
+#let banded(item, columns, sizes, room, pad, side: padding) = {
   let (rows, band) = ((), 0)
   for row in range(columns.first().cells.len()) {
     let is-lead = row in item.leads
@@ -52,7 +52,9 @@
       })
     })
   }
-  let follows(row) = repeats(item, row) or (row not in item.leads and item.leads.any(lead => row - lead in (1, 2) or lead == row + 1))
+  // A short group stays whole, and a longer one keeps two rows at each end.
+  let groups = item.leads.zip((..item.leads, rows.len()).slice(1))
+  let follows(row) = repeats(item, row) or groups.any(((lead, end)) => lead < row and row < end and (end - lead <= 5 or row - lead <= 2 or row == end - 1))
   let spans = span-cells(columns, 0.4pt + on-accent, fill: accent)
   show table.cell: cell => if cell.y < 1 + int(spans != ()) { set text(fill: on-accent); cell } else { cell }
   // Columns of figures are equally wide, if there is room for that.
@@ -76,7 +78,7 @@
   )
 }
 
-#let bars(item, sizes, room) = {
+#let bars(item, sizes, room, pad) = {
   let (names, figures) = item.columns
   let label = calc.min(sizes.first().full, 0.45 * room)
   let longest = room - label - sizes.last().cells - 1em.to-absolute()
@@ -84,11 +86,12 @@
     table.cell(align: right + horizon, inset: (right: 0.5em), names.cells.at(row)),
     table.cell(align: horizon, stroke: (left: 0.6pt + ink), stack(dir: ltr, spacing: 0.4em, rect(width: share * longest, height: 0.8em, fill: accent), figures.cells.at(row))),
   ))
-  table(columns: (0pt, label, room - label), inset: (x: 0pt, y: 0.2em), stroke: none, ..unparted(rows))
+  table(columns: (0pt, label, room - label), inset: (x: 0pt, y: pad - 0.16em), stroke: none, ..unparted(rows))
 }
 
-// A short table is never parted. A long one runs over the page, with its headings repeated.
-#let titled-table(item, room) = small(context {
+// A short table is never parted. A long one is set closer, and runs over the page with its headings repeated.
+#let titled-table(item, room, close: false) = small(context {
+  let pad = if close or item.columns.first().cells.len() > 15 { 0.26em } else { 0.36em }
   let sizes = sizes-of(item)
   let all = if item.bars == () { parts(item.columns, sizes, 1, room) } else { ((shrink: 1),) }
   for (at, part) in all.enumerate() {
@@ -96,7 +99,7 @@
     let body = {
       block(sticky: true, below: 0.55em, titled(1.15em, item.title + if at > 0 { " (continued)" }))
       block(sticky: has-note, above: 0pt, below: 0.55em, text(size: part.shrink * 1em, {
-        if item.bars == () { banded(item, part.columns, part.sizes, room) } else { bars(item, sizes, room) }
+        if item.bars == () { banded(item, part.columns, part.sizes, room, pad) } else { bars(item, sizes, room, pad) }
       }))
       if has-note { block(above: 0.55em, text(size: 0.92em, emph(item.note))) }
     }
@@ -104,8 +107,8 @@
   }
 })
 
-// Narrow tables that follow one another stand side by side.
-#let packed(items, room) = context {
+// Narrow tables that follow one another stand side by side. With `tail`, the last never has a page to itself.
+#let packed(items, room, tail: false, close: false) = context {
   let gap = 1.2em.to-absolute()
   let natural(item) = measure(small(context box(width: calc.max(sizes-of(item).map(size => size.full).sum(), measure(titled(1.15em, item.title)).width)))).width
   let is-small(item) = item.bars == () and item.columns.first().cells.len() <= 8
@@ -115,10 +118,11 @@
     let fits = shelf.map(each => each.width + gap).sum() - gap <= room and shelf.all(each => is-small(each.item) and each.item.columns.len() == item.columns.len())
     if fits and shelves != () { shelves.last() = shelf } else { shelves.push(shelf.slice(-1)) }
   }
-  for shelf in shelves {
-    if shelf.len() == 1 { titled-table(shelf.first().item, room) } else {
+  for (at, shelf) in shelves.enumerate() {
+    show: body => if tail and at == shelves.len() - 2 { block(sticky: true, above: 1.35em, below: 1.35em, body) } else { body }
+    if shelf.len() == 1 { titled-table(shelf.first().item, room, close: close) } else {
       let spare = (room - gap * (shelf.len() - 1) - shelf.map(each => each.width).sum()) / shelf.len()
-      block(above: 1.35em, below: 1.35em, breakable: false, stack(dir: ltr, spacing: gap, ..shelf.map(each => titled-table(each.item, each.width + spare))))
+      block(above: 1.35em, below: 1.35em, breakable: false, stack(dir: ltr, spacing: gap, ..shelf.map(each => titled-table(each.item, each.width + spare, close: close))))
     }
   }
 }
@@ -137,16 +141,20 @@
   scale(low * 100%, reflow: true, origin: top + left, box(drawn(width / low)))
 }
 
-#let chapter(item, width) = {
+#let chapter(item, width, ..style) = {
   heading(item.title)
   for words in item.text.split("\n\n").filter(words => words != "") { block(sticky: true, par(justify: true, words)) }
-  packed(item.tables, width)
+  packed(item.tables, width, ..style)
 }
 
-// A sheet that would be too small to read on one page runs on over more.
+// To fit one page, a sheet is set closer and may shrink a little. Failing that, it runs on at full size.
 #let sheet(item) = context {
-  let fitted = zoomed(width => block(width: width, chapter(item, width)), area.width, area.height - 1pt, 0.72, 1.2)
-  if fitted == none { chapter(item, area.width) } else { fitted }
+  let tried(least, most, ..style) = zoomed(width => block(width: width, chapter(item, width, ..style)), area.width, area.height - 1pt, least, most)
+  let fitted = tried(1, 1.2)
+  if fitted == none { fitted = tried(0.95, 1, close: true) }
+  if fitted != none { fitted } else {
+    page(header: context if not query(heading).any(each => each.location().page() == here().page()) { titled(1em, item.title + " (continued)") }, chapter(item, area.width, tail: true))
+  }
 }
 
 #let card(item) = box(width: card-width, height: card-height, inset: 3mm, {
@@ -169,8 +177,8 @@
       if each.title != "" { block(above: 1em, below: 0.5em, titled(0.95em, each.title)) }
       small(context {
         let sizes = each.columns.map(column => widths(column, 0.25em, wrap-at: 7em))
-        if each.bars != () { bars(each, sizes, width) } else { for part in parts(each.columns, sizes, 1, width) {
-          block(text(size: part.shrink * 1em, banded(each, part.columns, part.sizes, width, pad: if is-dense { 0.3em } else { 0.45em }, side: 0.25em)))
+        if each.bars != () { bars(each, sizes, width, 0.36em) } else { for part in parts(each.columns, sizes, 1, width) {
+          block(text(size: part.shrink * 1em, banded(each, part.columns, part.sizes, width, if is-dense { 0.3em } else { 0.45em }, side: 0.25em)))
         } }
       })
     }

@@ -69,9 +69,10 @@
 } else { () }
 
 // The rows' cells, for a table whose first column has no width. A cell there spans the rows that a page must
-// not part: the first three, the last three, and each for which `follows` holds and the one before it.
+// not part: the first and last three to six, and each for which `follows` holds and the one before it.
 #let unparted(rows, follows: at => false) = {
-  for run in runs(rows.len(), at => at < 3 or at > rows.len() - 3 or follows(at)) {
+  let kept = calc.clamp(calc.quo(rows.len(), 4), 3, 6)
+  for run in runs(rows.len(), at => at < kept or at > rows.len() - kept or follows(at)) {
     (table.cell(rowspan: run.len(), breakable: false, inset: 0pt, stroke: none, fill: none)[],)
     run.map(at => rows.at(at)).flatten()
   }
