@@ -1,6 +1,6 @@
 """Running a plan's sections, and putting the findings in front of them and the method behind."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from dataclasses import replace
 
 from simlab._document.model import Block, Document, Finding, Findings, Heading, Note, Paragraph, Section
@@ -9,7 +9,7 @@ from simlab._output.progress import progress
 from simlab._output.prose import listed
 from simlab._report.method import METHOD, method_section
 from simlab._report.plan import Part, Plan
-from simlab._report.section import Advance, Content
+from simlab._report.section import Advance, Content, Weighed, Weight
 from simlab._report.spelling import respelled, speller
 from simlab._report.standings import has_base, own_changes, plan_note, standing_note
 
@@ -93,17 +93,31 @@ def _opening(plan: Plan, chapters: list[list[tuple[Part, Content]]]) -> Section:
         if several and own:
             own = [replace(finding, see=number) for finding in own]
         findings += own
-    if plan.findings:  # where there is no room for all, those that say what to do come first
-        findings.sort(key=lambda finding: not finding.details)
-    first = Findings(findings[: plan.findings], numbered=plan.findings is not None)
-    blocks: list[Block] = [first if findings else Paragraph("It gives figures, and last how they were made.")]
+    blocks: list[Block] = list(
+        _most_weighty(findings, plan.findings) if plan.findings else [Findings(findings)]
+    )
+    has_findings = bool(findings and blocks)
+    if not has_findings:
+        blocks = [Paragraph("It gives figures, and last how they were made.")]
     if has_base(plan.shared.ruleset):
         blocks.append(standing_note([plan.shared, *plan.specs]))
     elif several and (changed := own_changes(plan.shared)):
         blocks.append(
             Note(f"This report follows your own rules for {listed(changed)}, as the last section lists.")
         )
-    return Section("Findings" if findings else "About this report", blocks)
+    return Section("Findings" if has_findings else "About this report", blocks)
+
+
+def _most_weighty(findings: list[Finding], room: int) -> Iterator[Findings]:
+    numbered, asides, rulings = list[Finding](), list[Finding](), set[str]()
+    weighed = (each if isinstance(each, Weighed) else Weighed(**vars(each)) for each in findings)
+    for each in sorted(weighed, key=lambda each: each.weight):
+        if each.weight == Weight.ALL_CLEAR:
+            asides.append(each)
+        elif each.weight != Weight.NO_EFFECT and each.ruling not in rulings:
+            numbered.append(each)
+            rulings |= {each.ruling} - {""}
+    yield from (each for each in (Findings(numbered[:room], numbered=True), Findings(asides)) if each.items)
 
 
 def _run_on(finding: Finding, text: str) -> Finding:

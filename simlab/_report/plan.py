@@ -125,6 +125,7 @@ class Reader:
         self._position = positions_in(text) if text else None
         self._words = words_of(self._ruleset, document.get("labels", {}))
         self._editions = Editions()
+        self._room: int | None = None
         self._under = cache(self._shared)
         tables = self._ruleset.tables
         self._inline_keys = (*_INLINE_KEYS, *tables, *(f"{table}_file" for table in tables))
@@ -134,6 +135,7 @@ class Reader:
             key: self._document[key] for key in ("title", "subtitle", "findings") if key in self._document
         }
         texts = parse_settings(texts, {"title": Prose(), "subtitle": Prose(), "findings": Whole(low=1)})
+        self._room = texts.get("findings")
         shared = self._study or self._under(load({"ruleset": self._ruleset}).schema.analysis)
         with located(SECTIONS):
             sections = Tables().parse(self._document[SECTIONS])
@@ -148,7 +150,7 @@ class Reader:
         parts[0] = replace(parts[0], title=parts[0].title or parts[0].spec.title or "Results")
         title = texts.get("title") or f"Balance report: {self._ruleset.name}"
         subtitle = texts.get("subtitle", self._ruleset.about)
-        return Plan(title, subtitle, shared, self._words, parts, self._path, texts.get("findings"))
+        return Plan(title, subtitle, shared, self._words, parts, self._path, self._room)
 
     def _shared(self, analysis: str) -> Spec:
         """The plan's top is laid down like an included file, so each analysis takes the keys that it has."""
@@ -208,9 +210,9 @@ class Reader:
         if not title and not heading:
             title = spec.title or kind.title
         inputs = [{key: value for key, value in given.items() if key not in (*inline, "study")}, job.inputs]
-        return Part(
-            place, title, heading, text, note, caveat, given.get("findings", kind.findings), spec, job, inputs
-        )
+        # On an opening page of a set length, a kind that gives findings competes with all that it has.
+        offered = given.get("findings", kind.findings and (self._room or kind.findings))
+        return Part(place, title, heading, text, note, caveat, offered, spec, job, inputs)
 
 
 def _resolved(spec: Spec) -> Spec:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import IntEnum, auto
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -23,9 +24,35 @@ class Content:
     """What may go on the opening page, the weightiest first."""
 
 
-def advice(action: str) -> list[Finding]:
-    """The details of a finding on the opening page."""
-    return [Finding("What to do.", action)] if action else []
+class Weight(IntEnum):
+    """The order of an opening page that has no room for every finding."""
+
+    FAULT = auto()
+    RULING = auto()
+    GUIDANCE = auto()
+    FURTHER_RULING = auto()
+    STATS = auto()
+    SLIGHT_RULING = auto()
+    FACT = auto()
+    """One with nothing to do about it."""
+    ALL_CLEAR = auto()
+    """It takes none of the page's places, and is said under them."""
+    NO_EFFECT = auto()
+    """Its section says it, and such a page does not."""
+
+
+@dataclass(frozen=True)
+class Weighed(Finding):
+    weight: Weight = Weight.FACT
+    ruling: str = ""
+    """The one that it is about. Several sections may come upon the same."""
+
+
+def advised(lead: str, text: str, action: str, weight: Weight, ruling: str = "") -> Weighed:
+    """A finding for the opening page, with what to do about it if there is anything."""
+    if not action:
+        return Weighed(lead, text)
+    return Weighed(lead, text, [Finding("What to do.", action)], weight=weight, ruling=ruling)
 
 
 @dataclass(frozen=True)
@@ -49,7 +76,7 @@ class Job:
                 b for b in content.blocks if getattr(b, "warning", False) or getattr(b, "data_only", False)
             ]
             told = [block.text for block in kept if isinstance(block, Note)]
-            said = [replace(finding, details=()) for finding in content.findings if finding.text not in told]
+            said = [finding for finding in content.findings if finding.text not in told]
             return replace(content, blocks=[Findings(said), *kept]) if content.findings else content
 
         return replace(self, build=build)

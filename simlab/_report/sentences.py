@@ -68,27 +68,46 @@ def change(view: View, metric: str, key: str) -> str:
         return f"{subject} cannot be compared, as no case has a figure for both."
     pairs.sort(key=lambda pair: -round(abs(estimates[0, pair[1]] - estimates[0, pair[0]]), 12))
 
-    def is_real(pair: tuple[int, int]) -> bool:
-        old, new = estimates[:, pair[0]], estimates[:, pair[1]]
-        return bool(new[1] > old[2] + _NOISE or old[1] > new[2] + _NOISE)
-
     def told(pair: tuple[int, int]) -> str:
         old, new = estimates[:, pair[0]], estimates[:, pair[1]]
         rate = view.kinds[metric] == "rate"
         gap = format_difference(new[0] - old[0], new[1] - old[2], new[2] - old[1], rate=rate)
-        if not is_real(pair):
+        if not _is_real(estimates, pair):
             gap = "too close to call" if old[1] < old[2] or new[1] < new[2] else "no change"
         return f"from {_figure(view, metric, old)} to {_figure(view, metric, new)} ({gap})"
 
     if len(pairs) == 1:
         return f"{subject}{words.aside(view.row(pairs[0][0], others))} {goes} {told(pairs[0])}."
-    if not any(map(is_real, pairs)):
+    if not any(_is_real(estimates, pair) for pair in pairs):
         beyond = " by more than the margins of the sample" * bool((estimates[1] < estimates[2]).any())
         return f"{subject} {does} not move{beyond} in any of the {len(pairs):,} cases."
     most, least = (
         f"with {words.row(view.row(pair[0], others))}, {told(pair)}" for pair in (pairs[0], pairs[-1])
     )
     return f"{subject} {moves} most {most}, and least {least}."
+
+
+def steepest(view: View, metric: str, key: str) -> tuple[str, bool]:
+    """The largest change between neighbouring values of `key`, and whether there is one beyond luck."""
+    words, estimates = view.words, view.estimates(metric)
+    others = [name for name in view.varying if name != key]
+    steps = (step for rows in view.groups(others).values() for step in pairwise(rows))
+    real = [step for step in steps if _is_real(estimates, step)]
+    if not real:
+        return f"No step of the {words.lower(key)} is seen to move {words.lower(metric)}.", False
+    step = max(real, key=lambda step: round(abs(estimates[0, step[1]] - estimates[0, step[0]]), 12))
+    first, second = (cell_text(view.row(row, [key])[key]) for row in step)
+    old, new = (_figure(view, metric, estimates[:, row]) for row in step)
+    where = words.aside(view.fixed | view.row(step[0], others))
+    return (
+        f"The largest step seen in {words.lower(metric)} is from {old} to {new}, "
+        f"as the {words.lower(key)} goes from {first} to {second}{where}."
+    ), True
+
+
+def _is_real(estimates: Any, pair: tuple[int, int]) -> bool:
+    old, new = estimates[:, pair[0]], estimates[:, pair[1]]
+    return bool(new[1] > old[2] + _NOISE or old[1] > new[2] + _NOISE)
 
 
 def only_figure(view: View, metric: str) -> str:

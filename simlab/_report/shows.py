@@ -15,21 +15,21 @@ from simlab._report.blanks import Blanks
 from simlab._report.declared import reads, role_in
 from simlab._report.editions import own_die
 from simlab._report.plots import Plot, plot_fields, plot_name
-from simlab._report.section import Anything, Names, Prose
+from simlab._report.section import Anything, Names, Prose, Weight, advised
 from simlab._report.sweep import Steps, Sweep, View
 from simlab._report.tables import data_table, metric_table
 from simlab._study.rows import Rows, shown_value
 
+_ANGLES = ("highest", "lowest", "change", "steepest")
 _SHARED: dict[str, Field] = {"where": Anything(), "average": Names(), "caption": Prose()}
 _FIELDS: dict[str, dict[str, Field]] = {
     "table": {"table": Names(), "columns": Names()},
     "data": {"data": Prose()},
-    "say": {"say": Prose(), "highest": Prose(), "lowest": Prose(), "change": Prose(), "text": Prose()},
+    "say": dict.fromkeys(("say", *_ANGLES, "text", "advice"), Prose()),
     "plot": {"plot": Prose()},
 }
 _MOST_SETTINGS = 8
 _setting = attrgetter("setting")
-_ANGLES = ("highest", "lowest", "change")
 
 
 @dataclass(frozen=True)
@@ -83,13 +83,13 @@ class Show:
         if options.get("table") == []:
             raise StudyError("table: name at least one metric")
         if sum(angle in options for angle in _ANGLES) > 1:
-            raise StudyError("give only one of highest, lowest and change")
-        if self.blanks and "change" in options:
-            raise StudyError("give text or change, not both; a text can name both rows in braces")
+            raise StudyError("give only one of highest, lowest, change and steepest")
+        for angle in (angle for angle in ("change", "steepest") if self.blanks and angle in options):
+            raise StudyError(f"give text or {angle}, not both; a text can name both rows in braces")
         if over := options.get("average"):
             if any(self.sweep.kinds.get(metric) not in ("rate", "mean") for metric in self.metrics):
                 raise StudyError("average: only a rate or a mean can be averaged")
-            for key in options.keys() - {"average", "where", "caption", "text"}:
+            for key in options.keys() - {"average", "where", "caption", "text", "advice"}:
                 named = options[key] if isinstance(options[key], list) else [options[key]]
                 if any(name in over for name in named):
                     raise StudyError(f"{key}: this key is averaged away; name another")
@@ -128,16 +128,20 @@ class Show:
     def finding(self) -> Finding:
         view, metric, options = self.view(), self.options["say"], self.options
         key = options.get("highest") or options.get("lowest")
+        lead, advice = options.get("caption", ""), options.get("advice", "")
         if self.blanks:
             rows = {blank: self._results(steps) for blank, steps in self.blanks.rows.items()}
-            return Finding(options.get("caption", ""), self.blanks.filled(view, rows, metric, key))
-        if "change" in options:
+            return advised(lead, self.blanks.filled(view, rows, metric, key), advice, Weight.GUIDANCE)
+        if "steepest" in options:
+            text, is_steep = sentences.steepest(view, metric, options["steepest"])
+            advice *= is_steep
+        elif "change" in options:
             text = sentences.change(view, metric, options["change"])
         elif key:
             text = sentences.leaders(view, metric, key, lowest="lowest" in options)
         else:
             text = sentences.overview(view, metric)
-        return Finding(options.get("caption", ""), f"{text} {self._averaging()}".strip())
+        return advised(lead, f"{text} {self._averaging()}".strip(), advice, Weight.GUIDANCE)
 
     def _by(self, keys: list[str]) -> str:
         return f", by {listed([self.sweep.words.lower(key, keys) for key in keys])}" if keys else ""

@@ -13,7 +13,11 @@ from simlab._report.derived.survey import ATTACKER, DEFENDER, Section, Survey, s
 SAMPLED = {"run": {"engine": "montecarlo", "trials": 10_000}}
 MOST_DUELLISTS = 8
 _SQUAD = 4
-_FOES = [2, 3, 4, 6]
+_FOES = [2, 3, 4, 5, 6]
+_SIZE_FIGHTS = (
+    "Say in the book how many foes make a fair fight, rather than leave it to a guess. “simlab encounters” "
+    "works that out for a party, and “simlab price” gives points to build forces by."
+)
 
 
 def sections(survey: Survey) -> Iterator[Section]:
@@ -92,16 +96,20 @@ def _squads(survey: Survey) -> Iterator[Section]:
         text = f"With {_SQUAD} a side, default fighters win most often against {{highest}}, "
         text += "and least against {lowest}."
         say |= {"where": {count: _SQUAD}, "text": text}
+    step = {
+        "say": "red_wins",
+        "steepest": count,
+        "caption": "What one more foe does.",
+        "advice": _SIZE_FIGHTS,
+    }
+    sides = f"Red has {counted(_SQUAD, 'fighter')} with the default stats. Blue's {blue}."
     yield section(
-        {"analysis": "skirmish", **SAMPLED},
+        {"analysis": "skirmish", "findings": 1, "caveat": sides, **SAMPLED},
         {"scenario": {"red": [{"count": _SQUAD}], "blue": [{"count": _SQUAD}]}},
         {"sweep": {kind: profiles} if profiles else {}},
         {"sweep": {count: _FOES}},
-        {"labels": {count: "Blue fighters", **({kind: "Blue's profile"} if profiles else {})}},
-        {"show": [say, *tables, {"data": "Every squad fight"}]},
+        {"labels": {count: "Number of foes", **({kind: "Blue's profile"} if profiles else {})}},
+        {"show": [step, say, *tables, {"data": "Every squad fight"}]},
         title="A squad fight",
-        text=[
-            f"Red has {counted(_SQUAD, 'fighter')} with the default stats. Blue's {blue}.",
-            survey.profiles_left_out("duel", DEFENDER) * bool(profiles),
-        ],
+        text=[sides, survey.profiles_left_out("duel", DEFENDER) * bool(profiles)],
     )

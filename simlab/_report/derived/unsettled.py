@@ -25,10 +25,9 @@ def sections(survey: Survey, evidence: list[Section]) -> Iterator[Section]:
         if own - tried or (own and analysis == "duel"):
             tried |= own
             heading = _HEADINGS.get(analysis) or spec.analysis.about or analysis
-            found[analysis] = {"heading": heading, "kind": "rulings", "findings": 0, "most": _SHOWN, **study}
+            found[analysis] = {"heading": heading, "kind": "rulings", "most": _SHOWN, **study}
     if found:
         first, *others = found.values()
-        found.get("duel", first)["findings"] = 1
         yield {"title": "Rulings and assumptions to settle", **first}
         yield from others
 

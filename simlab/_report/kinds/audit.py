@@ -10,7 +10,7 @@ from simlab._advice.audit import Audit, audit_of, chosen_checks
 from simlab._document.model import Block, Figure, Finding, Findings, Heading, Note, Table
 from simlab._errors import StudyError, located
 from simlab._output.columns import NumberFormat
-from simlab._output.prose import capital, counted, listed
+from simlab._output.prose import capital, listed
 from simlab._protocol.fields import Entry
 from simlab._report.headlines import headlines
 from simlab._report.section import Advance, Content, Job, Kind, Names, Request
@@ -54,7 +54,7 @@ def _read(request: Request) -> Job:
         if remarks:
             blocks += [Heading("Other checks"), Findings([Finding("", text) for text in remarks])]
         blocks += [*_notes(found, spec), *_rankings(found, request.words)]
-        return Content(blocks, headlines(found, spec) or [_nothing(found)])
+        return Content(blocks, headlines(found, spec))
 
     return Job(build, _COST_OF_A_CHECK * len(checks), audited)
 
@@ -103,15 +103,6 @@ def _with_weapons(spec: Spec, weapons: tuple[str, ...] | None) -> list[Spec]:
     if not isinstance(spec.schema.settings.get(name), Entry) or weapons == ():
         return []
     return [spec.with_sweep({name: weapons or "*"})]
-
-
-def _nothing(found: Audit) -> Finding:
-    """For an audit that finds nothing to mend."""
-    if not found.findings and not found.clear:
-        return Finding("", "The audit could check nothing in this game.")
-    ran = distinct([*(each.check for each in found.findings), *found.clear])
-    rest = f" It could not run {counted(len(found.skipped), 'other check')}." if found.skipped else ""
-    return Finding("", f"The audit found nothing to mend in {counted(len(ran), 'check')}.{rest}")
 
 
 def _table(frame: pd.DataFrame, caption: str, name: str, *, data_only: bool = False) -> Table:

@@ -19,7 +19,18 @@ from simlab._errors import StudyError, located
 from simlab._output.cells import cell_text
 from simlab._output.prose import capital, counted, lowered
 from simlab._protocol.fields import Whole
-from simlab._report.section import Advance, Anything, Content, Job, Kind, Names, Request, advice
+from simlab._report.section import (
+    Advance,
+    Anything,
+    Content,
+    Job,
+    Kind,
+    Names,
+    Request,
+    Weighed,
+    Weight,
+    advised,
+)
 from simlab._report.standings import YOURS, is_replaced, standing_name
 from simlab._report.sweep import Sweep
 from simlab._report.tables import text_table
@@ -34,7 +45,8 @@ from simlab._study.text_files import read_toml
 
 _LISTED = 15
 _TOLD = 3
-_SETTLE = "Decide which you mean, write it into the rulebook, and set it in your rules."
+_TELLING_SHIFT = 0.05
+"""Five points of a chance, or about a tenth of an average."""
 _QUESTIONS = ("whether ", "who ", "what ", "when ", "which ", "how ")
 _OPTIONS = {"metric": Names(), "most": Whole(low=1)}
 
@@ -72,6 +84,10 @@ def _plain(key: str, spec: Spec) -> str:
     return " ".join(rest.rsplit(".", 1)) if table in spec.catalogs else key
 
 
+def _is_telling(flip: Flip) -> bool:
+    return flip.largest is not None and abs(flip.largest.shift) >= _TELLING_SHIFT
+
+
 def _read_rulings(request: Request) -> Job:
     spec, words, metrics = request.spec, request.words, _metrics(request)
 
@@ -80,7 +96,10 @@ def _read_rulings(request: Request) -> Job:
         choice = flip.choice
         now, other = (_quoted(choice, value) for value in (choice.values[0], flip.value))
         standing = YOURS if is_replaced(choice) else standing_name(spec.ruleset, choice.standing)
-        return f"This report uses {now} ({standing}). Using {other} takes the {_moved(flip.largest, words)}."
+        text = f"This report uses {now} ({standing}). Using {other} takes the {_moved(flip.largest, words)}."
+        if flip.largest.difference.low < flip.largest.difference.high:
+            text += f" That change was sampled: {compare_words.difference_text(flip.largest)}."
+        return text
 
     def open_point(flip: Flip) -> str:
         key = flip.choice.key
@@ -89,6 +108,12 @@ def _read_rulings(request: Request) -> Job:
         if not asks and not is_built_in(spec.ruleset):  # a designer's name for a rule need not be a noun
             return f"The rules leave open “{words.setting(key)}”{about and f': {about}'}."
         return f"The rules leave open {about if asks else f'the {words.setting(key)}'}."
+
+    def to_settle(flip: Flip, weight: Weight) -> Finding:
+        key = flip.choice.key
+        action = f"Decide which you mean, write it into the rulebook, and set {key.written} to match."
+        text, name = f"{open_point(flip)} {told(flip)}", key.written.removeprefix("rules.")
+        return advised(f"To settle: {words.setting(key)}.", text, action, weight, name)
 
     def explained(flip: Flip) -> Finding:
         key = flip.choice.key
@@ -107,7 +132,7 @@ def _read_rulings(request: Request) -> Job:
             text = rulings_words.summary(found)
             if found.flips:
                 text += f" That is in the {counted(found.rows.size, 'case')} tried; others may differ."
-            return Content([Paragraph(text), *notes], [Finding("", text)])
+            return Content([Paragraph(text), *notes], [Weighed("", text, weight=Weight.NO_EFFECT)])
         shown = leaders[: request.options.get("most", _LISTED)]
         names = [
             f"{words.setting(f.choice.key)} ({standing_name(spec.ruleset, f.choice.standing)})" for f in shown
@@ -135,8 +160,9 @@ def _read_rulings(request: Request) -> Job:
             text_table(rulings.columns(found), "Every flip", words, data_only=True),
             *notes,
         ]
-        first = f"{open_point(leaders[0])} {told(leaders[0])}"
-        return Content(blocks, [Finding("The first thing to settle.", first, advice(_SETTLE))])
+        first = to_settle(leaders[0], Weight.RULING if _is_telling(leaders[0]) else Weight.SLIGHT_RULING)
+        further = (to_settle(flip, Weight.FURTHER_RULING) for flip in leaders[1:] if _is_telling(flip))
+        return Content(blocks, [first, *further])
 
     return Job(build, 30)
 

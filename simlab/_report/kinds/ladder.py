@@ -13,10 +13,10 @@ from simlab._balance.ladder_tables import middle_of, parse_rungs
 from simlab._document.model import Block, Finding, Findings, Note, Paragraph, Table
 from simlab._errors import StudyError
 from simlab._output.numbers import format_rate, format_signed
-from simlab._output.prose import capital, listed
+from simlab._output.prose import capital, listed, lowered
 from simlab._protocol.fields import Boolean, Dice, Number, Whole
 from simlab._report.editions import own_die
-from simlab._report.section import Advance, Anything, Content, Job, Kind, Request
+from simlab._report.section import Advance, Anything, Content, Job, Kind, Request, Weight, advised
 from simlab._report.words import distinct
 from simlab._study.rows import Rows
 from simlab._study.spec import Spec
@@ -51,12 +51,22 @@ def _read(request: Request) -> Job:
         frame = pd.concat([each.results.frame() for each in found]).drop_duplicates()
         told = [numbers] if dice and set(frame["die"]) != {die} else []
         told += [note for each in found for note in each.results.notes if note not in each.warnings]
-        how = str(book_table(spec).get("check", "")) or found[0].way
+        how = (
+            str(book_table(spec).get("check", ""))
+            or f"{meaning_of_tn(spec) * found[0].has_tns} {found[0].way}".strip()
+        )
         content = (_of_tns if found[0].has_tns else _of_levels)(frame, die, how, distinct([*notes, *told]))
         content.blocks += [Note(caution, warning=True)] if caution else []
         return content
 
     return Job(build, 1 + (20 * len(dice) if is_ported else 0))
+
+
+def meaning_of_tn(spec: Spec) -> str:
+    """What the game says of its TN, if that makes a sentence."""
+    key = ladder_key(spec.ruleset)
+    about = lowered(key.field.about).rstrip(".") if key else ""
+    return f"The target number (TN) is {about}." if about.startswith("the ") else ""
 
 
 def _swept(spec: Spec, options: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
@@ -88,7 +98,9 @@ def _of_levels(frame: pd.DataFrame, die: str | None, how: str, notes: list[str])
     ]
     text = f"The check has levels of difficulty, and no TN. The chances of {whom} are {listed(chances, 12)}."
     table = _chances(frame, f"The chance of success at each difficulty. {how}".strip())
-    return Content([Paragraph(" ".join([text, *notes])), table], [Finding("Difficulties.", text)])
+    action = "Print each chance beside its difficulty, so that a game master knows what they are asking for."
+    finding = advised("Difficulties.", text, action, Weight.GUIDANCE)
+    return Content([Paragraph(" ".join([text, *notes])), table], [finding])
 
 
 def _of_tns(frame: pd.DataFrame, die: str | None, how: str, notes: list[str]) -> Content:
@@ -96,15 +108,21 @@ def _of_tns(frame: pd.DataFrame, die: str | None, how: str, notes: list[str]) ->
     rows, whom = _middle(frame, die)
     rungs = listed([f"{row.tn} for {row.difficulty}" for row in rows.itertuples()], 12)
     on = f"On {rows['die'].iloc[0]}, print" if "die" in rows else "Print"
-    text = f"{on} {rungs}. They are chosen for {whom}, and stay the same whoever rolls."
+    action = f"{on} {rungs}. They are chosen for {whom}, and stay the same whoever rolls."
     dice = dict(list(frame.groupby("die", sort=False))) if "die" in frame else {"": frame}
     blurred = [str(name) for name, own in dice.items() if _middle(own, None)[0]["tn"].duplicated().any()]
     if blurred:
-        text += f" On {listed(blurred)}, some" if "die" in frame else " Some"
-        text += " difficulties have to share a TN."
+        action += f" On {listed(blurred)}, some" if "die" in frame else " Some"
+        action += " difficulties have to share a TN."
     caption = f"The TN for each difficulty and the chance wanted of it, with the chance that it gives. {how}"
-    blocks: list[Block] = [Findings([Finding("", each) for each in (text, " ".join(notes)) if each])]
-    return Content([*blocks, _chances(frame, caption)], [Finding("Target numbers.", text)])
+    blocks: list[Block] = [Findings([Finding("", each) for each in (action, " ".join(notes)) if each])]
+    steps = distinct(
+        f"{format_rate(chance, decimals=0)} at TN {tn}"
+        for chance, tn in zip(rows["chance"], rows["tn"], strict=True)
+    )
+    text = f"{how} The chance for {whom} is {listed(steps, 12)}.".strip()
+    finding = advised("Target numbers.", text, action, Weight.GUIDANCE)
+    return Content([*blocks, _chances(frame, caption)], [finding])
 
 
 def _middle(frame: pd.DataFrame, die: str | None) -> tuple[pd.DataFrame, str]:

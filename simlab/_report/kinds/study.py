@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from simlab._document.model import Findings, Note
+from simlab._document.model import Finding, Findings, Note
 from simlab._errors import located
 from simlab._protocol.fields import Boolean
 from simlab._report.choosing import chosen_shows
@@ -32,7 +32,8 @@ def _read(request: Request) -> Job:
         notes = sweep.solve(advance).attrs["notes"] if needed else []
         content = Content(findings=[show.finding() for show in shows if show.sort == "say"])
         content.blocks += given(spec, words) if options.get("given") else []
-        content.blocks += [Findings(content.findings)] * bool(content.findings)
+        said = [Finding(each.lead, each.text) for each in content.findings]
+        content.blocks += [Findings(said)] * bool(said)
         for show in (show for show in shows if show.sort != "say"):
             content.blocks += show.blocks()
             advance(_PLOT_COST if show.plot else 0)
