@@ -1,6 +1,7 @@
 """Putting the book together."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -15,7 +16,7 @@ from simlab._book.model import Book, Chapter, Column, Table
 from simlab._book.modifiers import Modifiers, modifiers_of
 from simlab._book.odds import odds_table, usual_odds
 from simlab._book.plan import BookPlan
-from simlab._book.targets import how_to_roll, ladder_of, ladder_table
+from simlab._book.targets import how_to_read, how_to_roll, ladder_of, ladder_table
 from simlab._errors import StudyError, located
 from simlab._output.progress import progress
 from simlab._output.prose import listed
@@ -108,7 +109,8 @@ class Builder:
             main = self.ladders[self.main.die]
             table = ladder_table(list(self.ladders.items()), self.plan.words)
             title = "Target numbers" if main.ladder.has_tns else "Difficulties"
-            yield Chapter(title, how_to_roll(self.plan, self.main, main), [table])
+            text = f"{how_to_roll(self.plan, self.main, main)} {how_to_read(main)}"
+            yield Chapter(title, text.strip(), [table])
 
     def _modifiers(self) -> Iterator[Chapter]:
         tables = [each.table(self.editions, self.plan.words) for each in self.modifiers]
@@ -134,9 +136,13 @@ class Builder:
                 f"To have them, include the numbers for {self.main.die} in the study."
             )
             return
-        chapter, notes = write(
-            self.study, self.plan, f", on {self.main.die}" if len(self.editions) > 1 else ""
-        )
+        others = [each.die for each in self.editions if each is not self.main]
+        chapter, notes = write(self.study, self.plan, f", on {self.main.die}" if others else "")
+        if others:
+            only = (
+                f"These {name} are for play with {self.main.die} only, and not {listed(others, last=' or ')}."
+            )
+            chapter = replace(chapter, text=f"{chapter.text} {only}")
         self.notes += [note for note in notes if note not in self.study.notes]
         yield chapter
 
@@ -154,7 +160,7 @@ class Builder:
                 tables.append(odds_table(edition, given, self.plan))
         tables += self._damage_list(edition)
         title = "Game master’s sheet" + (f": {edition.die}" if edition.die else "")
-        return Chapter(title, self.plan.check, tables)
+        return Chapter(title, how_to_roll(self.plan, edition, self.ladders.get(edition.die)), tables)
 
     def _damage_list(self, edition: Edition) -> Iterator[Table]:
         """Each weapon's damage, in columns side by side."""

@@ -35,6 +35,8 @@ def prices_chapter(study: Spec, plan: BookPlan, on_die: str) -> tuple[Chapter, l
     ]
     noun = words.term(study.catalogs[found.plan.table].table.noun)
     text = "Two forces with equal points are meant to make an even fight."
+    if found.is_rough:
+        text = "Points are only a rough guide: forces with equal points can still make an uneven fight."
     if found.plan.is_carried:
         text += (
             f" Each price is for a fighter with that {noun}."
@@ -45,7 +47,8 @@ def prices_chapter(study: Spec, plan: BookPlan, on_die: str) -> tuple[Chapter, l
         Column(words.heading(noun), [words.title(each.name) for each in entries], numeric=False),
         Column("Points", cells),
     ]
-    return Chapter("Prices", text, [Table(f"Points for each {noun}{on_die}", columns)]), price.notes_on(found)
+    notes = [*(price.check_sentences(found) if found.is_rough else ()), *price.notes_on(found)]
+    return Chapter("Prices", text, [Table(f"Points for each {noun}{on_die}", columns)]), notes
 
 
 def encounters_chapter(study: Spec, plan: BookPlan, on_die: str) -> tuple[Chapter, list[str]]:

@@ -4,14 +4,14 @@ import math
 from collections.abc import Sequence
 
 from simlab._advice.ladder.characters import described, game_ladder
-from simlab._balance.ladder_check import CHECK, ladder_key
+from simlab._balance.ladder_check import CHECK
 from simlab._balance.ladder_fixed import FixedLadder
 from simlab._book.dice import Edition
 from simlab._book.model import NOTHING, Column, Table
 from simlab._book.plan import BookPlan
-from simlab._book.words import Words, sentence
+from simlab._book.words import Words
 from simlab._output.numbers import format_rate
-from simlab._output.prose import lowered
+from simlab._report.kinds.ladder import meaning_of_tn
 
 
 def ladder_of(edition: Edition) -> FixedLadder:
@@ -41,13 +41,10 @@ def ladder_table(ladders: Sequence[tuple[str, FixedLadder]], words: Words) -> Ta
     return Table(title, [Column("Difficulty", names, numeric=False), *columns], leads=leads)
 
 
-def how_to_roll(plan: BookPlan, edition: Edition, found: FixedLadder) -> str:
-    key = ladder_key(edition.spec.ruleset)
-    assert key
-    if not found.ladder.has_tns:
-        return plan.check
-    about = lowered(key.field.about)
-    told = plan.check or (sentence(f"the target number (TN) is {about}") if about.startswith("the ") else "")
-    if len(found.characters) > 1:
-        told += " A task’s TN is the same whoever attempts it. Under each is the chance of success."
-    return told.strip()
+def how_to_roll(plan: BookPlan, edition: Edition, found: FixedLadder | None) -> str:
+    return plan.check or (meaning_of_tn(edition.spec) if found and found.ladder.has_tns else "")
+
+
+def how_to_read(found: FixedLadder) -> str:
+    is_needed = found.ladder.has_tns and len(found.characters) > 1
+    return "A task’s TN is the same whoever attempts it. Under each is the chance of success." * is_needed

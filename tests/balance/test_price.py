@@ -13,6 +13,7 @@ from simlab._balance.pricing.prices import prices_of
 from simlab._study.loading import load
 from simlab._study.writing import toml_text
 from tests.benchmarks.prices import fresh_shares
+from tests.book.helpers import text_of
 from tests.cli import helpers as cli
 
 GAME = {
@@ -103,7 +104,7 @@ def test_a_cycle_is_a_set_of_wins_that_no_prices_explain():
     assert cycle_in([*chain, closing], 3) == [chain[0], chain[1].turned, closing]
 
 
-def test_rock_paper_and_scissors_are_said_to_have_no_prices():
+def test_rock_paper_and_scissors_are_said_to_have_no_prices(tmp_path):
     rule = "if d20 <= (19 if actor.weapon.beats == target.weapon.kind else 1):\n    target.hp -= 1"
     game = GAME | {
         "columns": {"weapons": {"kind": 0, "beats": 0}},
@@ -112,6 +113,7 @@ def test_rock_paper_and_scissors_are_said_to_have_no_prices():
     }
     study = {"game": game, "price": {"size": 2}, "scenario": {"attacker.life": 1}}
     assert "No prices can fit every fight: " in " ".join(simlab.price(study, trials=100).attrs["notes"])
+    assert "only a rough guide" in text_of(tmp_path, study | {"book": {"parts": ["prices"]}}, trials=100)
 
 
 @pytest.mark.parametrize(

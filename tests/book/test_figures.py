@@ -164,3 +164,10 @@ def test_prices_and_encounters_are_those_of_their_commands(tmp_path):
     assert [float(printed[name.title()]) for name in prices["name"]] == list(prices["price"].round())
     counts = [cell for row in tables["Encounters", "Enemies for a party of 2"][1:] for cell in row[1:]]
     assert counts == [str(count or "–") for count in simlab.encounters(study)["count"]]
+
+
+def test_a_book_for_several_dice_says_which_its_encounters_are_for(tmp_path):
+    study = {"game": "d20", "analysis": "skirmish", "scenario": {"red": [{"count": 1}]}}
+    study |= {"encounters": {"enemies": ["ogre"]}, "book": {"parts": ["encounters"], "port": False}}
+    text = text_of(tmp_path, study, die=["d12", "d20", "2d10"], trials=50)
+    assert "These encounters are for play with d20 only, and not d12 or 2d10." in text

@@ -53,6 +53,33 @@ def test_a_long_table_keeps_its_headings_its_margins_and_no_stranded_row(tmp_pat
         assert 12 * MM - 1 < float(word.get("xMin")) < float(word.get("xMax")) < (105 - 12) * MM + 1
 
 
+def test_a_long_table_leaves_no_short_group_by_itself(tmp_path):
+    # A row at a time, the table's end is pushed over the first page's foot.
+    for count in range(25, 32, 2):
+        weapons = {f"blade{n}.": {"class": "odd" if n < count else "last"} for n in range(count + 2)}
+        book = {"parts": ["equipment"], "without": ["profiles"], "columns": {"weapons": ["cost"]}}
+        study = {"game": "d20", "weapons": weapons, "book": book, "theme": {"paper": "a5"}}
+        pages = pages_of(tmp_path / str(count), study)
+        counts = [len(re.findall(r"Blade\d", page.extract_text())) for page in pages]
+        assert all(found >= 5 for found in counts if found)
+    assert sum(map(bool, counts)) == 2
+
+
+@pytest.mark.parametrize(("paper", "pages"), [("6x9", 1), ("6x7", 2)])
+def test_a_sheet_says_how_to_roll_and_is_never_in_small_print(tmp_path, paper, pages):
+    sizes = []
+
+    def measure(text, scaling, placing, font, size):
+        sizes.extend([size * scaling[0] * placing[0]] * ("Rotary gun" in text))
+
+    found = pages_of(tmp_path, {"game": "wargame", "book": {"parts": ["sheets"]}}, paper=paper)
+    first, *others = (" ".join(page.extract_text(visitor_text=measure).split()) for page in found)
+    assert "two dice plus the unit" in first
+    assert "continued" not in first
+    assert ["sheet: d6 (continued)" in text for text in others] == [True] * (pages - 1)
+    assert min(sizes) > 8.5
+
+
 @needs_poppler
 def test_a_theme_gives_fonts_and_colours_and_greyscale_has_none(tmp_path):
     shutil.copy(BUNDLED, tmp_path / "mine.ttf")

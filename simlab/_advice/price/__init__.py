@@ -5,7 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from simlab._advice.price.words import check_table, columns, notes_on, readable_table, sentences
+from simlab._advice.price.words import (
+    check_sentences,
+    check_table,
+    columns,
+    notes_on,
+    readable_table,
+    sentences,
+)
 from simlab._balance.game_questions import study_of
 from simlab._balance.pricing.prices import Prices, prices_of
 from simlab._engine.scheduling import scheduled
@@ -14,7 +21,16 @@ from simlab._study.loading import Source
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["Prices", "columns", "notes_on", "price", "prices_of", "readable_table", "sentences"]
+__all__ = [
+    "Prices",
+    "check_sentences",
+    "columns",
+    "notes_on",
+    "price",
+    "prices_of",
+    "readable_table",
+    "sentences",
+]
 
 
 def price(

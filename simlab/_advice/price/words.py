@@ -11,7 +11,7 @@ from simlab._output.numbers import MISSING, format_number, format_rate
 from simlab._output.prose import counted, listed, verb
 
 _VERDICTS = {1: "too dear", 0: "", -1: "too cheap"}
-_TRUSTED, _OFTEN_UNDECIDED = 0.8, 0.25
+_OFTEN_UNDECIDED = 0.25
 _MOST_FIGHTS_TOLD = 6
 
 
@@ -53,10 +53,10 @@ def sentences(found: Prices) -> list[str]:
         meaning = f"Each price is for a fighter with that {noun}, not the {noun} alone, {scale}."
     else:
         meaning = f"Each price is on top of {format_number(plan.bearer)} for the fighter, {scale}."
-    return [meaning, *_check_sentences(found), *_cost_sentences(found)]
+    return [meaning, *check_sentences(found), *_cost_sentences(found)]
 
 
-def _check_sentences(found: Prices) -> Iterator[str]:
+def check_sentences(found: Prices) -> Iterator[str]:
     if not found.checks:
         yield "No forces of equal price were left to check them on."
         return
@@ -69,7 +69,7 @@ def _check_sentences(found: Prices) -> Iterator[str]:
     if uneven := [each for each in found.checks if each not in even and not math.isnan(each.share)]:
         worst = max(uneven, key=lambda each: abs(each.share - 0.5))
         yield f"The least even: {_win_text(found, worst if worst.share > 0.5 else worst.turned)}."
-    if len(even) < _TRUSTED * len(found.checks):
+    if found.is_rough:
         names, usual = found.plan.names, len(even) / len(found.checks)
         tried = [[each in even for each in found.checks if each.has(at)] for at in range(len(names))]
         name, own = min(zip(names, tried, strict=True), key=lambda it: sum(it[1]) - usual * len(it[1]))

@@ -18,6 +18,7 @@ from simlab._protocol.names import folded
 from simlab._study.spec import Spec
 
 EVEN = (0.35, 0.65)
+_TRUSTED = 0.8
 _USUAL_POINTS, _DIGITS = 100, 3
 
 
@@ -52,6 +53,11 @@ class Prices:
     @property
     def even(self) -> list[Outcome]:
         return [each for each in self.checks if EVEN[0] <= each.share <= EVEN[1]]
+
+    @property
+    def is_rough(self) -> bool:
+        """Whether too few of the checks were even."""
+        return len(self.even) < _TRUSTED * len(self.checks)
 
     def cycle(self) -> list[Outcome]:
         """Fights that no prices fit, if there are any. The winner of each is first."""
