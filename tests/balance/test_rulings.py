@@ -8,7 +8,7 @@ from simlab._advice.rulings.words import sentences
 from simlab._balance import rulings as ranking
 from simlab._balance.rulings_in_force import choices_in_force
 from simlab._dice.notation import parse_die
-from simlab._protocol.fields import Dice, Entry, Number, Whole, Wholes
+from simlab._protocol.fields import Dice, Entry, Number, Text, Whole, Wholes
 from simlab._protocol.model import Model, Rate
 from simlab._protocol.ruleset import Analysis, Ruleset, Table
 from simlab._protocol.stages import Stage
@@ -157,6 +157,18 @@ def test_a_table_s_wildcard_standing_and_its_lists():
     spec = Spec(Schema(replace(spec.ruleset, tables={"tools": tools}), "check"), {"tools": Catalog(tools)})
     expected = {(f"tools.saw.grips.{place}", "0 to 1"): 0.01 for place in (0, 1)}
     assert flips(spec)["shift"].to_dict() == pytest.approx(expected)
+
+
+def test_a_wildcard_standing_passes_over_free_text():
+    spec = toy()
+    tools = spec.ruleset.tables["tools"]
+    entries = {name: {**row, "maker": "Acme"} for name, row in tools.entries.items()}
+    tools = replace(
+        tools, fields={**tools.fields, "maker": Text()}, entries=entries, standings={"*": "assumed"}
+    )
+    spec = Spec(Schema(replace(spec.ruleset, tables={"tools": tools}), "check"), {"tools": Catalog(tools)})
+    listed = {choice.key.written for choice in choices_in_force(spec)}
+    assert listed & {"tools.saw.grips", "tools.saw.maker"} == {"tools.saw.grips"}
 
 
 def test_a_value_that_the_rules_refuse_is_skipped():
