@@ -83,7 +83,8 @@ def test_the_files_of_a_report_hold_the_figures_of_simlab_run(tmp_path):
     assert f"{best['text']} ({best['attacker.profile']} against {best['defender.profile']}" in text
     squads = sampled("skirmish", {"blue.1.profile": "*", "blue.1.count": [2, 3, 4, 5, 6]}, "red_wins")
     assert all(has_row(name, *rows["text"]) for name, rows in squads.groupby("blue.1.profile"))
-    assert text.partition("## Contents")[0].count("**What to do.**") == 5
+    opening = text.partition("## Contents")[0]
+    assert opening.count("**What to do.**") == len(re.findall(r"(?m)^\d\. ", opening)) > 3
     assert "Warning" not in text
     assert not re.search(r"(?i)violence|survival|dodge|\bedge\b|metres|house sheet|higher than the TN", text)
 
