@@ -68,7 +68,8 @@ class Words:
         name = key.written.partition(".")[2] if key.written.startswith("rules.") else key.written
         if len(key.part) >= 2:
             name = key.written.partition(".")[2]
-        return " ".join(name.replace(".", " ").replace("_", " ").split())
+        words = name.replace(".", " ").replace("_", " ").split()
+        return " ".join("TN" if word == "tn" else word for word in words)  # as data files have it too
 
     def drawn(self, frame: pd.DataFrame) -> pd.DataFrame:
         """A frame to plot. Its names are spelled first, as a figure is laid out around them."""
