@@ -10,11 +10,11 @@ from simlab._advice.audit import Audit, audit_of, chosen_checks
 from simlab._document.model import Block, Figure, Finding, Findings, Heading, Note, Table
 from simlab._errors import StudyError, located
 from simlab._output.columns import NumberFormat
-from simlab._output.prose import capital, counted, listed
+from simlab._output.prose import capital, listed
 from simlab._protocol.fields import Entry
 from simlab._report.headlines import headlines
 from simlab._report.section import Advance, Content, Job, Kind, Names, Request
-from simlab._report.words import distinct
+from simlab._report.words import Words, distinct
 from simlab._study.audit_plan import plan_of
 from simlab._study.spec import Spec
 
@@ -53,8 +53,8 @@ def _read(request: Request) -> Job:
         remarks += [f"Left out of the audit: {listed(left_out, 24)}."] * bool(left_out)
         if remarks:
             blocks += [Heading("Other checks"), Findings([Finding("", text) for text in remarks])]
-        blocks += [*_notes(found, spec), *_rankings(found)]
-        return Content(blocks, headlines(found, spec) or [_nothing(found)])
+        blocks += [*_notes(found, spec), *_rankings(found, request.words)]
+        return Content(blocks, headlines(found, spec))
 
     return Job(build, _COST_OF_A_CHECK * len(checks), audited)
 
@@ -105,15 +105,6 @@ def _with_weapons(spec: Spec, weapons: tuple[str, ...] | None) -> list[Spec]:
     return [spec.with_sweep({name: weapons or "*"})]
 
 
-def _nothing(found: Audit) -> Finding:
-    """For an audit that finds nothing to mend."""
-    if not found.findings and not found.clear:
-        return Finding("", "The audit could check nothing in this game.")
-    ran = distinct([*(each.check for each in found.findings), *found.clear])
-    rest = f" It could not run {counted(len(found.skipped), 'other check')}." if found.skipped else ""
-    return Finding("", f"The audit found nothing to mend in {counted(len(ran), 'check')}.{rest}")
-
-
 def _table(frame: pd.DataFrame, caption: str, name: str, *, data_only: bool = False) -> Table:
     labels = {column: capital(column.replace("_", " ")) for column in map(str, frame)}
     formats: dict[str, NumberFormat] = dict.fromkeys(frame.attrs["rates"], "rate")
@@ -122,7 +113,7 @@ def _table(frame: pd.DataFrame, caption: str, name: str, *, data_only: bool = Fa
     return Table(frame, caption, f"audit {name}", formats, labels, data_only=data_only, missing="–")
 
 
-def _rankings(found: Audit) -> Iterator[Block]:
+def _rankings(found: Audit, words: Words) -> Iterator[Block]:
     tables = {name: frame for name, frame in found.tables.items() if len(frame)}
     about = {name: frame.attrs["about"] for name, frame in tables.items()}
     if tables:
@@ -130,7 +121,8 @@ def _rankings(found: Audit) -> Iterator[Block]:
     if "weapons" in tables:
         frame = tables["weapons"].head(_MOST_BARS)
         ends = f"{frame['weapon'].iloc[0]} comes first, and {frame['weapon'].iloc[-1]} last"
-        ax = plot.ranking(frame, value="score", label="weapon", xlabel=about["weapons"].partition(",")[0])
+        xlabel = about["weapons"].partition(",")[0]
+        ax = plot.ranking(words.drawn(frame), value="score", label="weapon", xlabel=xlabel)
         cut = f" The best {_MOST_BARS} are shown." * (len(tables["weapons"]) > _MOST_BARS)
         yield Figure(ax, f"{about['weapons']}.{cut}", f"Bar chart: {ends}.", "weapon ranking")
         yield _table(tables["weapons"], f"{about['weapons']}, and in each", "weapons", data_only=True)
