@@ -156,18 +156,18 @@ def _method_columns(prepared: Prepared, answers: Answers) -> dict[str, NDArray[A
 
 def reading_notes(rows: Rows) -> list[str]:
     """How the study's sheets, rules and dice were read."""
-    spec, notes = rows.spec, dict[str, None]()
+    spec, notes, told = rows.spec, dict[str, None](), rows.spec.notes
     for name, setting in spec.schema.settings.items():
         if isinstance(setting, Dice | Entry | Squad):
             for value in {id(value): value for value in rows[name].flat}.values():
                 for die in _dice_in(spec, setting, value):
                     passed_over = die.remark and f"In {die.name}, {die.remark!r} is passed over."
                     # A sheet's note has told of its own cells.
-                    if not any(die.note.rstrip(".") in note for note in spec.notes):
+                    if not any(die.note.rstrip(".") in note for note in told):
                         notes[die.note] = None
-                    if not any(repr(die.remark) in note for note in spec.notes):
+                    if not any(repr(die.remark) in note for note in told):
                         notes[passed_over] = None
-    return [*spec.notes, *filter(None, notes | dict.fromkeys(spec.analysis.notes))]
+    return [*told, *filter(None, notes | dict.fromkeys(spec.analysis.notes))]
 
 
 def _dice_in(spec: Spec, setting: Field, value: Any) -> Iterator[Die]:

@@ -167,24 +167,29 @@ class Player:
     def _routine(self, routine: Routine, state: State, draws: Draws) -> State:
         if routine.repeat_while is None:
             return self._advance(routine.stages, state, draws)
-        size, trials, stopped = draws.size, np.arange(draws.size), list[tuple[Index, State]]()
+        size, trials, changed = draws.size, np.arange(draws.size), set[str]()
+        # Every trial as it came in, and then those that stopped after each round.
+        stopped: list[tuple[Index | slice, State]] = [(slice(None), state)]
         with counting_rounds(routine.written_at) as another:
-            for _ in range(_MOST_REPEATS):
+            for rounds in range(_MOST_REPEATS):
                 live = States(state, draws.size)
                 (again,) = (repeats := live.holds(routine.repeat_while)).nonzero()
+                if rounds and len(done := (~repeats).nonzero()[0]):
+                    stopped.append((trials.take(done), live.only(routine.keeps).take(done).columns))
                 if not len(again):
-                    stopped.append((trials, state))
                     return {
-                        name: _gathered([(at, own[name]) for at, own in stopped], size)
-                        for name in routine.keeps
+                        **stopped[0][1],
+                        **{
+                            name: _gathered([(at, own[name]) for at, own in stopped], size)
+                            for name in changed
+                        },
                     }
                 if len(again) < live.size:
-                    (done,) = (~repeats).nonzero()
-                    stopped.append((trials.take(done), live.only(routine.keeps).take(done).columns))
                     state, draws, trials = live.take(again).columns, draws.among(again), trials.take(again)
                 after = self._inside(
                     f"round {another()}" if routine.written_at else "", routine.stages, state, draws
                 )
+                changed.update(name for name in routine.keeps if after[name] is not state[name])
                 state = {name: after[name] for name in routine.reads}
         raise StudyError(f"{routine.name!r} is still repeating after {_MOST_REPEATS:,} rounds")
 
@@ -214,8 +219,6 @@ def _all_dice(roll: DieFor) -> tuple[Die, ...]:
 
 def _gathered(parts: Sequence[tuple[Index | slice, Column]], size: int) -> Column:
     """A column from the values of some trials, and then of others."""
-    if len(parts) == 1:
-        return parts[0][1]
     leading = max((np.shape(values)[:-1] for _, values in parts), key=lambda shape: (len(shape), shape))
     whole = np.empty((*leading, size), np.result_type(*(values for _, values in parts)))
     for trials, values in parts:
