@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simlab._analysis.cases import Prepared, prepare
+from simlab._analysis.tables import framed
 from simlab._dice.die import Die
 from simlab._engine.estimates import estimates, metric_kinds, sampled_distribution
 from simlab._engine.evaluation import Answers, evaluate, trials_in
@@ -17,7 +18,7 @@ from simlab._engine.intervals import Estimate
 from simlab._engine.scheduling import current_runner
 from simlab._errors import located, unknown
 from simlab._protocol.fields import Dice, Entry, Field, Squad
-from simlab._protocol.model import Flag
+from simlab._protocol.model import Flag, Model
 from simlab._study.rows import Rows
 from simlab._study.spec import Spec
 
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 TURNS = "turns"
+Floats = NDArray[np.float64]
+Marks = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -42,13 +45,23 @@ class Results:
     def rates(self) -> list[str]:
         return [name for name, kind in self.kinds.items() if kind == "rate"]
 
-    def frame(self) -> pd.DataFrame:
-        import pandas as pd
+    @property
+    def usable(self) -> Marks:
+        """Whether each row's weapon can be used. A game need not say."""
+        return (
+            self.columns["usable"] if "usable" in self.kinds else np.ones(len(self.columns["trials"]), bool)
+        )
 
-        frame = pd.DataFrame(self.columns, copy=False)
-        frame.attrs = {"axes": self.axes, "rates": self.rates, "notes": self.notes}
-        frame.attrs.update(self.units.items())
-        return frame
+    def ends(self, metric: str) -> list[NDArray[Any]]:
+        """Its values and the ends of their intervals. One that has no interval is its own ends."""
+        return [self.columns.get(name, self.columns[metric]) for name in _with_interval(metric)]
+
+    def figures(self, metrics: Iterable[str]) -> Floats:
+        """As [row, metric]."""
+        return np.array([self.columns[name] for name in metrics], float).T
+
+    def frame(self) -> pd.DataFrame:
+        return framed(self.columns, axes=self.axes, rates=self.rates, notes=self.notes, **self.units)
 
 
 def results_of(spec: Spec, wanted: Sequence[str] = ()) -> Results:
@@ -72,8 +85,7 @@ def distribution_of(spec: Spec, name: str) -> Results:
     with located(spec.path):
         prepared = prepare(spec)
         for model in (group.model for group in prepared.groups):
-            offered = [*model.distributions, *([TURNS] if model.until else [])]
-            if name not in offered:
+            if name not in (offered := distributions_in(model)):
                 raise unknown(f"{spec.schema.analysis} distribution", name, offered)
         answers = evaluate(prepared.groups, spec.method, current_runner(), name)
     found: dict[int, list[tuple[float, ...]]] = {}
@@ -105,6 +117,15 @@ def _units(spec: Spec) -> dict[str, str]:
 
 def kinds_in(prepared: Prepared) -> dict[str, str]:
     return {name: kind for group in prepared.groups for name, kind in metric_kinds(group.model).items()}
+
+
+def kinds_of(spec: Spec) -> dict[str, str]:
+    """Each metric's kind, with nothing solved."""
+    return kinds_in(prepare(spec))
+
+
+def distributions_in(model: Model) -> list[str]:
+    return [*model.distributions, *([TURNS] if model.until else [])]
 
 
 def swept_columns(rows: Rows) -> dict[str, NDArray[Any]]:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simlab._analysis.cases import Prepared
-from simlab._analysis.results import TURNS
+from simlab._analysis.results import TURNS, distributions_in
 from simlab._engine.estimates import sampled_distribution
 from simlab._engine.evaluation import Answers, evaluate, trials_in
 from simlab._engine.intervals import wilson
@@ -24,7 +24,7 @@ def check_event(prepared: Prepared, event: Event) -> None:
     for group in prepared.groups:
         model, last = group.model, group.turn_limit(spec.method.max_turns)
         means = [metric.name for metric in model.metrics if isinstance(metric, Mean)]
-        offered = [*model.distributions, *([TURNS] if model.until else [])]
+        offered = distributions_in(model)
         if event.quantity not in (*offered, *means):
             raise unknown(f"{spec.schema.analysis} distribution", event.quantity, offered or means)
         if event.quantity == TURNS and event.number > last:

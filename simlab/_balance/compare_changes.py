@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from simlab._analysis.results import Floats
 from simlab._engine.evaluation import Method
 from simlab._engine.intervals import Estimate
 from simlab._engine.states import Index
@@ -17,7 +18,6 @@ from simlab._protocol.fields import OneOf
 # Exact figures closer than this differ only by how their sums were rounded.
 _RELATIVE_NOISE, _ABSOLUTE_NOISE = 1e-9, 1e-12
 
-Floats = NDArray[np.float64]
 Metrics: TypeAlias = str | Sequence[str] | None
 
 

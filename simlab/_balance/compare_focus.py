@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simlab._analysis.asking import is_read
-from simlab._analysis.cases import prepare
-from simlab._analysis.results import kinds_in
+from simlab._analysis.results import kinds_of
 from simlab._analysis.spacing import spread
 from simlab._balance.compare_changes import exact_changes
 from simlab._balance.costs import COSTS
@@ -136,7 +135,7 @@ def _showing(
     found: dict[Key, list[Scene]] = {key: [] for key in pools}
     if not tried:
         return found
-    kinds = kinds_in(prepare(spec))
+    kinds = kinds_of(spec)
     pairs = [own for key, scene in tried for own in (scene, {**scene, key: changes[key]})]
     before, after = figures_in(spec, pairs, list(kinds)).reshape(len(tried), 2, -1).swapaxes(0, 1)
     sizes = np.nan_to_num(abs(exact_changes(kinds, before, after).shift)).max(axis=1).round(9)

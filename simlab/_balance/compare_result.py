@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from simlab._analysis.tables import apart
 from simlab._balance.compare_changes import Changes, Move
 from simlab._balance.compare_rows import Matching, row_of
 from simlab._study.rows import Rows
@@ -54,5 +55,4 @@ class Compared:
             "engine": changes.engine[row],
             "trials": changes.trials[row],
         }
-        swept = self.matching.swept
-        return {f"scenario.{key}" if key in own else key: swept[key][row] for key in swept} | own
+        return apart({key: column[row] for key, column in self.matching.swept.items()}, own) | own

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from simlab import _limits as limits
 from simlab._analysis.cases import prepare
 from simlab._analysis.results import reading_notes, swept_columns
+from simlab._analysis.sweeps import crossed
 from simlab._balance.chances import answers_for, chances
 from simlab._balance.compare_rows import row_of
 from simlab._balance.scenes import Scene
@@ -161,8 +162,7 @@ def _kept_axes(study: Spec, spec: Spec) -> list[Axis]:
 def _parties(spec: Spec, sizes: Sequence[int]) -> list[tuple[int, dict[str, Any], dict[Key, Any]]]:
     """The size, swept cells and settings of each. Another size takes red's fighters in turn."""
     red, swept, found = spec.schema.key(RED), swept_columns(Rows(spec)), []
-    for row, steps in enumerate(product(*(axis.steps for axis in spec.axes))):
-        scene = {key: value for step in steps for key, value in step.items()}
+    for row, scene in enumerate(crossed(spec.axes)):
         own = {key: scene.pop(key) for key in list(scene) if key.setting == RED}
         members = changed(red.field, spec.values.get(RED), own)
         bodies = [at for at, member in enumerate(members) for _ in range(member.get("count", 1))]

@@ -6,8 +6,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from simlab._analysis.cases import prepare
-from simlab._analysis.results import kinds_in
+from simlab._analysis.results import kinds_of
 from simlab._balance.compare_changes import Metrics, chosen_metrics
 from simlab._combat.game import PROFILE
 from simlab._errors import StudyError, located
@@ -61,7 +60,7 @@ def questions(
     with playing(None):
         asked = [[load({"ruleset": game, "analysis": name}) for game in games] for name in names]
     if metric is not None:
-        offered = [list(kinds_in(prepare(specs[-1]))) for specs in asked]
+        offered = [list(kinds_of(specs[-1])) for specs in asked]
         wanted = set(chosen_metrics(metric, list(dict.fromkeys(chain(*offered)))))
         asked = [specs for specs, own in zip(asked, offered, strict=True) if wanted <= set(own)] or asked
     for specs in asked:

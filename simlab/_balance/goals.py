@@ -9,17 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simlab._analysis.cases import prepare
-from simlab._analysis.results import kinds_in, reading_notes, results_of, swept_columns
+from simlab._analysis.results import Floats, Marks, kinds_in, reading_notes, results_of, swept_columns
+from simlab._analysis.sweeps import narrowed
 from simlab._balance.chances import answers_for, chances, check_event
 from simlab._balance.goal_rows import rows_of
 from simlab._engine.states import Index
 from simlab._errors import StudyError, located, unknown
-from simlab._study.axes import Axis
 from simlab._study.goals import Goal
 from simlab._study.rows import Rows
 from simlab._study.spec import Spec
-
-Floats = NDArray[np.float64]
 
 # Float noise on a band's edge, as in 0.1 + 0.2, is not a miss. Nor does it put one figure above another.
 _SLACK, _TIE = 1e-12, 1e-9
@@ -30,7 +28,7 @@ _NO_FIGURE = 1000.0
 class Measured:
     sides: Floats
     """As [end, run, side, check]. The ends are a value and its interval, the sides a row and its rival."""
-    compares: NDArray[np.bool_]
+    compares: Marks
     trials: NDArray[np.int64]
     """As [run, check]."""
     notes: list[str]
@@ -93,7 +91,7 @@ class Checks:
         return np.where(strict, -_TIE, _SLACK) * np.maximum(abs(self.middle), 1)
 
     @cached_property
-    def compares(self) -> NDArray[np.bool_]:
+    def compares(self) -> Marks:
         return np.asarray(self.rows[0] != self.rows[1])
 
     @cached_property
@@ -110,10 +108,7 @@ class Checks:
         """The checks that remain on a sweep of only these steps, in rising order, of each axis."""
         if not self.spec.axes:
             return self
-        axes = zip(self.spec.axes, kept, strict=True)
-        spec = self.spec.with_axes(
-            [Axis(axis.keys, tuple(axis.steps[at] for at in own)) for axis, own in axes]
-        )
+        spec = narrowed(self.spec, kept)
         pairs = list(zip(kept, self.steps, strict=True))
         inside = np.all([np.isin(steps, own) for own, steps in pairs], axis=(0, 1))
         places = [np.searchsorted(own, steps[:, inside]) for own, steps in pairs]
@@ -130,10 +125,8 @@ class Checks:
         by_metric, notes = {}, None
         if metrics := {goal.metric for goal in goals.values() if not goal.event}:
             results = results_of(spec)
-            columns, notes = results.columns, results.notes
-            for name in metrics:
-                ends = (columns.get(name + end, columns[name]) for end in ("", "_low", "_high"))
-                by_metric[name] = np.array([*ends, columns["trials"]], float)
+            notes, trials = results.notes, results.columns["trials"]
+            by_metric = {name: np.array([*results.ends(name), trials], float) for name in metrics}
         if events := {goal.metric: goal.event for goal in goals.values() if goal.event}:
             prepared = prepare(spec)
             notes = notes or reading_notes(prepared.rows)
@@ -148,13 +141,13 @@ class Checks:
             ]
         return Measured(found[:3], self.compares, found[3].max(axis=1).astype(np.int64), notes or [])
 
-    def above(self, values: Floats) -> NDArray[np.bool_]:
+    def above(self, values: Floats) -> Marks:
         return np.asarray(values > self.most + self._slack)
 
-    def below(self, values: Floats) -> NDArray[np.bool_]:
+    def below(self, values: Floats) -> Marks:
         return np.asarray(values < self.least - self._slack)
 
-    def met(self, values: Floats) -> NDArray[np.bool_]:
+    def met(self, values: Floats) -> Marks:
         return ~np.isnan(values) & ~self.above(values) & ~self.below(values)
 
     def misses(self, values: Floats) -> Floats:

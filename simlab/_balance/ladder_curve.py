@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from simlab._analysis.results import Results, results_of
+from simlab._analysis.sweeps import each_answer
 from simlab._errors import StudyError
 from simlab._protocol.fields import Number, Whole
 from simlab._study.axes import Axis
@@ -69,7 +70,7 @@ class Curves:
         self._spec = replace(spec, method=replace(spec.method, engine="auto", common=True))
         self._key, self._low, self._high = key, int(np.ceil(key.field.low)), int(key.field.high)
         self._found: dict[int, list[float]] = {}
-        self._tried: set[int] = set()
+        self._tried = {usual}
         self.trials = 0
         """How many each chance rests on, if any had to be sampled."""
         self.first = self.ask([usual])
@@ -89,7 +90,6 @@ class Curves:
         results = results_of(self._spec.with_axes([*self._spec.axes, Axis.of(self._key, tns)]))
         chances = np.nan_to_num(results.columns[success_rate(results)]).reshape(-1, len(tns))
         self._found |= dict(zip(tns, chances.T.tolist(), strict=True))
-        self._tried.update(tns)
         self.trials = max(self.trials, int(results.columns["trials"].max()))
         return results
 
@@ -116,14 +116,8 @@ class Curves:
     def _try(self, tns: Iterable[int]) -> bool:
         """Whether any were new. A TN that the rules refuse, by dividing by it for instance, is left out."""
         new = sorted({tn for tn in tns if self._low <= tn <= self._high} - self._tried)
-        try:
-            if new:
-                self.ask(new)
-        except StudyError:
-            if len(new) > 1:
-                self._try(new[: len(new) // 2])
-                self._try(new[len(new) // 2 :])
-            self._tried.update(new)
+        self._tried.update(new)
+        each_answer(lambda some: [self.ask(some)] * len(some), new, lambda _: None)
         return bool(new)
 
 

@@ -4,10 +4,12 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from simlab._analysis.asking import is_read
 from simlab._analysis.results import results_of
+from simlab._analysis.sweeps import each_answer
 from simlab._balance.ladder_check import Ladder, check_key, check_ladder, ladder_key
 from simlab._balance.ladder_curve import TIE, success_rate
 from simlab._dice.steps import name_after
@@ -47,8 +49,9 @@ def fixed_ladder(
     assert key
     ladder = check_ladder(check.with_changes(characters[middle].values), rungs)
     steps = ladder.results.columns["tn" if ladder.has_tns else "difficulty"].tolist()
-    chances = [_chances_or_nan(check.with_changes(each.values), key, steps) for each in characters]
-    return FixedLadder(ladder, characters, chances)
+    asks = (partial(_chances, check.with_changes(each.values), key) for each in characters)
+    # The rules may refuse a TN to one character, as beyond their reach.
+    return FixedLadder(ladder, characters, [each_answer(ask, steps, lambda _: math.nan) for ask in asks])
 
 
 def usual_characters(check: Spec) -> list[Character]:
@@ -60,7 +63,7 @@ def usual_characters(check: Spec) -> list[Character]:
         usual = Rows(check).value_of(key).item(0)
         for values in (_in_profiles(check, key), _steps_from(key, usual)) if usual is not None else ():
             with suppress(StudyError):  # the rules may refuse a value
-                own, *others = _chances(check, Axis.of(key, [usual, *values]))
+                own, *others = _chances(check, key, [usual, *values])
                 if others and min(others) + TIE < own < max(others) - TIE:
                     weak, expert = (values[others.index(pick(others))] for pick in (min, max))
                     chosen = {"weak": weak, "average": usual, "expert": expert}
@@ -68,19 +71,9 @@ def usual_characters(check: Spec) -> list[Character]:
     return [Character("", {})]
 
 
-def _chances(check: Spec, axis: Axis) -> list[float]:
-    results = results_of(check.with_axes([axis]))
+def _chances(check: Spec, key: Key, values: Sequence[Any]) -> list[float]:
+    results = results_of(check.with_axes([Axis.of(key, values)]))
     return list(results.columns[success_rate(results)].tolist())
-
-
-def _chances_or_nan(check: Spec, key: Key, steps: Sequence[Any]) -> list[float]:
-    """The rules may refuse a TN to one character, as beyond their reach."""
-    try:
-        return _chances(check, Axis.of(key, steps))
-    except StudyError:
-        if len(steps) == 1:
-            return [math.nan]
-        return [_chances_or_nan(check, key, [step])[0] for step in steps]
 
 
 def _stats(check: Spec) -> Iterator[Key]:

@@ -8,12 +8,11 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from simlab._analysis.asking import is_read
-from simlab._analysis.results import results_of
+from simlab._analysis.results import Floats, results_of
 from simlab._analysis.spacing import spread
-from simlab._balance.goals import Floats
+from simlab._analysis.sweeps import each_answer, with_candidates
 from simlab._errors import StudyError
 from simlab._protocol.fields import Boolean, Distance, Entry, Number, OneOf, Whole
-from simlab._study.axes import Axis
 from simlab._study.rows import Rows
 from simlab._study.schema import Key
 from simlab._study.spec import Spec
@@ -75,15 +74,11 @@ def _allowed(key: Key, values: Iterable[Any]) -> list[Any]:
 
 def figures_in(spec: Spec, scenes: Sequence[Scene], metrics: Sequence[str]) -> Floats:
     """As [scene, row of the study, metric], all on the same luck. A scene that the game refuses is NaN."""
-    method = replace(spec.method, common=True, trials=_TRIALS, precision=None)
-    try:
-        columns = results_of(
-            replace(spec, method=method).with_axes([Axis.linked(scenes), *spec.axes])
-        ).columns
-    except StudyError:
-        if len(scenes) == 1:
-            return np.full((1, spec.row_count, len(metrics)), np.nan)
-        half = len(scenes) // 2
-        return np.concatenate([figures_in(spec, part, metrics) for part in (scenes[:half], scenes[half:])])
-    found = np.stack([columns[name].astype(float) for name in metrics], axis=-1)
-    return found.reshape(len(scenes), spec.row_count, len(metrics))
+    sampled = replace(spec, method=replace(spec.method, trials=_TRIALS, precision=None))
+
+    def figures(some: Sequence[Scene]) -> Floats:
+        return (
+            results_of(with_candidates(sampled, some)).figures(metrics).reshape(len(some), spec.row_count, -1)
+        )
+
+    return np.array(each_answer(figures, scenes, lambda _: np.full((spec.row_count, len(metrics)), np.nan)))

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from simlab._analysis.cases import prepare
-from simlab._analysis.results import kinds_in
+from simlab._analysis.results import kinds_of
 from simlab._balance.porting.families import DEFAULT_FIGHTER
 from simlab._combat.game import PROFILE, PROFILES
 from simlab._combat.lineup import SQUADS
@@ -32,7 +31,7 @@ def skirmish_of(study: Spec, metrics: tuple[str, ...]) -> Spec:
             name: value for name, value in values.items() if not names_a_side(spec.schema.settings[name])
         }
     spec = replace(spec, values=values, method=replace(spec.method, engine="montecarlo"))
-    offered = kinds_in(prepare(spec.with_values({side: [{}] for side in SQUADS})))
+    offered = kinds_of(spec.with_values({side: [{}] for side in SQUADS}))
     for metric in metrics:
         if metric not in offered:
             raise StudyError(f"the {SKIRMISH} of {ruleset.name} has no metric {metric}; give it one")

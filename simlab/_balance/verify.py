@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from simlab._analysis.results import TURNS, distribution_of
-from simlab._balance.goals import Checks, Floats
+from simlab._analysis.results import TURNS, Floats, distribution_of
+from simlab._analysis.sweeps import narrowed
+from simlab._balance.goals import Checks
 from simlab._engine.intervals import QUANTILE_SLACK, QUANTILES, wilson
 from simlab._errors import located
-from simlab._study.axes import Axis
 from simlab._study.spec import Spec
 
 MET, MISSED, TOO_CLOSE = "met", "missed", "too close to call"
@@ -61,8 +61,7 @@ def verified(checks: Checks) -> Verification:
 
 def _quantile_interval(checks: Checks, side: int, check: int) -> tuple[float, float]:
     """The first turns by which the level may have been, and has surely been, reached. Results give none."""
-    axes = zip(checks.spec.axes, checks.steps, strict=True)
-    row = checks.spec.with_axes([Axis(axis.keys, (axis.steps[steps[side, check]],)) for axis, steps in axes])
+    row = narrowed(checks.spec, [[steps[side, check]] for steps in checks.steps])
     found = distribution_of(row, TURNS).columns
     trials, level = int(found["trials"][0]), QUANTILES[checks.metric(check)] - QUANTILE_SLACK
     shares = [

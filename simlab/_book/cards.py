@@ -201,8 +201,8 @@ def _telling_metrics(results: Results) -> list[str]:
     figures = {name: np.nan_to_num(results.columns[name]) for name in results.kinds}
     is_deadly = "kill_rate" in figures and figures["kill_rate"].max() >= _TELLING_KILL_RATE
     harm = ["kill_rate", "expected_wounds"] if is_deadly else ["expected_wounds"]
-    usable = results.columns.get("usable", True)
-    is_sure = "hit_rate" in figures and np.all(figures["hit_rate"] > _SURE, where=usable)  # as a volley is
+    # A volley, for one, is sure to hit.
+    is_sure = "hit_rate" in figures and np.all(figures["hit_rate"] > _SURE, where=results.usable)
     return [
         name for name in (harm if is_sure else ["hit_rate", *harm]) if name in figures and figures[name].any()
     ]

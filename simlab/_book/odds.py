@@ -30,19 +30,12 @@ from simlab._study.spec import Spec
 
 def odds_cells(results: Results, metric: str) -> list[str]:
     """A dash stands where the weapon cannot be used."""
-    columns = results.columns
-    ends = [
-        columns.get(name, columns[metric]).tolist() for name in (metric, f"{metric}_low", f"{metric}_high")
-    ]
-    worded, decimals = (
-        (format_rate, 0)
-        if metric in results.rates
-        else (format_mean, 1 if (columns[metric] >= 2).any() else 2)
-    )
-    usable = columns.get("usable", np.ones(len(ends[0]), bool))
+    ends = [end.tolist() for end in results.ends(metric)]
+    worded = format_rate if metric in results.rates else format_mean
+    decimals = 0 if metric in results.rates else 1 if (results.columns[metric] >= 2).any() else 2
     return [
         worded(*figures, decimals=decimals) if is_usable and not np.isnan(figures[0]) else NOTHING
-        for is_usable, *figures in zip(usable, *ends, strict=True)
+        for is_usable, *figures in zip(results.usable, *ends, strict=True)
     ]
 
 

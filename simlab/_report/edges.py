@@ -112,9 +112,8 @@ def _outcomes(spec: Spec) -> tuple[Any, Any]:
     count = spec.shape[0]
     if not spec.ruleset.range_edges:
         results = results_of(spec)
-        figures = np.stack([results.columns[name] for name in results.kinds], axis=1).astype(float)
-        usable = results.columns.get("usable", np.ones(len(figures), bool))
-        return np.nan_to_num(figures.round(_DIGITS), nan=-1).reshape(count, -1), usable.reshape(count, -1)
+        figures = np.nan_to_num(results.figures(results.kinds).round(_DIGITS), nan=-1)
+        return figures.reshape(count, -1), results.usable.reshape(count, -1)
     prepared = prepare(spec)
     cases, usable = prepared.case_of_row.reshape(count, -1), np.ones(prepared.case_count, bool)
     for group in prepared.groups:

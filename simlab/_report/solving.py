@@ -1,23 +1,15 @@
 """Working out a study's rows. Many fights go a slice at a time, so that the progress bar moves."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
 from simlab._analysis.results import results_of, swept_columns
+from simlab._analysis.sweeps import narrowed
 from simlab._report.section import Advance
-from simlab._study.axes import Axis
 from simlab._study.rows import Rows
 from simlab._study.spec import Spec
 
 _MOST_SLICES = 64
-
-
-def narrowed(spec: Spec, steps: Sequence[Sequence[int]]) -> Spec:
-    """The study with only these steps of each axis."""
-    pairs = zip(spec.axes, steps, strict=True)
-    return spec.with_axes([Axis(axis.keys, tuple(axis.steps[at] for at in own)) for axis, own in pairs])
 
 
 def solved_in_slices(spec: Spec, advance: Advance) -> pd.DataFrame:

@@ -9,14 +9,21 @@ import numpy as np
 import pandas as pd
 
 from simlab._analysis.cases import Prepared, prepare
-from simlab._analysis.results import TURNS, distribution_of, kinds_in, results_of, swept_columns
+from simlab._analysis.results import (
+    distribution_of,
+    distributions_in,
+    kinds_in,
+    results_of,
+    swept_columns,
+)
+from simlab._analysis.sweeps import narrowed
 from simlab._errors import StudyError, located, quoted, unknown
 from simlab._output.cells import cell_text, native
 from simlab._protocol.fields import Entry
 from simlab._protocol.model import Clock
 from simlab._protocol.names import folded
 from simlab._report.section import Advance, Names
-from simlab._report.solving import narrowed, solved_in_slices
+from simlab._report.solving import solved_in_slices
 from simlab._report.words import Words
 from simlab._study.goals import wanted_values
 from simlab._study.rows import Rows, shown_value
@@ -50,7 +57,7 @@ class Sweep:
     @cached_property
     def _sample(self) -> Prepared:
         few = self._rows.size <= _PREPARED_ROWS
-        return prepare(self.spec if few else self.narrowed(tuple((0,) for _ in self.spec.axes)))
+        return prepare(self.spec if few else narrowed(self.spec, tuple((0,) for _ in self.spec.axes)))
 
     @cached_property
     def kinds(self) -> dict[str, str]:
@@ -58,8 +65,7 @@ class Sweep:
 
     @cached_property
     def distributions(self) -> list[str]:
-        model = self._sample.groups[0].model
-        return [*model.distributions, *([TURNS] if model.until else [])]
+        return distributions_in(self._sample.groups[0].model)
 
     @cached_property
     def is_fight(self) -> bool:
@@ -121,9 +127,6 @@ class Sweep:
             kept[place] = (step,)
         return tuple(kept)
 
-    def narrowed(self, steps: Steps) -> Spec:
-        return narrowed(self.spec, steps)
-
     def solve(self, advance: Advance = lambda amount: None) -> pd.DataFrame:
         if self._frame is None:
             slow = self.is_fight and self._rows.size > _PREPARED_ROWS
@@ -139,7 +142,7 @@ class Sweep:
         return frame.iloc[rows.ravel()].reset_index(drop=True)
 
     def distribution(self, steps: Steps, of: str) -> pd.DataFrame:
-        spec = self.narrowed(steps)
+        spec = narrowed(self.spec, steps)
         frame, rows = distribution_of(spec, of).frame(), np.zeros(0, np.intp)
         if self._names:
             swept = swept_columns(Rows(spec))
@@ -169,7 +172,7 @@ class Sweep:
 
     def _values(self, place: int, key: Key) -> list[Any]:
         along = tuple(own if at == place else (0,) for at, own in enumerate(self.everything))
-        rows = Rows(self.narrowed(along))
+        rows = Rows(narrowed(self.spec, along))
         return list(rows.flat(rows.shown(key)))
 
     def _shown(self, key: Key) -> Any:

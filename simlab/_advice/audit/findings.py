@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from simlab._analysis.tables import framed
 from simlab._balance.audit.context import Context
 from simlab._balance.audit.grids import Cell, Quantity, swept
 from simlab._output import numbers
@@ -186,12 +187,10 @@ class Audit:
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
         """Those of `TABLES` whose checks ran. Each has attrs["rates"], and attrs["about"] for a caption."""
-        import pandas as pd
-
-        frames = {name: pd.DataFrame(table.columns()) for name, table in self.unbuilt_tables.items()}
-        for frame, table in zip(frames.values(), self.unbuilt_tables.values(), strict=True):
-            frame.attrs = {"about": table.about, "rates": list(table.rates)}
-        return frames
+        return {
+            name: framed(table.columns(), about=table.about, rates=list(table.rates))
+            for name, table in self.unbuilt_tables.items()
+        }
 
     @property
     def remarks(self) -> list[str]:

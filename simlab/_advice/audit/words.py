@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from simlab._analysis.results import Floats
 from simlab._balance.audit.context import Context
 from simlab._balance.audit.distances import distances_of
 from simlab._balance.audit.doubts import Doubt, Flip
-from simlab._balance.audit.grids import Floats, is_time
+from simlab._balance.audit.grids import is_time
 from simlab._output.cells import cell_text
 from simlab._output.distances import format_distance
 from simlab._output.numbers import format_number, label

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from simlab._advice.compare.notes import notes_on
 from simlab._advice.compare.words import sentences
+from simlab._analysis.tables import framed
 from simlab._balance.compare import comparison_of
 from simlab._balance.compare_changes import Metrics
 from simlab._engine.scheduling import scheduled
@@ -40,15 +41,13 @@ def compare(
 
     Where neither side names an analysis, a sweep or a weapon, there is a row in which each change shows.
     """
-    import pandas as pd
-
     options = {"engine": engine, "trials": trials, "seed": seed, "precision": precision}
     with scheduled(jobs, scheduler, resume):
         found = comparison_of(old, new, metric, options, analysis)
-    frame = pd.DataFrame(found.columns(), copy=False)
-    frame.attrs = {
-        "axes": list(frame.columns[: len(found.matching.swept) + 1]),
-        "rates": [name for name, kind in found.changes.kinds.items() if kind == "rate"],
-        "notes": [*sentences(found), *notes_on(found)],
-    }
-    return frame
+    columns = found.columns()
+    return framed(
+        columns,
+        axes=list(columns)[: len(found.matching.swept) + 1],
+        rates=[name for name, kind in found.changes.kinds.items() if kind == "rate"],
+        notes=[*sentences(found), *notes_on(found)],
+    )

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from simlab._advice.rows import column_name, row_name
+from simlab._analysis.tables import apart
 from simlab._balance.compare_changes import Move
 from simlab._balance.compare_result import Compared
 from simlab._engine.intervals import Estimate
@@ -87,17 +88,20 @@ def scale_notes(moves: Sequence[Move]) -> list[str]:
     ]
 
 
-def readable_table(comparison: Compared, moves: Sequence[Move]) -> dict[str, list[Any]]:
+def move_columns(moves: Sequence[Move]) -> dict[str, list[Any]]:
     """One column holds rates and means alike, so each cell is worded by itself."""
-    own: dict[str, list[Any]] = {
+    return {
         "metric": [move.metric for move in moves],
         "old": [figure_text(move.kind, move.old) for move in moves],
         "new": [figure_text(move.kind, move.new) for move in moves],
         "difference": [difference_text(move) for move in moves],
     }
+
+
+def readable_table(comparison: Compared, moves: Sequence[Move]) -> dict[str, list[Any]]:
+    own = move_columns(moves)
     if not all(move.changed for move in moves):
         own["changed"] = [move.changed for move in moves]
     if any(move.trials for move in moves):
         own["trials"] = [move.trials for move in moves]
-    keys = comparison.matching.swept
-    return {f"scenario.{key}" if key in own else key: [move.row[key] for move in moves] for key in keys} | own
+    return apart({key: [move.row[key] for move in moves] for key in comparison.matching.swept}, own) | own

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from simlab._advice.rows import row_name
+from simlab._analysis.tables import apart, as_columns, framed
 from simlab._balance.encounters import MOST_ENEMIES, Encounter, Encounters, encounters_of
 from simlab._balance.game_questions import study_of
 from simlab._engine.scheduling import scheduled
@@ -39,18 +40,12 @@ def encounters(
     `any_red_dies`, the chance that anyone in the party is out at the end, stays within the `ceiling`. It is 0
     if one is too many. The enemies are the game's profiles, unless the study's [encounters] table lists them.
     """
-    import pandas as pd
-
     spec = study_of(study).with_options(engine=engine, trials=trials, seed=seed, precision=precision)
     with scheduled(jobs, scheduler, resume):
         found = encounters_of(spec)
-    frame = pd.DataFrame(columns(found))
-    frame.attrs = {
-        "axes": list(frame.columns[: list(frame.columns).index("count")]),
-        "rates": list(RATES),
-        "notes": [*sentences(found), *notes_on(found)],
-    }
-    return frame
+    table = columns(found)
+    axes = list(table)[: list(table).index("count")]
+    return framed(table, axes=axes, rates=list(RATES), notes=[*sentences(found), *notes_on(found)])
 
 
 def columns(found: Encounters) -> Columns:
@@ -65,7 +60,7 @@ def columns(found: Encounters) -> Columns:
                 own |= {f"{name}_low": low, f"{name}_high": high}
             own |= {"ceiling": ceiling, "with_one_more": more[0].any_red_dies.value if more else float("nan")}
             rows.append(_row(encounter, own))
-    return _as_columns(rows)
+    return as_columns(rows)
 
 
 def readable_table(found: Encounters) -> Columns:
@@ -78,7 +73,7 @@ def readable_table(found: Encounters) -> Columns:
     def heading(name: str) -> str:
         return f"{name} fight" if name in ("enemy", "party") else name
 
-    return _as_columns(
+    return as_columns(
         [
             _row(it, {heading(name): cell(it, it.count(ceiling)) for name, ceiling in found.ceilings.items()})
             for it in found.encounters
@@ -88,12 +83,7 @@ def readable_table(found: Encounters) -> Columns:
 
 def _row(encounter: Encounter, own: dict[str, Any]) -> dict[str, Any]:
     first = {"enemy": encounter.enemy, "party": encounter.party}
-    swept = {f"scenario.{key}" if key in first | own else key: cell for key, cell in encounter.row.items()}
-    return first | swept | own
-
-
-def _as_columns(rows: list[dict[str, Any]]) -> Columns:
-    return {name: [row[name] for row in rows] for name in rows[0]}
+    return first | apart(encounter.row, first | own) | own
 
 
 def sentences(found: Encounters) -> list[str]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import product
 from typing import Any
 
 from simlab._advice.ladder.characters import described, game_ladder
 from simlab._advice.ladder.words import ToldLadder, told
+from simlab._analysis.sweeps import crossed
 from simlab._balance.ladder_check import check_key
 from simlab._balance.ladder_fixed import Character, FixedLadder, fixed_ladder
 from simlab._balance.ladder_tables import ladder_table, middle_of
@@ -37,7 +37,7 @@ def _ladder(check: Spec, on_die: Mapping[Any, Any], rungs: Any, characters: bool
     axes = [axis for axis in check.axes if on_die.keys().isdisjoint(axis.keys)]
     if characters and not axes:
         return game_ladder(alone, rungs)
-    people = [{k: v for step in own for k, v in step.items()} for own in product(*(a.steps for a in axes))]
+    people = crossed(axes)
     middle = middle_of([next(iter(each.values()), None) for each in people])
     return fixed_ladder(alone, [Character("", each) for each in people], middle, rungs)
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from simlab._advice.overrides import overridden
 from simlab._advice.port import words
+from simlab._analysis.tables import framed
 from simlab._balance.game_questions import study_of
 from simlab._balance.porting.ports import Porting, dice_in, porting_of
 from simlab._balance.tuning.rules_file import targets, write_rules
@@ -42,19 +43,16 @@ def port(
     `plan` replaces the ruleset's own port.toml; with neither, what to rescale is worked out from the game.
     `write` names a file of house rules (one for each die). `study` may be just a game file.
     """
-    import pandas as pd
-
     with scheduled(jobs, scheduler, resume):
         porting, written, lost = saved_port(study_of({} if study is None else study), to, die, plan, write)
     for warning in lost:
         warnings.warn(warning, stacklevel=2)
-    frame = pd.DataFrame(words.number_table(porting))
-    frame.attrs = {
-        "errors": words.error_table(porting),
-        "written": [str(path) for path in written],
-        "notes": [*words.sentences(porting), *words.outclassed(porting, porting.ports), *lost],
-    }
-    return frame
+    return framed(
+        words.number_table(porting),
+        errors=words.error_table(porting),
+        written=[str(path) for path in written],
+        notes=[*words.sentences(porting), *words.outclassed(porting, porting.ports), *lost],
+    )
 
 
 class Saved(NamedTuple):

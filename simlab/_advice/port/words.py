@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, fields
 
+from simlab._analysis.tables import as_columns
 from simlab._balance.porting.families import DEFAULT_FIGHTER
 from simlab._balance.porting.ports import Error, Ported, Porting
 from simlab._output.columns import Columns
@@ -27,7 +28,7 @@ def number_table(porting: Porting) -> Columns:
 
 def error_table(porting: Porting) -> Columns:
     rows = [{"die": each.die.name, **asdict(error)} for each in porting.ports for error in each.errors]
-    return {name: [row[name] for row in rows] for name in ("die", *(each.name for each in fields(Error)))}
+    return as_columns(rows, ("die", *(each.name for each in fields(Error))))
 
 
 def readable_errors(porting: Porting) -> Columns:

@@ -13,6 +13,7 @@ from simlab._advice.price.words import (
     readable_table,
     sentences,
 )
+from simlab._analysis.tables import framed
 from simlab._balance.game_questions import study_of
 from simlab._balance.pricing.prices import Prices, prices_of
 from simlab._engine.scheduling import scheduled
@@ -55,17 +56,14 @@ def price(
     `attrs["matchups"]` is a dict of columns: fights between forces of equal price that the fit did not use.
     `attrs["even"]` is the share of them in which each side wins 35% to 65%.
     """
-    import pandas as pd
-
     spec = study_of({} if study is None else study)
     spec = spec.with_options(engine=engine, trials=trials, seed=seed, precision=precision)
     with scheduled(jobs, scheduler, resume):
         found = prices_of(spec, anchor, table)
-    frame = pd.DataFrame(columns(found))
-    frame.attrs = {
-        "axes": ["name"],
-        "matchups": check_table(found),
-        "even": len(found.even) / len(found.checks) if found.checks else None,
-        "notes": [*sentences(found), *notes_on(found)],
-    }
-    return frame
+    return framed(
+        columns(found),
+        axes=["name"],
+        matchups=check_table(found),
+        even=len(found.even) / len(found.checks) if found.checks else None,
+        notes=[*sentences(found), *notes_on(found)],
+    )

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from simlab._advice.rows import row_name
 from simlab._advice.rulings.words import change_text, notes_on, reasons, sentences, shift_label
+from simlab._analysis.tables import framed
 from simlab._balance.compare_changes import Metrics
 from simlab._balance.rulings import rulings_from
 from simlab._balance.rulings_result import Flip, Ranking
@@ -51,18 +52,15 @@ def rulings(
 
 
 def frame_of(found: Ranking) -> pd.DataFrame:
-    import pandas as pd
-
     rates = [metric for metric, kind in found.kinds.items() if kind == "rate"]
-    frame = pd.DataFrame(columns(found)).astype({"changed": bool})
-    frame.attrs = {
-        "axes": ["key", "change"],
-        "rates": ["shift", "typical_shift", *rates] if found.in_points else [],
-        "shift_label": shift_label(found),
-        "skipped": reasons(found),
-        "notes": [*sentences(found), *notes_on(found)],
-    }
-    return frame
+    return framed(
+        columns(found),
+        axes=["key", "change"],
+        rates=["shift", "typical_shift", *rates] if found.in_points else [],
+        shift_label=shift_label(found),
+        skipped=reasons(found),
+        notes=[*sentences(found), *notes_on(found)],
+    ).astype({"changed": bool})
 
 
 def columns(found: Ranking) -> dict[str, list[Any]]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from simlab._advice.compare.notes import cap_notes, question_notes
-from simlab._advice.compare.words import difference_text, figure_text, move_text, points
+from simlab._advice.compare.words import move_columns, move_text, points
 from simlab._advice.rows import row_name
 from simlab._analysis.asking import has_written_rules
 from simlab._analysis.results import reading_notes
@@ -113,10 +113,7 @@ def readable_table(rulings: Ranking) -> dict[str, list[Any]]:
         "key": [flip.choice.key.written for flip in flips],
         "change": [change_text(flip) for flip in flips],
         "standing": [flip.choice.standing for flip in flips],
-        "metric": [move.metric for move in moves],
-        "old": [figure_text(move.kind, move.old) for move in moves],
-        "new": [figure_text(move.kind, move.new) for move in moves],
-        "difference": [difference_text(move) for move in moves],
+        **move_columns(moves),
     }
     if rulings.in_points and any(move.kind != "rate" for move in moves):
         table["shift"] = [format_difference(*flip.shift, rate=True) for flip in flips]

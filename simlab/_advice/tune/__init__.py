@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from simlab._advice.overrides import overridden
 from simlab._advice.tune.sentences import change_text, per_cells, sentences_of, value_cell
 from simlab._advice.verify.words import cautions, heading_columns, readable_table
+from simlab._analysis.tables import as_columns, framed
 from simlab._balance.tuning.answer import Answer, problems_of
 from simlab._balance.tuning.rules_file import targets, write_rules
 from simlab._engine.scheduling import scheduled
@@ -136,31 +137,27 @@ class Tuning:
         return _stacked(tables)
 
     def frame(self) -> pd.DataFrame:
-        import pandas as pd
-
-        frame = pd.DataFrame(self.changes())
-        frame.attrs = {
-            "met": self.met,
-            "optimal": all(answer.proven for answer in self.answers),
-            "goals": self.goals(),
-            "runners_up": self.runners_up(),
-            "conflicts": [
+        return framed(
+            self.changes(),
+            met=self.met,
+            optimal=all(answer.proven for answer in self.answers),
+            goals=self.goals(),
+            runners_up=self.runners_up(),
+            conflicts=[
                 list(dict.fromkeys(map(answer.tried.checks.name, conflict.checks)))
                 for answer in self.answers
                 for conflict in answer.conflicts
             ],
-            "written": [str(path) for path in self.written],
-            "notes": [*self.sentences(), *self.warnings],
-        }
-        return frame
+            written=[str(path) for path in self.written],
+            notes=[*self.sentences(), *self.warnings],
+        )
 
     def _by_answer(
         self, records: Callable[[Answer], Iterable[dict[str, Any]]], names: Sequence[str] = ()
     ) -> Columns:
         """`names` head a table with no rows."""
         rows = [per_cells(answer.per) | record for answer in self.answers for record in records(answer)]
-        heads = rows[0] if rows else [*per_cells(self.answers[0].per), *names]
-        return {name: [row[name] for row in rows] for name in heads}
+        return as_columns(rows, [*per_cells(self.answers[0].per), *names])
 
 
 def _stacked(tables: Sequence[dict[str, Any]]) -> Columns:

@@ -8,6 +8,7 @@ import numpy as np
 
 from simlab._advice.overrides import lost_numbers
 from simlab._advice.verify.words import cautions, heading_columns, sentences
+from simlab._analysis.tables import framed
 from simlab._balance.verify import MISSED, Verification, verification_of
 from simlab._engine.scheduling import scheduled
 from simlab._study.loading import Source, load
@@ -33,18 +34,12 @@ def verify(
     `least` to `most`, "too close to call". Where a goal compares rows, `value` is this row's figure less that
     of the row in `against`. `attrs["met"]` is whether nothing was missed.
     """
-    import pandas as pd
-
     spec = load(study).with_options(engine=engine, trials=trials, seed=seed, precision=precision)
     with scheduled(jobs, scheduler, resume):
         found = verification_of(spec)
-    frame = pd.DataFrame(columns(found))
-    frame.attrs = {
-        "met": not found.count(MISSED),
-        "rates": [metric for metric, kind in found.checks.kinds.items() if kind == "rate"],
-        "notes": [*sentences(found), *notes(found)],
-    }
-    return frame
+    rates = [metric for metric, kind in found.checks.kinds.items() if kind == "rate"]
+    told = [*sentences(found), *notes(found)]
+    return framed(columns(found), met=not found.count(MISSED), rates=rates, notes=told)
 
 
 def columns(found: Verification) -> dict[str, Any]:

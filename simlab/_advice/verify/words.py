@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from simlab._advice.rows import row_name
+from simlab._analysis.tables import apart
 from simlab._balance.goals import Checks
 from simlab._balance.verify import MET, MISSED, TOO_CLOSE, Verification
 from simlab._output import numbers
@@ -80,7 +81,7 @@ def cautions(checks: Checks) -> list[str]:
 def heading_columns(checks: Checks) -> dict[str, Any]:
     """What each check is of."""
     every = range(len(checks))
-    swept = {f"scenario.{key}" if key in _COLUMNS else key: own[0] for key, own in checks.swept.items()}
+    swept = apart({key: own[0] for key, own in checks.swept.items()}, _COLUMNS)
     columns = {"goal": list(map(checks.name, every)), **swept, "metric": list(map(checks.metric, every))}
     if any(goal.rival for goal in checks.spec.goals):
         columns["against"] = [rival(checks, check) for check in every]

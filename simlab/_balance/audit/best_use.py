@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from simlab._analysis.results import Floats, Marks
+from simlab._analysis.sweeps import crossed
 from simlab._balance.audit.context import Context, axis_of
-from simlab._balance.audit.grids import ROUNDING, Floats, Grid, Marks, Place, Quantity, is_time, merged
+from simlab._balance.audit.grids import ROUNDING, Grid, Place, Quantity, is_time
 from simlab._protocol.fields import Whole
 from simlab._study.audit_plan import ATTACK, Changes, Situation
 from simlab._study.axes import Axis
@@ -84,7 +86,7 @@ def best_uses(
     ways = [way for way in ways or context.plan.ways if all(map(is_time, metrics)) or not way.turns_first]
     shape, way_of_use = [len(axis.steps) for axis in axes], np.arange(len(ways))
     if context.plan.best_use:
-        cells = list(map(merged, product(*(axis.steps for axis in axes))))
+        cells = crossed(axes)
         signs = [metric for metric in scouted_by if metric in context.metrics(ATTACK)]
         uses = context.shared(_Scout).uses(
             ATTACK if signs else spec.schema.analysis, signs or metrics, cells, ways

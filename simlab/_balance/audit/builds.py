@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from simlab._analysis.results import Floats, Marks
 from simlab._balance.audit.context import WINS, Context, Unsupported
 from simlab._balance.audit.doubts import Claim, Doubt, doubts, reweightings
-from simlab._balance.audit.grids import ROUNDING, Floats, Marks, Quantity, ranks, widened
+from simlab._balance.audit.grids import ROUNDING, Quantity, ranks, widened
 from simlab._protocol.builds import Builds
 from simlab._study.audit_plan import CHECK, FIGHT
 from simlab._study.axes import Axis

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from simlab import _limits as limits
-from simlab._balance.audit.grids import Floats
+from simlab._analysis.results import Floats
 from simlab._balance.audit.questions import Questions
 from simlab._balance.audit.questions import Unsupported as Unsupported
 from simlab._dice.die import Die

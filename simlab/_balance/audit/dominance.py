@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from simlab._analysis.results import Floats, Marks
 from simlab._balance.audit.context import Context, Unsupported
 from simlab._balance.audit.doubts import Claim, Doubt, doubts
-from simlab._balance.audit.grids import ROUNDING, Floats, Marks, Quantity, is_time
+from simlab._balance.audit.grids import ROUNDING, Quantity, is_time
 from simlab._balance.audit.lethality import harmless
 from simlab._balance.audit.rivalry import Standing, rivalry_of, standing
 from simlab._balance.audit.scores import scores_of

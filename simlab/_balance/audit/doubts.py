@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from simlab._analysis.results import Floats
+from simlab._analysis.sweeps import each_answer
 from simlab._balance.audit.context import Context, Unsupported
-from simlab._balance.audit.grids import ROUNDING, Cell, Floats, Quantity
+from simlab._balance.audit.grids import ROUNDING, Cell, Quantity
 from simlab._balance.rulings_in_force import Choice, choices_in_force, flipped, flips
 from simlab._errors import StudyError
 from simlab._study.audit_plan import ATTACK, CHECK, Changes, Situation
@@ -92,17 +94,14 @@ def moving(context: Context, rows: Sequence[Changes], tried: Sequence[Flip]) -> 
 
 def _under(context: Context, spec: Spec, rows: Axis, tried: Sequence[Flip], metrics: Sequence[str]) -> Floats:
     """[no flip and then each, value or margin, metric, row]. One that the game refuses changes nothing."""
-    steps = [{}, *(flip.changes if set(rows.keys).isdisjoint(flip.changes) else {} for flip in tried)]
-    try:
+
+    def figures(steps: Sequence[Changes]) -> Any:
         grid = context.grid(spec, [Axis.linked(steps), rows])
-    except (StudyError, Unsupported):
-        if not tried:
-            raise
-        if len(tried) == 1:
-            return _under(context, spec, rows, [], metrics).repeat(2, axis=0)
-        first, rest = (_under(context, spec, rows, own, metrics) for own in (tried[:1], tried[1:]))
-        return np.concatenate([first, rest[1:]])
-    return np.array([grid.estimates(metric) for metric in metrics], float).transpose(2, 1, 0, 3)
+        return np.array([grid.estimates(metric) for metric in metrics], float).transpose(2, 1, 0, 3)
+
+    steps = [{}, *(flip.changes if set(rows.keys).isdisjoint(flip.changes) else {} for flip in tried)]
+    found = each_answer(figures, steps, lambda _: figures([{}])[0], (StudyError, Unsupported))
+    return np.array(found)
 
 
 def _shifts(

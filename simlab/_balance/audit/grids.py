@@ -9,13 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from simlab._analysis.results import results_of
+from simlab._analysis.results import Floats, Marks, results_of
+from simlab._analysis.sweeps import merged
 from simlab._study.audit_plan import Changes, Situation
 from simlab._study.axes import Axis
 from simlab._study.spec import Spec
 
-Floats = NDArray[np.float64]
-Marks = NDArray[np.bool_]
 Place = tuple[int, ...]
 
 ROUNDING = 1e-9
@@ -42,10 +41,6 @@ def swept(spec: Spec, axes: Sequence[Axis]) -> Spec:
     return spec.with_axes([axis for axis in axes if axis.keys or len(axis.steps) > 1])
 
 
-def merged(steps: Iterable[Changes]) -> Changes:
-    return {key: value for step in steps for key, value in step.items()}
-
-
 class Grid:
     """The results of a sweep, with one dimension for each axis unless another `shape` is given."""
 
@@ -69,7 +64,7 @@ class Grid:
 
     @property
     def usable(self) -> Marks:
-        return self["usable"] if "usable" in self else np.ones(self.shape, bool)
+        return self.results.usable.reshape(self.shape)
 
     def row(self, place: Place) -> Changes:
         steps = np.unravel_index(np.ravel_multi_index(place, self.shape), self._lengths)
@@ -79,8 +74,7 @@ class Grid:
         self, metric: str, *, inverse: bool = False, plus: Any = 0, place: Any = ...
     ) -> tuple[Floats, Floats]:
         """Each row's value, or 1 / (it + `plus`), and the distance to the further end of its interval."""
-        names = (metric, f"{metric}_low", f"{metric}_high")
-        value, low, high = (self[name if name in self.results.columns else metric][place] for name in names)
+        value, low, high = (end.reshape(self.shape)[place] for end in self.results.ends(metric))
         with np.errstate(all="ignore"):
             if inverse:  # a mean that sampling cut off is NaN, but has a lower bound
                 value, low, high = (np.nan_to_num(1 / (end + plus), posinf=0) for end in (value, high, low))

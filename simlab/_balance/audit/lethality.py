@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simlab._analysis.results import Marks
+from simlab._analysis.sweeps import merged
 from simlab._balance.audit.best_use import best_uses
 from simlab._balance.audit.context import Context, Unsupported
 from simlab._balance.audit.distances import distances_of
 from simlab._balance.audit.doubts import Claim, Doubt, doubts
-from simlab._balance.audit.grids import ROUNDING, Grid, Marks, Quantity, merged, widened
+from simlab._balance.audit.grids import ROUNDING, Grid, Quantity, widened
 from simlab._study.audit_plan import ATTACK, Changes, Situation
 from simlab._study.axes import Axis
 

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simlab._analysis.sweeps import crossed
 from simlab._balance.audit.context import Context, Unsupported
 from simlab._balance.audit.doubts import Claim, Doubt, doubts
-from simlab._balance.audit.grids import Quantity, merged
+from simlab._balance.audit.grids import Quantity
 from simlab._errors import located, unknown
 from simlab._study.audit_plan import Changes, Option
 from simlab._study.axes import Axis
@@ -55,11 +56,8 @@ def _payoff(context: Context, option: Option) -> Payoff:
     if option.metric not in grid:
         raise unknown("metric", option.metric, grid.results.kinds)
     cases = [
-        Tried(
-            merged(axis.steps[at] for axis, at in zip(option.across, place, strict=True)),
-            *(grid.score_at((side, *place), option.metric) for side in (0, 1)),
-        )
-        for place in np.ndindex(grid.shape[1:])
+        Tried(where, *(grid.score_at((side, *place), option.metric) for side in (0, 1)))
+        for where, place in zip(crossed(option.across), np.ndindex(grid.shape[1:]), strict=True)
     ]
     cases.sort(key=lambda case: -np.nan_to_num(case.gain.value))
     real = [case.gain.value for case in cases if case.gain.is_clear(len(cases))]

@@ -9,7 +9,8 @@ import numpy as np
 from simlab._analysis.additions import ADDITIONS
 from simlab._analysis.asking import has_written_rules
 from simlab._analysis.cases import prepare
-from simlab._analysis.results import kinds_in
+from simlab._analysis.results import kinds_of
+from simlab._analysis.sweeps import each_answer
 from simlab._balance.audit.grids import Grid, swept
 from simlab._engine.evaluation import Method
 from simlab._errors import StudyError
@@ -37,7 +38,7 @@ class Questions:
         self.has_own_plan = default_file(self.ruleset) is not None
         self.is_declared = has_written_rules(self.ruleset)
         """Whether it is known which keys its rules read, as for a game file."""
-        self._metrics = {spec.schema.analysis: kinds_in(prepare(self.spec))}
+        self._metrics = {spec.schema.analysis: kinds_of(self.spec)}
 
     def asking(self, analysis: str) -> Spec:
         spec = self.spec.asking(analysis)
@@ -54,7 +55,7 @@ class Questions:
     def metrics(self, analysis: str) -> Mapping[str, str]:
         if analysis not in self._metrics:
             known = analysis in self.ruleset.analyses
-            self._metrics[analysis] = kinds_in(prepare(self.asking(analysis))) if known else {}
+            self._metrics[analysis] = kinds_of(self.asking(analysis)) if known else {}
         return self._metrics[analysis]
 
     def quick(self, analysis: str, trials: int = _FIGHT_TRIALS) -> Spec:
@@ -125,14 +126,14 @@ class Questions:
         return grid
 
     def accepts(self, analysis: str, rows: Sequence[Changes]) -> list[bool]:
-        spec = swept(self.asking(analysis), [Axis.linked(rows)])
-        try:
+        def screened(some: Sequence[Changes]) -> list[bool]:
+            spec = swept(self.asking(analysis), [Axis.linked(some)])
             if screen := spec.analysis._screen:
-                return [*map(bool, np.broadcast_to(screen(Rows(spec)), len(rows)))]
+                return [*map(bool, np.broadcast_to(screen(Rows(spec)), len(some)))]
             prepare(spec)
-        except StudyError:
-            return [False] if len(rows) == 1 else [self.accepts(analysis, [row])[0] for row in rows]
-        return [True] * len(rows)
+            return [True] * len(some)
+
+        return each_answer(screened, rows, lambda _: False)
 
     def known_to(self, analysis: str, changes: Changes) -> dict[Key, Any]:
         """Without the keys that this analysis lacks."""

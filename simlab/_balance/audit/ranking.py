@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simlab._analysis.results import Marks
 from simlab._balance.audit.context import Context, Unsupported
 from simlab._balance.audit.doubts import Claim, Doubt, doubts
-from simlab._balance.audit.grids import ROUNDING, Marks, Quantity
+from simlab._balance.audit.grids import ROUNDING, Quantity
 from simlab._balance.audit.scores import Scores, scores_of
 from simlab._balance.audit.trials import FIGHTS, Trials
 

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from simlab._analysis.results import Floats, Marks
 from simlab._balance.audit.best_use import BestUse, best_uses
 from simlab._balance.audit.context import Context, axis_of
 from simlab._balance.audit.distances import Stretches, distances_of
-from simlab._balance.audit.grids import ROUNDING, Floats, Marks, is_time, widened
+from simlab._balance.audit.grids import ROUNDING, is_time, widened
 from simlab._errors import located, unknown
 from simlab._study.audit_plan import ATTACK, Situation
 from simlab._study.axes import Axis

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from simlab._analysis.results import Floats
 from simlab._balance.audit.best_use import best_uses
 from simlab._balance.audit.context import NO_AXIS, Context, axis_of
-from simlab._balance.audit.grids import ROUNDING, Floats, Quantity, is_time, widened
+from simlab._balance.audit.grids import ROUNDING, Quantity, is_time, widened
 from simlab._study.audit_plan import FIGHT
 from simlab._study.axes import Axis
 

@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from simlab._analysis.results import Marks
 from simlab._balance.audit.best_use import best_uses
 from simlab._balance.audit.context import Context, Unsupported
 from simlab._balance.audit.distances import distances_of
 from simlab._balance.audit.doubts import Claim, Doubt, doubts
-from simlab._balance.audit.grids import Grid, Marks, Place, Quantity
+from simlab._balance.audit.grids import Grid, Place, Quantity
 from simlab._study.audit_plan import ATTACK, Changes
 from simlab._study.axes import Axis
 from simlab._study.rows import shown_value

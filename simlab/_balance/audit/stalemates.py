@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simlab._analysis.results import Marks
 from simlab._balance.audit.best_use import BestUse, best_uses
 from simlab._balance.audit.context import Context, Unsupported, axis_of
 from simlab._balance.audit.doubts import Claim, Doubt, doubts
-from simlab._balance.audit.grids import ROUNDING, Grid, Marks, Quantity, widened
+from simlab._balance.audit.grids import ROUNDING, Grid, Quantity, widened
 from simlab._balance.audit.lethality import harmless
 from simlab._balance.audit.scores import scores_of
 from simlab._study.audit_plan import FIGHT

@@ -4,9 +4,11 @@ from itertools import pairwise, product
 
 import numpy as np
 
+from simlab._analysis.results import Floats
 from simlab._analysis.spacing import spread
+from simlab._analysis.sweeps import crossed
 from simlab._balance.audit.context import Context
-from simlab._balance.audit.grids import ROUNDING, Floats, merged
+from simlab._balance.audit.grids import ROUNDING
 from simlab._protocol.fields import Whole
 from simlab._study.audit_plan import ATTACK
 from simlab._study.axes import Axis
@@ -35,8 +37,7 @@ def stretch_starts(context: Context, key: Key) -> tuple[list[list[int]], list[in
 
     None if the attack changes all along, or has to be sampled.
     """
-    states = spread(list(product(*(axis.steps for axis in context.plan.states))), _STATES)
-    state_axis = Axis.linked(list(map(merged, states)))
+    state_axis = Axis.linked(spread(crossed(context.plan.states), _STATES))
     spec, points = context.asking(ATTACK).with_options(engine="auto"), first_points(context, key)
     known: list[dict[int, Floats]] = [{} for _ in context.weapons]
     wanted, reached = list(product(range(len(known)), points)), set()

@@ -5,9 +5,10 @@ from contextlib import suppress
 
 import numpy as np
 
+from simlab._analysis.results import Floats
 from simlab._analysis.spacing import spread
 from simlab._balance.audit.context import WINS, Context, Unsupported
-from simlab._balance.audit.grids import ROUNDING, Floats, Grid, Quantity
+from simlab._balance.audit.grids import ROUNDING, Grid, Quantity
 from simlab._balance.audit.scores import scores_of
 from simlab._balance.audit.variations import SQUADS, Case, variations_of
 from simlab._study.audit_plan import ATTACK, FIGHT, SIDES

@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from simlab._analysis.asking import stats_in_dice
 from simlab._analysis.spacing import spread
+from simlab._analysis.sweeps import each_answer
 from simlab._balance.audit.context import PRICES, Context, Unsupported
 from simlab._balance.audit.grids import ROUNDING
 from simlab._balance.audit.variations import Case, other_values, row_of, variations_of
@@ -193,8 +195,8 @@ def _idle(context: Context, suspects: list[_Suspect], *, refusal_counts: bool = 
                 for turn in _turns(each, number, changes_each, count == _ROUNDS[-1][0])
             ]
             if pairs and (analysis not in ("skirmish", "scenes") or count > 1):
-                tried = [case for _, pair in pairs for case in pair]
-                differs = _differences(context, analysis, tried, refusal_counts)
+                ask = partial(_differences, context, analysis)
+                differs = each_answer(ask, [pair for _, pair in pairs], lambda _: refusal_counts, Unsupported)
                 cleared = {each for (each, _), moved in zip(pairs, differs, strict=True) if moved}
                 suspects = [each for each in suspects if each not in cleared]
     return suspects
@@ -206,17 +208,8 @@ def _turns(suspect: _Suspect, case: int, count: int, thorough: bool) -> range:
     return range(every) if thorough and not case else range(case * count, case * count + min(count, every))
 
 
-def _differences(context: Context, analysis: str, cases: Sequence[Case], if_refused: bool) -> Any:
-    """For each pair of cases, whether any figure differs; `if_refused` where the game refuses one."""
-    try:
-        grid = variations_of(context).grid(analysis, cases, _TRIALS, _TURNS)
-    except Unsupported:
-        if len(cases) == 2:
-            return [if_refused]
-        half = len(cases) // 4 * 2
-        return [
-            *_differences(context, analysis, cases[:half], if_refused),
-            *_differences(context, analysis, cases[half:], if_refused),
-        ]
-    figures = np.array([grid[metric] for metric in grid.results.kinds], float)
-    return ~np.isclose(figures[:, ::2], figures[:, 1::2], 0, ROUNDING, equal_nan=True).all(axis=0)
+def _differences(context: Context, analysis: str, pairs: Sequence[Sequence[Case]]) -> Any:
+    """For each pair of cases, whether any figure differs."""
+    grid = variations_of(context).grid(analysis, [case for pair in pairs for case in pair], _TRIALS, _TURNS)
+    figures = grid.results.figures(grid.results.kinds)
+    return ~np.isclose(figures[::2], figures[1::2], 0, ROUNDING, equal_nan=True).all(axis=1)

@@ -10,6 +10,7 @@ import numpy as np
 from simlab._analysis.cases import prepare
 from simlab._analysis.results import results_of
 from simlab._analysis.spacing import thinned
+from simlab._analysis.sweeps import with_candidates
 from simlab._balance.porting import matchups
 from simlab._balance.porting.converting import KEPT, Converter, Readings, keyed, within
 from simlab._balance.porting.families import (
@@ -22,7 +23,6 @@ from simlab._balance.porting.fitting import moments
 from simlab._balance.porting.matchups import Row, rows_name
 from simlab._balance.porting.probing import Probe, Prober
 from simlab._balance.porting.situations import Situation
-from simlab._balance.tuning.candidates import with_candidates
 from simlab._dice.die import Die
 from simlab._errors import StudyError
 from simlab._protocol.fields import Dice
@@ -31,7 +31,6 @@ from simlab._study.axes import Axis
 from simlab._study.schema import Key
 from simlab._study.spec import Spec
 
-_USABLE = "usable"
 _UNJUDGED = ("wounds_per_hit", "unfinished", "never_killed", "defender_wins", "both_dead")
 _FIT_ROWS, _PROBE_TRIALS, _FIGHT_TRIALS = 24, 400, 4000
 _FEW_VALUES = 4
@@ -217,7 +216,7 @@ def _with_trials(spec: Spec, trials: int) -> Spec:
 def _sampled(name: str, spec: Spec, rows: Sequence[Row]) -> Iterator[_Sample]:
     results = results_of(with_candidates(spec, rows))
     ends = np.isfinite(results.columns.get("ttk_mean", np.ones(len(rows))))
-    usable: list[int] = np.flatnonzero(ends & results.columns.get(_USABLE, True)).tolist()
+    usable: list[int] = np.flatnonzero(ends & results.usable).tolist()
     figures: Mapping[str, Any] = {
         metric: results.columns[metric][usable].astype(float)
         for metric, kind in results.kinds.items()

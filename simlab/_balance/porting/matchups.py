@@ -9,9 +9,9 @@ import numpy as np
 from simlab._analysis.asking import is_read
 from simlab._analysis.results import results_of
 from simlab._analysis.spacing import thinned
+from simlab._analysis.sweeps import merged, with_candidates
 from simlab._balance.porting.families import SIDES, fighters_of
 from simlab._balance.scenes import choices_of, role_key
-from simlab._balance.tuning.candidates import with_candidates
 from simlab._output.prose import listed
 from simlab._protocol.fields import Whole
 from simlab._study.rows import Rows
@@ -60,7 +60,7 @@ def fights(spec: Spec) -> list[Row]:
 
 def _crossed(axes: Sequence[list[Row]]) -> list[Row]:
     rows = list(product(*(thinned(axis, _MOST_ROWS) for axis in axes)))
-    return [{key: value for part in row for key, value in part.items()} for row in thinned(rows, _MOST_ROWS)]
+    return list(map(merged, thinned(rows, _MOST_ROWS)))
 
 
 def _profiles(spec: Spec, side: str) -> list[Row]:
@@ -71,8 +71,8 @@ def _profiles(spec: Spec, side: str) -> list[Row]:
 
 def _differ(spec: Spec, rows: Sequence[Row]) -> bool:
     results = results_of(with_candidates(spec, thinned(rows, _MOST_ROWS)))
-    columns = (results.columns[name].astype(float) for name in results.kinds)
-    return not all(np.allclose(column, column[0], equal_nan=True) for column in columns)
+    figures = results.figures(results.kinds)
+    return not np.allclose(figures, figures[0], equal_nan=True)
 
 
 def _role(spec: Spec, role: str) -> list[Row]:

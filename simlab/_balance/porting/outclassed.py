@@ -6,10 +6,8 @@ from itertools import permutations
 
 import numpy as np
 
-from simlab._analysis.cases import prepare
-from simlab._analysis.results import kinds_in
+from simlab._analysis.results import Floats, kinds_of
 from simlab._balance.costs import cost_of
-from simlab._balance.goals import Floats
 from simlab._balance.scenes import Scene, at_distances, figures_in, other_choices, role_key
 from simlab._protocol.fields import Entry
 from simlab._protocol.names import folded
@@ -57,7 +55,7 @@ def newly_outclassed(study: Spec, old: Scene, new: Scene) -> list[Outclassed]:
         is_alike = folded(str(one.get("class"))) == folded(str(other.get("class")))
         if levelled and is_alike and (cost_of(other) or 0) <= (cost_of(one) or 0):
             suspects[name, rival] = levelled
-    measures = [name for name in _MEASURES if name in kinds_in(prepare(spec))]
+    measures = [name for name in _MEASURES if name in kinds_of(spec)]
     places = [{}, *at_distances(spec, (cell for pair in suspects for cell in entries[pair[0]][1].values()))]
 
     def leads(side: Spec, scenes: Sequence[Scene]) -> dict[tuple[str, str], Floats]:

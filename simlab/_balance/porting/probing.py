@@ -7,25 +7,23 @@ pool still matter at every step.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from simlab._analysis.results import results_of
+from simlab._analysis.results import Marks, results_of
 from simlab._analysis.spacing import thinned
+from simlab._analysis.sweeps import each_answer, with_candidates
 from simlab._balance.porting.families import Family
 from simlab._balance.porting.matchups import Row
-from simlab._balance.tuning.candidates import with_candidates
 from simlab._dice.die import Die
-from simlab._errors import StudyError
 from simlab._protocol.fields import Whole
 from simlab._study.rows import Rows
 from simlab._study.schema import Key
 from simlab._study.spec import Spec
 
 _ROWS_EACH, _NOISE, _MOST = 6, 1e-12, 0.6
-Flags = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,25 +108,16 @@ class Prober:
             if value is not None
         ]
 
-    def _moves(self, probes: Sequence[Probe], fixed: Mapping[Key, Any]) -> list[Flags]:
+    def _moves(self, probes: Sequence[Probe], fixed: Mapping[Key, Any]) -> list[Marks]:
         """For each probe, whether each of its two steps changes each metric."""
-        if not probes:
-            return []
-        steps = [step for probe in probes for step in probe.steps]
-        try:
-            results = results_of(with_candidates(self.spec.with_changes(fixed), steps))
-        except StudyError:
-            # A neighbouring value may be bad input, as a divisor of 0 or a place outside a list is.
-            families = list(dict.fromkeys(probe.family for probe in probes))
-            if len(probes) == 1:
-                return [np.zeros((2, 1), bool)]
-            first = len(probes) // 2
-            if len(families) > 1:
-                first = next(at for at, p in enumerate(probes) if p.family is families[len(families) // 2])
-            halves = (self._moves(half, fixed) for half in (probes[:first], probes[first:]))
-            return list(np.broadcast_arrays(*(moves for half in halves for moves in half)))
+        # A neighbouring value may be bad input, as a divisor of 0 or a place outside a list is.
+        ask = partial(self._moves_in, self.spec.with_changes(fixed))
+        return list(np.broadcast_arrays(*each_answer(ask, probes, lambda _: np.zeros((2, 1), bool))))
+
+    def _moves_in(self, spec: Spec, probes: Sequence[Probe]) -> list[Marks]:
+        results = results_of(with_candidates(spec, [step for probe in probes for step in probe.steps]))
         names = [name for name, kind in results.kinds.items() if kind in ("rate", "mean")]
-        figures = np.array([results.columns[name] for name in names], float).T.reshape(len(probes), 3, -1)
+        figures = results.figures(names).reshape(len(probes), 3, -1)
         moved = ~np.isclose(figures[:, 1:], figures[:, :-1], _NOISE, _NOISE, equal_nan=True)
         # In a sample any one metric may stay level by chance, so they are taken together.
         if (sampled := results.columns["trials"].reshape(len(probes), 3).any(axis=1)).any():

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from simlab._analysis.results import results_of
-from simlab._balance.goals import Floats
-from simlab._balance.tuning.candidates import batches, with_candidates
+from simlab._analysis.results import Floats, results_of
+from simlab._analysis.sweeps import with_candidates
+from simlab._balance.tuning.candidates import batches
 from simlab._errors import unknown
 from simlab._study.schema import Key
 from simlab._study.spec import Spec

@@ -6,7 +6,7 @@ from itertools import cycle, islice, pairwise
 
 import numpy as np
 
-from simlab._balance.goals import Floats
+from simlab._analysis.results import Floats
 from simlab._balance.pricing.matchups import (
     EQUAL,
     Matchup,

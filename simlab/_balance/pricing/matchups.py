@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simlab import _limits as limits
-from simlab._analysis.results import results_of
-from simlab._balance.goals import Floats
+from simlab._analysis.results import Floats, results_of
 from simlab._balance.pricing.plan import Ground, PricePlan
 from simlab._balance.skirmishes import BLUE, RED
 from simlab._protocol.record import Record

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlab._balance.goals import Floats
+from simlab._analysis.results import Floats
 
 FEWEST_COSTS, OUT_OF_LINE = 3, 1.5
 _PRICE_ERROR = 0.05

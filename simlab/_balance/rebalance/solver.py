@@ -5,7 +5,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from simlab._balance.audit.grids import Floats, Marks
+from simlab._analysis.results import Floats, Marks
 from simlab._balance.rebalance.variants import Picks
 
 W = TypeVar("W", bound=Hashable)

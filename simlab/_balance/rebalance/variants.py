@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from simlab._analysis.results import Floats
 from simlab._balance.audit.context import Context
-from simlab._balance.audit.grids import Floats
 from simlab._balance.audit.lethality import KILLS, KillRates
 from simlab._balance.audit.scores import Scores, scores_of
 from simlab._balance.rebalance.plan import Span

@@ -8,9 +8,9 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from simlab._analysis.results import Floats, Marks
 from simlab._balance.audit.context import Context, Unsupported
 from simlab._balance.audit.dominance import counts_situations, covering, outclassed_of
-from simlab._balance.audit.grids import Floats, Marks
 from simlab._balance.audit.lethality import KillRates, harmless
 from simlab._balance.audit.rivalry import rivalry_of
 from simlab._balance.audit.scores import lead, scores_of

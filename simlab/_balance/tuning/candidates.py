@@ -1,27 +1,18 @@
 """Trying many candidates in one run, and remembering how each did."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from simlab._analysis.cases import prepare
-from simlab._balance.goals import Checks, Floats
+from simlab._analysis.results import Floats
+from simlab._analysis.sweeps import each_answer, with_candidates
+from simlab._balance.goals import Checks
 from simlab._balance.tuning.space import Point, Space
 from simlab._errors import StudyError
-from simlab._study.axes import Axis
-from simlab._study.schema import Key
 from simlab._study.spec import Spec
 
 _ROWS_TOGETHER = 100_000
 _CANDIDATES_TOGETHER = 2000
-# Bad candidates come in crowds, and then halving would take two tries for each.
-_PARTS = 8
-
-
-def with_candidates(spec: Spec, candidates: Sequence[Mapping[Key, Any]]) -> Spec:
-    """The whole sweep once for each candidate, all on the same random numbers."""
-    crossed = spec.with_axes([Axis.linked(candidates), *spec.axes])
-    return replace(crossed, method=replace(spec.method, common=True))
 
 
 def batches(items: Sequence[Any], rows_each: int) -> Iterable[Sequence[Any]]:
@@ -91,17 +82,15 @@ class Candidates:
                 del self.standings[point], self.figures[point]
 
     def _sound(self, spec: Spec, points: Sequence[Point]) -> list[Point]:
-        """Those that are good input, found by splitting."""
-        try:
-            prepare(with_candidates(spec, list(map(self.space.values, points))))
-        except StudyError as error:
-            if len(points) == 1:
-                self.refused[points[0]] = str(error)
-                return []
-            length = -(-len(points) // _PARTS)
-            parts = (points[start : start + length] for start in range(0, len(points), length))
-            return [point for part in parts for point in self._sound(spec, part)]
-        return list(points)
+        """Those that are good input."""
+
+        def prepared(some: Sequence[Point]) -> list[str | None]:
+            prepare(with_candidates(spec, list(map(self.space.values, some))))
+            return [None] * len(some)
+
+        reasons = zip(points, each_answer(prepared, points, str), strict=True)
+        self.refused |= {point: why for point, why in reasons if why is not None}
+        return [point for point in points if point not in self.refused]
 
     def _tables_hold(self, point: Point) -> bool:
         """Ranges out of order can be most of a space, and this finds them far faster than splitting."""

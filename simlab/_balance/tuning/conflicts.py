@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from simlab._balance.goals import Floats
+from simlab._analysis.results import Floats
 from simlab._balance.tuning.candidates import Candidates
 
 

@@ -10,6 +10,7 @@ from itertools import combinations
 from typing import Any, TypeAlias
 
 from simlab import _limits as limits
+from simlab._analysis.sweeps import merged
 from simlab._balance.used_entries import used_entries
 from simlab._dice.die import Die
 from simlab._dice.steps import steps_apart
@@ -69,11 +70,7 @@ class Space:
         return [list(map(size, axis.steps)) for axis in self.axes]
 
     def values(self, point: Point) -> dict[Key, Value]:
-        return {
-            key: value
-            for axis, at in zip(self.axes, point, strict=True)
-            for key, value in axis.steps[at].items()
-        }
+        return merged(axis.steps[at] for axis, at in zip(self.axes, point, strict=True))
 
     def changes(self, point: Point) -> dict[Key, Value]:
         return {key: value for key, value in self.values(point).items() if value != self.before[key]}

@@ -6,8 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from simlab._analysis.cases import prepare
-from simlab._analysis.results import kinds_in, results_of
+from simlab._analysis.results import kinds_of, results_of
 from simlab._analysis.spacing import spread
 from simlab._errors import StudyError
 from simlab._output.cells import is_number
@@ -41,7 +40,7 @@ class Survey:
             Study(self.spec(analysis))
         except StudyError:
             return {}
-        return kinds_in(prepare(self.spec(analysis)))
+        return kinds_of(self.spec(analysis))
 
     def having(self, analysis: str, *metrics: str) -> list[str]:
         return [name for name in metrics if name in self.kinds(analysis)]
@@ -95,12 +94,12 @@ class Survey:
         """Those of the metrics that the key has an effect on. It is the last of the study's sweep."""
         spec = self.study(study)
         try:
-            columns = results_of(spec).columns
+            results = results_of(spec)
         except StudyError:  # the section will say why
             return list(metrics)
         assert spec.axes[-1].keys[0].written == key
-        grids = {name: np.nan_to_num(columns[name]).reshape(-1, spec.shape[-1]) for name in metrics}
-        usable = columns.get("usable", np.ones(spec.row_count, bool)).reshape(-1, spec.shape[-1])
+        grids = {name: np.nan_to_num(results.columns[name]).reshape(-1, spec.shape[-1]) for name in metrics}
+        usable = results.usable.reshape(-1, spec.shape[-1])
 
         def moving(among: Any) -> list[str]:
             spans = {name: np.ma.array(grid, mask=~among).ptp(axis=1) for name, grid in grids.items()}
@@ -135,10 +134,9 @@ class Survey:
         """Whether no weapon can be used beyond it, or the game's range goes no further."""
         key, spec = self.role("exchange", "range") or "", self._every_weapon
         try:
-            beyond = results_of(spec.with_values({key: distance + 1})).columns
+            return not results_of(spec.with_values({key: distance + 1})).usable.any()
         except StudyError:
             return True
-        return "usable" in beyond and not beyond["usable"].any()
 
     @cached_property
     def where_most_reach(self) -> Section:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from simlab._analysis.results import results_of
+from simlab._analysis.sweeps import narrowed
 from simlab._document.model import Block, Finding, Note, Paragraph
 from simlab._errors import StudyError, located
 from simlab._output import numbers
@@ -35,7 +36,7 @@ def _read(request: Request) -> Job:
         exact, parts = view.estimates(metric)[0], []
         # Rows that shared a seed would share their luck, and would hit or miss their intervals together.
         for number, steps in enumerate(product(*sweep.everything)):
-            row = sweep.narrowed(tuple((step,) for step in steps))
+            row = narrowed(sweep.spec, [[step] for step in steps])
             parts.append(
                 results_of(row.with_options(engine="montecarlo", seed=spec.method.seed ^ number)).frame()
             )

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from simlab._analysis.additions import ADDITIONS
 from simlab._analysis.asking import has_written_rules
-from simlab._analysis.cases import prepare
-from simlab._analysis.results import kinds_in
+from simlab._analysis.results import kinds_of
 from simlab._balance.ladder_check import ladder_lack
 from simlab._document.model import Finding, Findings, Paragraph
 from simlab._report.declared import role_in
@@ -39,7 +38,7 @@ def _missing(spec: Spec) -> Iterator[str]:
         yield "tn"
     if "exchange" in game.analyses:
         attack = spec.asking("exchange")
-        kinds = kinds_in(prepare(attack))
+        kinds = kinds_of(attack)
         yield from (name for name in ("hit_rate", "expected_wounds") if name not in kinds)
         yield from (role for role in ("weapon", "range", "cover") if not role_in(attack, role))
         if "profiles" not in spec.catalogs or not spec.entry_names("profiles"):
