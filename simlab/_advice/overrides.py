@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from simlab._analysis.sweeps import known_to
 from simlab._balance.tuning.rules_file import include_names, included_files, is_ours
 from simlab._balance.tuning.space import present_value
 from simlab._dice.die import Die
@@ -49,12 +50,9 @@ def overridden(spec: Spec, values: Mapping[Key, Any], path: Path) -> list[str]:
     if path.resolve() not in included_files(spec.document, spec.folder):
         includes.append(path.resolve())
     again = from_document({**spec.document, "include": includes}, spec.folder)
-    rows = Rows(again)
-    known = {*again.schema.settings, *again.catalogs}
+    rows, known = Rows(again), known_to(again, values).items()
     lost = [
-        key
-        for key, value in values.items()
-        if key.setting in known and not isinstance(key.field, Entry) and present_value(rows, key) != value
+        key for key, value in known if not isinstance(key.field, Entry) and present_value(rows, key) != value
     ]
     if not lost:
         return []

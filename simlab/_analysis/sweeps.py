@@ -25,6 +25,15 @@ def crossed(axes: Iterable[Axis]) -> list[dict[Key, Any]]:
     return list(map(merged, product(*(axis.steps for axis in axes))))
 
 
+def has_key(spec: Spec, key: Key) -> bool:
+    return key.setting in spec.schema.settings or key.setting in spec.catalogs
+
+
+def known_to(spec: Spec, changes: Mapping[Key, Any]) -> dict[Key, Any]:
+    """Without the keys that only the game's other analyses have."""
+    return {key: value for key, value in changes.items() if has_key(spec, key)}
+
+
 def narrowed(spec: Spec, steps: Sequence[Sequence[int]]) -> Spec:
     """The study with only these steps of each axis."""
     pairs = zip(spec.axes, steps, strict=True)

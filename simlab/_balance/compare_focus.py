@@ -10,10 +10,10 @@ from simlab._analysis.results import kinds_of
 from simlab._analysis.spacing import spread
 from simlab._balance.compare_changes import exact_changes
 from simlab._balance.costs import COSTS
-from simlab._balance.scenes import Scene, at_distances, choices_of, figures_in, other_choices, role_key
+from simlab._balance.scenes import at_distances, choices_of, figures_in, other_choices, role_key
 from simlab._errors import located
 from simlab._protocol.fields import Entry
-from simlab._study.audit_plan import ATTACK, plan_of
+from simlab._study.audit_plan import ATTACK, Changes, plan_of
 from simlab._study.axes import Axis
 from simlab._study.rows import Rows
 from simlab._study.schema import Key
@@ -57,7 +57,7 @@ def focused(old: Spec, new: Spec) -> Focus:
         changes = changed_keys(old, new)
     bare, fixed = old.with_axes([]), {*old.values, *new.values}
 
-    def are_open(scenes: Sequence[Scene]) -> list[Scene]:
+    def are_open(scenes: Sequence[Changes]) -> list[Changes]:
         own = ({key: it for key, it in scene.items() if key.setting not in fixed} for scene in scenes)
         return [scene for scene in own if all(_takes(new, key, it) for key, it in scene.items())]
 
@@ -90,7 +90,7 @@ def _takes(spec: Spec, key: Key, value: Any) -> bool:
     )
 
 
-def _distinct(spec: Spec, steps: Sequence[Scene]) -> list[Scene]:
+def _distinct(spec: Spec, steps: Sequence[Changes]) -> list[Changes]:
     """Without those that only spell out what another leaves to the defaults."""
     rows = Rows(spec.with_axes([axis := Axis.linked(steps)]))
     labels = zip(*(rows.flat(rows.shown(key)).tolist() for key in axis.keys), strict=True)
@@ -98,7 +98,7 @@ def _distinct(spec: Spec, steps: Sequence[Scene]) -> list[Scene]:
     return [step for step in steps if step in first.values()]
 
 
-def _holdings(spec: Spec, change: Key) -> list[Scene]:
+def _holdings(spec: Spec, change: Key) -> list[Changes]:
     """Each way of bringing a changed entry into play. A rule needs none."""
     if change.setting not in spec.catalogs:
         return [{}]
@@ -107,13 +107,13 @@ def _holdings(spec: Spec, change: Key) -> list[Scene]:
     return [{key: name} for key in keys if isinstance(key.field, Entry) and key.field.table == change.setting]
 
 
-def _searches(spec: Spec, changes: Mapping[Key, Any]) -> Iterator[Callable[[Key], Sequence[Scene]]]:
+def _searches(spec: Spec, changes: Mapping[Key, Any]) -> Iterator[Callable[[Key], Sequence[Changes]]]:
     """Each gives scenes in which a change might show. The plainest come first."""
     weapon = role_key(spec, "weapon")
     table = weapon.field.table if weapon and isinstance(weapon.field, Entry) else None
     held: Any = Rows(spec).value_of(weapon).flat[0] if weapon and table else None
 
-    def distances(change: Key) -> list[Scene]:
+    def distances(change: Key) -> list[Changes]:
         entry = spec.catalogs[change.setting][change.part[0]] if change.setting == table else held or {}
         return at_distances(spec, [changes[change], *entry.values()])
 
@@ -128,11 +128,11 @@ def _searches(spec: Spec, changes: Mapping[Key, Any]) -> Iterator[Callable[[Key]
 
 
 def _showing(
-    spec: Spec, changes: Mapping[Key, Any], pools: Mapping[Key, list[Scene]]
-) -> dict[Key, list[Scene]]:
+    spec: Spec, changes: Mapping[Key, Any], pools: Mapping[Key, list[Changes]]
+) -> dict[Key, list[Changes]]:
     """For each change made alone, the scenes of its pool in which a figure moves, the largest first."""
     tried = [(key, scene) for key, pool in pools.items() for scene in pool]
-    found: dict[Key, list[Scene]] = {key: [] for key in pools}
+    found: dict[Key, list[Changes]] = {key: [] for key in pools}
     if not tried:
         return found
     kinds = kinds_of(spec)

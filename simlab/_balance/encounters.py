@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 from simlab import _limits as limits
 from simlab._analysis.cases import prepare
 from simlab._analysis.results import reading_notes, swept_columns
-from simlab._analysis.sweeps import crossed
+from simlab._analysis.sweeps import crossed, has_key
 from simlab._balance.chances import answers_for, chances
 from simlab._balance.compare_rows import row_of
-from simlab._balance.scenes import Scene
 from simlab._balance.skirmishes import BLUE, RED, fighter_fields, plain_fighter, skirmish_of
 from simlab._combat.game import PROFILE, PROFILES
 from simlab._engine.intervals import Estimate, wilson
@@ -20,6 +19,7 @@ from simlab._errors import StudyError, located, quoted, unknown
 from simlab._output.progress import progress
 from simlab._protocol.fields import Number, Text, Whole
 from simlab._protocol.record import Record
+from simlab._study.audit_plan import Changes
 from simlab._study.axes import Axis
 from simlab._study.goals import Event
 from simlab._study.parts import changed, squad_label
@@ -149,12 +149,12 @@ def _ceilings(written: Any) -> dict[str, float]:
 
 def _kept_axes(study: Spec, spec: Spec) -> list[Axis]:
     """The study's sweep, without what it does to the enemy or to keys that a skirmish lacks."""
-    known = {*spec.schema.settings, *spec.catalogs} - {BLUE}
     if not study.schema.squads:
         return []
     axes = []
     for axis in study.axes:
-        steps = (tuple(pair for pair in step.items() if pair[0].setting in known) for step in axis.steps)
+        kept = [key for key in axis.keys if has_key(spec, key) and key.setting != BLUE]
+        steps = (tuple(pair for pair in step.items() if pair[0] in kept) for step in axis.steps)
         axes.append(Axis.linked(list(map(dict, dict.fromkeys(steps)))))
     return [axis for axis in axes if axis.keys]
 
@@ -179,7 +179,7 @@ def _parties(spec: Spec, sizes: Sequence[int]) -> list[tuple[int, dict[str, Any]
 
 
 def _play(
-    spec: Spec, found: list[Encounter], fights: list[tuple[Scene, Record]], highest: float
+    spec: Spec, found: list[Encounter], fights: list[tuple[Changes, Record]], highest: float
 ) -> list[str]:
     """Adds to each one's odds, an enemy at a time. Returns notes on how the study was read."""
     blue, going, notes = spec.schema.key(BLUE), list(zip(found, fights, strict=True)), None

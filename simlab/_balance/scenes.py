@@ -1,9 +1,9 @@
 """Scenes in which to look for a difference: other distances, and one other choice at a time."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -13,11 +13,10 @@ from simlab._analysis.spacing import spread
 from simlab._analysis.sweeps import each_answer, with_candidates
 from simlab._errors import StudyError
 from simlab._protocol.fields import Boolean, Distance, Entry, Number, OneOf, Whole
+from simlab._study.audit_plan import Changes
 from simlab._study.rows import Rows
 from simlab._study.schema import Key
 from simlab._study.spec import Spec
-
-Scene: TypeAlias = Mapping[Key, Any]
 
 _MOST_DISTANCES, _MOST_CHOICES, _COVERS = 60, 8, range(6)
 _TRIALS = 2000
@@ -38,21 +37,26 @@ def choices_of(spec: Spec, key: Key) -> list[Any]:
     return list(key.field.options) if type(key.field) is OneOf else []
 
 
-def at_distances(spec: Spec, figures: Iterable[Any]) -> list[Scene]:
-    """Any number among some entries' `figures` may be the edge of a band, so each side of it is tried."""
+def at_distances(spec: Spec, figures: Iterable[Any]) -> list[Changes]:
+    """Each named band, or else the `likely_edges` among some entries' `figures`."""
     key = role_key(spec, "range")
     if key is None:
         return []
     values = choices_of(spec, key)
     if isinstance(key.field, Distance | Whole | Number):
-        edges = {number + past for number in figures if type(number) in (int, float) for past in (0, 1)}
-        values = _allowed(key, sorted(edges))
+        values = likely_edges(key, figures)
     return [{key: value} for value in spread(values, _MOST_DISTANCES)]
 
 
-def other_choices(spec: Spec) -> list[Scene]:
+def likely_edges(key: Key, figures: Iterable[Any]) -> list[Any]:
+    """Any number among them may be the edge of a band, so each side of it is tried."""
+    edges = {number + past for number in figures if type(number) in (int, float) for past in (0, 1)}
+    return _allowed(key, sorted(edges))
+
+
+def other_choices(spec: Spec) -> list[Changes]:
     """Each changes one key that the study leaves open, other than the attacker's weapon and the range."""
-    rows, cover, found = Rows(spec), role_key(spec, "cover"), list[Scene]()
+    rows, cover, found = Rows(spec), role_key(spec, "cover"), list[Changes]()
     for key in map(spec.schema.key, spec.analysis.scenario):
         is_varied = key in (role_key(spec, "weapon"), role_key(spec, "range"))
         if is_read(spec.schema, key) and key.setting not in spec.values and not is_varied:
@@ -72,11 +76,11 @@ def _allowed(key: Key, values: Iterable[Any]) -> list[Any]:
     return found
 
 
-def figures_in(spec: Spec, scenes: Sequence[Scene], metrics: Sequence[str]) -> Floats:
+def figures_in(spec: Spec, scenes: Sequence[Changes], metrics: Sequence[str]) -> Floats:
     """As [scene, row of the study, metric], all on the same luck. A scene that the game refuses is NaN."""
     sampled = replace(spec, method=replace(spec.method, trials=_TRIALS, precision=None))
 
-    def figures(some: Sequence[Scene]) -> Floats:
+    def figures(some: Sequence[Changes]) -> Floats:
         return (
             results_of(with_candidates(sampled, some)).figures(metrics).reshape(len(some), spec.row_count, -1)
         )

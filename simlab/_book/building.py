@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from simlab._advice.ladder.characters import game_ladder
 from simlab._balance.ladder_check import ladder_lack
 from simlab._balance.ladder_fixed import FixedLadder
 from simlab._balance.rulings_in_force import choices_in_force
@@ -16,7 +17,7 @@ from simlab._book.model import Book, Chapter, Column, Table
 from simlab._book.modifiers import Modifiers, modifiers_of
 from simlab._book.odds import odds_table, usual_odds
 from simlab._book.plan import BookPlan
-from simlab._book.targets import how_to_read, how_to_roll, ladder_of, ladder_table
+from simlab._book.targets import how_to_read, how_to_roll, ladder_table
 from simlab._errors import StudyError, located
 from simlab._output.progress import progress
 from simlab._output.prose import listed
@@ -24,6 +25,7 @@ from simlab._protocol.fields import Dice, Entry
 from simlab._report.derived.survey import Survey
 from simlab._report.editions import Editions, own_die, rules_only
 from simlab._report.standings import assumed_entries
+from simlab._study.audit_plan import CHECK
 from simlab._study.spec import Spec
 
 _LIST_COLUMNS = 3
@@ -81,7 +83,7 @@ class Builder:
         if lack := ladder_lack(self.study.ruleset):
             self.notes.append(f"The book has no target numbers, since {lack}.")
             return {}
-        return {each.die: ladder_of(each) for each in self.editions}
+        return {each.die: game_ladder(each.spec.asking(CHECK)) for each in self.editions}
 
     @cached_property
     def modifiers(self) -> list[Modifiers]:

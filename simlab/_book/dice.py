@@ -6,13 +6,12 @@ from typing import Any
 
 from simlab import _limits as limits
 from simlab._balance.ladder import several
-from simlab._balance.porting.families import DEFAULT_FIGHTER, profile_table
+from simlab._balance.porting.families import with_default_fighter
 from simlab._book.plan import BookPlan
 from simlab._dice.notation import parse_die
 from simlab._errors import StudyError, located
 from simlab._output.prose import listed
 from simlab._report.editions import Editions, own_die, rules_only
-from simlab._study.catalog import Draft
 from simlab._study.layers import Layers
 from simlab._study.rows import Rows
 from simlab._study.schema import Key
@@ -50,13 +49,13 @@ def editions_of(study: Spec, plan: BookPlan, dice: Any, ports: Editions) -> list
         if own is None and (asked is not None or plan.numbers):
             raise StudyError(f"{game.ruleset.name} has no one die to change; leave this out")
         if own is None:
-            return [Edition("", _with_default_fighter(game))]
+            return [Edition("", with_default_fighter(game))]
         limits.BOOK_DICE.check(len(named := several(own if asked is None else asked, "die")))
         names = list(dict.fromkeys(parse_die(die).name for die in named))
     with located("book: numbers"):
         files = {parse_die(die).name: file for die, file in plan.numbers.items()}
     found = [_edition(game, die, own, files.get(die), ports, is_ported=plan.port) for die in names]
-    return [replace(each, spec=_with_default_fighter(each.spec)) for each in found]
+    return [replace(each, spec=with_default_fighter(each.spec)) for each in found]
 
 
 def _edition(
@@ -71,15 +70,6 @@ def _edition(
             game, source = ports.on(game, die), f"ported from {own}"
     spec = game if own_die(game) == die else game.with_values({game.ruleset.roles["die"]: die})
     return Edition(die, spec, source, lambda: ports.numbers(spec))
-
-
-def _with_default_fighter(spec: Spec) -> Spec:
-    """A port keeps the usual fighter's numbers in a profile, so every die needs a row for them."""
-    table = profile_table(spec)
-    if table is None:
-        return spec
-    catalog = spec.catalogs[table].with_drafts([Draft(DEFAULT_FIGHTER, {})])
-    return replace(spec, catalogs={**spec.catalogs, table: catalog})
 
 
 def in_force(editions: Sequence[Edition]) -> str:

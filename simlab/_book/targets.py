@@ -3,8 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from simlab._advice.ladder.characters import described, game_ladder
-from simlab._balance.ladder_check import CHECK
+from simlab._advice.ladder.characters import described
 from simlab._balance.ladder_fixed import FixedLadder
 from simlab._book.dice import Edition
 from simlab._book.model import NOTHING, Column, Table
@@ -12,10 +11,6 @@ from simlab._book.plan import BookPlan
 from simlab._book.words import Words
 from simlab._output.numbers import format_rate
 from simlab._report.kinds.ladder import meaning_of_tn
-
-
-def ladder_of(edition: Edition) -> FixedLadder:
-    return game_ladder(edition.spec.asking(CHECK))
 
 
 def ladder_table(ladders: Sequence[tuple[str, FixedLadder]], words: Words) -> Table:

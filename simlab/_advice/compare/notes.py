@@ -6,8 +6,8 @@ from typing import Any
 from simlab._advice.compare.game_changes import change_notes
 from simlab._advice.rows import row_name
 from simlab._analysis.results import reading_notes
+from simlab._balance.compare import Compared
 from simlab._balance.compare_focus import changed_keys
-from simlab._balance.compare_result import Compared
 from simlab._balance.compare_sides import swept_over
 from simlab._balance.game_questions import MOST_ENTRIES
 from simlab._balance.used_entries import used_entries

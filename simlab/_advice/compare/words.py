@@ -8,8 +8,8 @@ import numpy as np
 
 from simlab._advice.rows import column_name, row_name
 from simlab._analysis.tables import apart
+from simlab._balance.compare import Compared
 from simlab._balance.compare_changes import Move
-from simlab._balance.compare_result import Compared
 from simlab._engine.intervals import Estimate
 from simlab._output import numbers
 from simlab._output.prose import capital, counted, figure, verb

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from simlab._analysis.results import Floats, Marks
 from simlab._analysis.sweeps import crossed
-from simlab._balance.audit.context import Context, axis_of
+from simlab._balance.audit.context import Context, axis_of, shared
 from simlab._balance.audit.grids import ROUNDING, Grid, Place, Quantity, is_time
 from simlab._protocol.fields import Whole
 from simlab._study.audit_plan import ATTACK, Changes, Situation
@@ -88,7 +88,7 @@ def best_uses(
     if context.plan.best_use:
         cells = crossed(axes)
         signs = [metric for metric in scouted_by if metric in context.metrics(ATTACK)]
-        uses = context.shared(_Scout).uses(
+        uses = _scout_of(context).uses(
             ATTACK if signs else spec.schema.analysis, signs or metrics, cells, ways
         )
         found = [use for own in uses for use in own]
@@ -188,3 +188,6 @@ class _Scout:
             scores["usable"] = grid.usable, grid.usable
             for at, key in enumerate(new):
                 self._seen[key] = {name: (value[at], margin[at]) for name, (value, margin) in scores.items()}
+
+
+_scout_of = shared(_Scout)

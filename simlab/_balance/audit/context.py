@@ -10,6 +10,7 @@ from simlab import _limits as limits
 from simlab._analysis.results import Floats
 from simlab._balance.audit.questions import Questions
 from simlab._balance.audit.questions import Unsupported as Unsupported
+from simlab._balance.costs import COSTS
 from simlab._dice.die import Die
 from simlab._errors import located, unknown
 from simlab._protocol.fields import Dice, Entry, Whole
@@ -26,7 +27,6 @@ from simlab._study.spec import Spec
 WINS = "attacker_wins"
 NO_AXIS = Axis((), ({},))
 _MEASURES = ("ttk_mean", "kill_rate", "expected_wounds", "hit_rate")
-PRICES = ("cost", "price")
 T = TypeVar("T")
 
 
@@ -36,7 +36,7 @@ def axis_of(mix: Sequence[Situation]) -> Axis:
 
 def _unlikeness(one: Record, other: Record) -> float:
     """Up to 1 for each number that differs, and more for anything else, such as a skill."""
-    pairs = [(one[name], other[name]) for name in one if name not in ("name", "class", *PRICES)]
+    pairs = [(one[name], other[name]) for name in one if name not in ("name", "class", *COSTS)]
     numbers = (int, float)
     return sum(
         abs(a - b) / (abs(a) + abs(b)) if type(a) in numbers and type(b) in numbers else 2
@@ -50,7 +50,8 @@ class Context(Questions):
 
     def __init__(self, spec: Spec, plan: AuditPlan | None = None) -> None:
         super().__init__(spec, plan)
-        self._shared: dict[Any, Any] = {}
+        self.made: dict[Any, Any] = {}
+        """For `shared`."""
         self.omissions: dict[str, Any] = {}
         """What was left untried, by kind, for the notes."""
         self.spared: dict[tuple[str, str], None] = {}
@@ -60,13 +61,6 @@ class Context(Questions):
         self.marks_used: dict[str, set[str]] = {}
         self.written = frozenset(spec.audit)
         """The keys of the plan that are the designer's own."""
-
-    def shared(self, make: Callable[["Context"], T]) -> T:
-        """Something that several checks use, made once."""
-        if make not in self._shared:
-            self._shared[make] = make(self)
-        made: T = self._shared[make]
-        return made
 
     def profile_key(self, side: str) -> Key:
         name = f"{side}.profile"
@@ -144,7 +138,7 @@ class Context(Questions):
     def price_column(self) -> str | None:
         """A cost that the rules read, such as one in action points, is no price."""
         reads = {key for analysis in self.ruleset.analyses.values() for key in analysis.reads or ()}
-        columns = filter(None, map(self._column, PRICES))
+        columns = filter(None, map(self._column, COSTS))
         return next((column for column in columns if f"{self.weapon_table}.{column}" not in reads), None)
 
     @cached_property
@@ -228,3 +222,15 @@ class Context(Questions):
         return next(
             (name for name in analyses if metric in self.metrics(name) and self.fits(name, axes)), None
         )
+
+
+def shared(make: Callable[[Context], T]) -> Callable[[Context], T]:
+    """For something that several checks use, so that it is made once."""
+
+    def get(context: Context) -> T:
+        if make not in context.made:
+            context.made[make] = make(context)
+        made: T = context.made[make]
+        return made
+
+    return get

@@ -1,7 +1,6 @@
 """The distances at which weapons are tried: every band's edge, and one inside every stretch between."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
@@ -9,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simlab import _limits as limits
-from simlab._balance.audit.context import Context
+from simlab._balance.audit.context import Context, shared
 from simlab._balance.audit.stretches import first_points, stretch_starts
-from simlab._errors import StudyError
+from simlab._balance.scenes import likely_edges
 from simlab._protocol.fields import Distance, OneOf, Whole
 from simlab._study.audit_plan import ATTACK, Changes
 from simlab._study.axes import Axis
@@ -66,11 +65,7 @@ class Distances:
         """With no word from the ruleset, any number in the weapon table may be an edge."""
         given = [value for weapon in self._context.weapons for value in weapon.values()]
         given += [part.changes.get(key) for part in self._context.plan.situations]
-        numbers = {n + past for n in [0, *given] if type(n) in (int, float) for past in (0, 1)}
-        allowed = []
-        for number in sorted(numbers):
-            with suppress(StudyError):
-                allowed.append(key.field.parse(number))
+        allowed = likely_edges(key, [0, *given])
         return allowed[:: len(allowed) // _MOST_GUESSES + 1] or [None]
 
     def of(self, weapons: Iterable[int]) -> list[Stretches]:
@@ -104,5 +99,4 @@ class Distances:
         return Axis.linked(steps), [slice(*pair) for pair in pairwise(ends)]
 
 
-def distances_of(context: Context) -> Distances:
-    return context.shared(Distances)
+distances_of = shared(Distances)

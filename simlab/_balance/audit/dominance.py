@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from simlab._analysis.results import Floats, Marks
-from simlab._balance.audit.context import Context, Unsupported
+from simlab._balance.audit.context import Context, Unsupported, shared
 from simlab._balance.audit.doubts import Claim, Doubt, doubts
 from simlab._balance.audit.grids import ROUNDING, Quantity, is_time
 from simlab._balance.audit.lethality import harmless
@@ -104,9 +104,10 @@ def differences(context: Context, rival: int, weapon: int) -> list[str]:
     return [name for name in dict.fromkeys(columns) if own[name] != other[name] and name != "class"]
 
 
-def outclassed(context: Context) -> Dominance:
+@shared
+def outclassed_of(context: Context) -> Dominance:
     context.need_weapons()
-    rivalry, unfit = rivalry_of(context), context.shared(harmless)
+    rivalry, unfit = rivalry_of(context), harmless(context)
     classes = [[weapon for weapon in own if weapon not in unfit] for own in context.by_class.values()]
     classes = [own for own in classes if len(own) > 1]
     ranked = scores_of(context) if classes and counts_situations(context) else None
@@ -141,10 +142,6 @@ def outclassed(context: Context) -> Dominance:
         if not context.is_intended("dominance", weapon)
     ]
     return Dominance(chosen, trials, pairs.keys() - faults)
-
-
-def outclassed_of(context: Context) -> Dominance:
-    return context.shared(outclassed)
 
 
 def dominance(context: Context) -> Dominance:

@@ -9,7 +9,7 @@ import numpy as np
 from simlab._analysis.results import Marks
 from simlab._analysis.sweeps import merged
 from simlab._balance.audit.best_use import best_uses
-from simlab._balance.audit.context import Context, Unsupported
+from simlab._balance.audit.context import Context, Unsupported, shared
 from simlab._balance.audit.distances import distances_of
 from simlab._balance.audit.doubts import Claim, Doubt, doubts
 from simlab._balance.audit.grids import ROUNDING, Grid, Quantity, widened
@@ -20,6 +20,7 @@ KILLS, _WOUNDS = "kill_rate", "expected_wounds"
 MOST_TOLD = 10
 
 
+@shared
 def _plain_attacks(context: Context) -> Grid:
     return context.grid(ATTACK, [context.weapon_axis()], wanted=[KILLS, _WOUNDS])
 
@@ -29,7 +30,7 @@ class KillRates:
 
     def __init__(self, context: Context) -> None:
         context.need(ATTACK, KILLS)
-        self.grid = grid = context.shared(_plain_attacks)
+        self.grid = grid = _plain_attacks(context)
         self.value, margin = grid.estimates(KILLS)
         slack = margin * widened(len(margin)) + ROUNDING
         # A weapon that never wounds is not meant to kill.
@@ -39,11 +40,15 @@ class KillRates:
         self.over: Marks = self.judged & (self.value > high + slack)
 
 
+kill_rates_of = shared(KillRates)
+
+
+@shared
 def harmless(context: Context) -> set[int]:
     """The weapons that wound at no distance, and so are not meant to kill; unless that is true of all."""
     if _WOUNDS not in context.metrics(ATTACK):
         return set()
-    idle = np.flatnonzero(context.shared(_plain_attacks)[_WOUNDS] == 0).tolist()
+    idle = np.flatnonzero(_plain_attacks(context)[_WOUNDS] == 0).tolist()
     if not idle:
         return set()
     distances = distances_of(context)
@@ -81,7 +86,7 @@ class Lethality(NamedTuple):
 
 
 def lethality(context: Context) -> Lethality:
-    rates = context.shared(KillRates)
+    rates = kill_rates_of(context)
     if not rates.judged.any():
         raise Unsupported(
             "no weapon can wound in the study's scenario; set a range or a target at which one can"

@@ -10,7 +10,7 @@ from simlab._analysis.additions import ADDITIONS
 from simlab._analysis.asking import has_written_rules
 from simlab._analysis.cases import prepare
 from simlab._analysis.results import kinds_of
-from simlab._analysis.sweeps import each_answer
+from simlab._analysis.sweeps import each_answer, known_to
 from simlab._balance.audit.grids import Grid, swept
 from simlab._engine.evaluation import Method
 from simlab._errors import StudyError
@@ -136,9 +136,7 @@ class Questions:
         return each_answer(screened, rows, lambda _: False)
 
     def known_to(self, analysis: str, changes: Changes) -> dict[Key, Any]:
-        """Without the keys that this analysis lacks."""
-        settings, tables = self.asking(analysis).schema.settings, self.spec.catalogs
-        return {key: new for key, new in changes.items() if key.setting in settings or key.setting in tables}
+        return known_to(self.asking(analysis), changes)
 
     def fits(self, analysis: str, axes: Sequence[Axis]) -> bool:
         """Whether an analysis has every key of these axes."""

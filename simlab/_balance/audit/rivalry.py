@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from simlab._analysis.results import Floats, Marks
 from simlab._balance.audit.best_use import BestUse, best_uses
-from simlab._balance.audit.context import Context, axis_of
+from simlab._balance.audit.context import Context, axis_of, shared
 from simlab._balance.audit.distances import Stretches, distances_of
 from simlab._balance.audit.grids import ROUNDING, is_time, widened
 from simlab._errors import located, unknown
@@ -147,5 +147,4 @@ class Rivalry:
             yield found, list(both.points), shots_of
 
 
-def rivalry_of(context: Context) -> Rivalry:
-    return context.shared(Rivalry)
+rivalry_of = shared(Rivalry)

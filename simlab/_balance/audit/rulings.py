@@ -5,7 +5,8 @@ from typing import NamedTuple
 from simlab._balance.audit.context import Context, Unsupported
 from simlab._balance.audit.doubts import Flip, flips_of, moving
 from simlab._balance.audit.grids import Quantity
-from simlab._balance.audit.variations import SQUADS, row_of
+from simlab._balance.audit.variations import row_of
+from simlab._balance.skirmishes import SKIRMISH
 from simlab._study.audit_plan import FIGHT, Situation
 from simlab._study.axes import Axis
 
@@ -34,7 +35,7 @@ class Swings(NamedTuple):
 
 def swings(context: Context) -> Swings:
     """Only the rulings that change one attack are worth the fights."""
-    context.need(SQUADS, _WINS)
+    context.need(SKIRMISH, _WINS)
     if not context.plan.squads:
         raise Unsupported("no uneven fights are listed; add some as squads, under a study's [audit]")
     rulings = [
@@ -42,13 +43,13 @@ def swings(context: Context) -> Swings:
         for flip in flips_of(context, context.asking(FIGHT))
         if flip.choice.standing == "ruling" and flip.choice.key.setting.startswith("rules.")
     ]
-    spec = context.asking(SQUADS).with_options(
+    spec = context.asking(SKIRMISH).with_options(
         engine="montecarlo", trials=context.spec.method.trials or _TRIALS
     )
     found, tried = [], set()
     for fight in context.plan.squads:
         if own := moving(context, [fight.changes], rulings):
-            row = row_of(context, SQUADS, fight.changes, SQUAD_SIZE)
+            row = row_of(context, SKIRMISH, fight.changes, SQUAD_SIZE)
             grid = context.grid(spec, [Axis.linked([row, *({**row, **flip.changes} for flip in own)])])
             before = grid.at([0], _WINS)
             found += [Swing(flip, fight, before, grid.at([at], _WINS)) for at, flip in enumerate(own, 1)]

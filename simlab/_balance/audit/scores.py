@@ -7,7 +7,7 @@ import numpy as np
 
 from simlab._analysis.results import Floats
 from simlab._balance.audit.best_use import best_uses
-from simlab._balance.audit.context import NO_AXIS, Context, axis_of
+from simlab._balance.audit.context import NO_AXIS, Context, axis_of, shared
 from simlab._balance.audit.grids import ROUNDING, Quantity, is_time, widened
 from simlab._study.audit_plan import FIGHT
 from simlab._study.axes import Axis
@@ -91,5 +91,4 @@ class Scores:
         return [weapon for at, weapon in enumerate(among) if value[at] > 0 and not behind[at]]
 
 
-def scores_of(context: Context) -> Scores:
-    return context.shared(Scores)
+scores_of = shared(Scores)

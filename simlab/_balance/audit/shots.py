@@ -7,7 +7,7 @@ import numpy as np
 
 from simlab._analysis.results import Marks
 from simlab._balance.audit.best_use import best_uses
-from simlab._balance.audit.context import Context, Unsupported
+from simlab._balance.audit.context import Context, Unsupported, shared
 from simlab._balance.audit.distances import distances_of
 from simlab._balance.audit.doubts import Claim, Doubt, doubts
 from simlab._balance.audit.grids import Grid, Place, Quantity
@@ -35,6 +35,9 @@ class _Shots:
         )
 
 
+_shots_of = shared(_Shots)
+
+
 class Certain(NamedTuple):
     """The plainest place where a weapon's shot is certain."""
 
@@ -57,7 +60,7 @@ class Certainty(NamedTuple):
 
 def certainties(context: Context) -> list[Certainty]:
     context.need(ATTACK, "hit_rate")
-    shots = context.shared(_Shots)
+    shots = _shots_of(context)
     grid, found = shots.grid, []
     is_known = grid.usable & (grid["trials"] == 0)
     if grid["trials"].any():
@@ -127,7 +130,7 @@ def ranges(context: Context) -> Ranges:
     metric, states = _sign_of_effect(context), context.plan.states
     if not distances_of(context).key:
         raise Unsupported(context.lacking_role("range"))
-    shots = context.shared(_Shots)
+    shots = _shots_of(context)
     grid, count = shots.grid, len(shots.axis.steps)
     if "usable" not in grid:
         raise Unsupported(

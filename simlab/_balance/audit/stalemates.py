@@ -7,7 +7,7 @@ import numpy as np
 
 from simlab._analysis.results import Marks
 from simlab._balance.audit.best_use import BestUse, best_uses
-from simlab._balance.audit.context import Context, Unsupported, axis_of
+from simlab._balance.audit.context import Context, Unsupported, axis_of, shared
 from simlab._balance.audit.doubts import Claim, Doubt, doubts
 from simlab._balance.audit.grids import ROUNDING, Grid, Quantity, widened
 from simlab._balance.audit.lethality import harmless
@@ -74,6 +74,7 @@ def _standoffs(context: Context) -> Standoffs:
     return Standoffs(grid, endless & stuck, stuck)
 
 
+@shared
 def _quick_at_once(context: Context) -> Marks:
     """[weapon, situation]. Where uses are costly to search, one attack shows most weapons to be quick."""
     if context.plan.best_use and context.measure[1] == "kill_rate":
@@ -84,10 +85,10 @@ def _quick_at_once(context: Context) -> Marks:
 def _paces(context: Context) -> tuple[list[tuple[int, int]], BestUse] | None:
     """The weapons and situations that may be slow, and the kills per turn of each."""
     plan, spec, mix = context.plan, context.quick("ttk"), context.plan.situations
-    lethal = [weapon for weapon in range(len(context.weapons)) if weapon not in context.shared(harmless)]
+    lethal = [weapon for weapon in range(len(context.weapons)) if weapon not in harmless(context)]
     places = list(product(lethal, range(len(mix))))
     if plan.best_use:
-        usable = scores_of(context).best.usable[0] & ~context.shared(_quick_at_once)
+        usable = scores_of(context).best.usable[0] & ~_quick_at_once(context)
         places = [place for place in places if usable[place]]
         spec = spec.with_options(trials=spec.method.trials or _SEARCHED_TRIALS)
     cells = Axis.linked([{**context.holding(weapon), **mix[at].changes} for weapon, at in places])
@@ -115,7 +116,7 @@ def _slow_kills(context: Context) -> list[Slow]:
         weapon_of, at = np.transpose(places)
         for weapon in set(weapon_of.tolist()):
             own = weapon_of == weapon
-            is_quick = context.shared(_quick_at_once)[weapon].copy()
+            is_quick = _quick_at_once(context)[weapon].copy()
             is_quick[at[own & best.usable & ~slow]] = True
             slow &= ~(own & (far[at] > np.nanmax(far[is_quick], initial=-1)) & is_quick.any())
     rows_of: dict[int, list[int]] = {}

@@ -10,16 +10,17 @@ from simlab._analysis.spacing import spread
 from simlab._balance.audit.context import WINS, Context, Unsupported
 from simlab._balance.audit.grids import ROUNDING, Grid, Quantity
 from simlab._balance.audit.scores import scores_of
-from simlab._balance.audit.variations import SQUADS, Case, variations_of
-from simlab._study.audit_plan import ATTACK, FIGHT, SIDES
+from simlab._balance.audit.variations import variations_of
+from simlab._balance.skirmishes import SKIRMISH
+from simlab._study.audit_plan import ATTACK, FIGHT, SIDES, Changes
 from simlab._study.axes import Axis
 
-FIGHTS = (FIGHT, SQUADS)
+FIGHTS = (FIGHT, SKIRMISH)
 _MEASURES = {
     ATTACK: ("expected_wounds", "kill_rate", "hit_rate"),
     "ttk": ("ttk_mean",),
     FIGHT: (WINS,),
-    SQUADS: ("red_wins",),
+    SKIRMISH: ("red_wins",),
 }
 _MOST_CASES, _FEWEST_CASES, _ROWS = 16, 4, 400
 _PLANNED_CASES, _MOST_PLANNED_PAIRS = 2, 12
@@ -40,7 +41,7 @@ class Trials:
     ) -> None:
         self._grids: dict[str, Grid] = {}
         self._rows: dict[tuple[int, int], list[range]] = {}
-        self.cases: Sequence[Case] = []
+        self.cases: Sequence[Changes] = []
         self._scores: dict[tuple[str, str], Floats] = {}
         if pairs and context.has_own_plan:
             with suppress(Unsupported):
@@ -54,7 +55,7 @@ class Trials:
     def _against_rivals(self, context: Context, pairs: Sequence[tuple[int, int]]) -> None:
         context.need(FIGHT, WINS)
         foe, schema = context.weapon_key.written.replace(*SIDES), context.asking(FIGHT).schema
-        rows, places, mix = list[Case](), {}, context.plan.situations
+        rows, places, mix = list[Changes](), {}, context.plan.situations
         for rival, weapon in pairs if foe in schema.settings else ():
             scored = np.flatnonzero(scores_of(context).value[0, weapon]).tolist() or [0]
             cases = [{**mix[at].changes, schema.key(foe): context.names[rival]} for at in scored]
@@ -113,7 +114,7 @@ class Trials:
                 return analysis, metric, int(clear.argmax())
         return None
 
-    def example(self, context: Context, rival: int, weapon: int) -> tuple[str, Case, Quantity, Quantity]:
+    def example(self, context: Context, rival: int, weapon: int) -> tuple[str, Changes, Quantity, Quantity]:
         """The metric and case of a clear lead, and the weapon's and the rival's figures, on fresh luck."""
         found = self.clear_lead(rival, weapon)
         assert found

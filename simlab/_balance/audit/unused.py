@@ -11,12 +11,13 @@ import numpy as np
 from simlab._analysis.asking import stats_in_dice
 from simlab._analysis.spacing import spread
 from simlab._analysis.sweeps import each_answer
-from simlab._balance.audit.context import PRICES, Context, Unsupported
+from simlab._balance.audit.context import Context, Unsupported, shared
 from simlab._balance.audit.grids import ROUNDING
-from simlab._balance.audit.variations import Case, other_values, row_of, variations_of
+from simlab._balance.audit.variations import other_values, row_of, variations_of
+from simlab._balance.costs import COSTS
 from simlab._protocol.fields import Entry, Number, Text, Whole
 from simlab._protocol.names import folded
-from simlab._study.audit_plan import ATTACK, CHECK, FIGHT, SIDES
+from simlab._study.audit_plan import ATTACK, CHECK, FIGHT, SIDES, Changes
 from simlab._study.schema import Key
 from simlab._study.spec import Spec
 
@@ -32,11 +33,11 @@ class _Suspect:
     name: str
     """As the game's file has it: "fighter.luck", "rules.tie"."""
     read_as: tuple[str, ...]
-    changes: Sequence[tuple[Case, Case]]
+    changes: Sequence[tuple[Changes, Changes]]
     """Pairs that differ only in it."""
     key: Key
     values: Sequence[Any]
-    lower: Mapping[Any, Sequence[tuple[Case, Case]]]
+    lower: Mapping[Any, Sequence[tuple[Changes, Changes]]]
     """The changes to each low value. A game may well refuse these, as it does a divisor of 0."""
 
 
@@ -47,7 +48,7 @@ class Idle(NamedTuple):
     """Those that were tried."""
     read_in: list[str]
     spec: Spec
-    rows: list[Case]
+    rows: list[Changes]
     """Two that differ only in it."""
 
 
@@ -76,7 +77,7 @@ def unused(context: Context) -> Unused:
     for each in (*unread, *idle):
         if not any(context.is_intended("unused", name) for name in (each.name, each.name.partition(".")[2])):
             read_in = [name for name in _analyses(context) if _is_read(context, each, name)]
-            rows: list[Case] = [row_of(context, analysis, case) for case in each.changes[0]]
+            rows: list[Changes] = [row_of(context, analysis, case) for case in each.changes[0]]
             found.append(Idle(each.name, each.key, each.values, read_in, spec, rows))
     return Unused(len(suspects), len(variations_of(context).cases(_ROUNDS[-1][0], rules=True)), found)
 
@@ -121,12 +122,12 @@ def _columns(context: Context, holder: Key, table: str, held: str) -> Iterator[_
     holders = [key for key in variations.own if isinstance(key.field, Entry) and key.field.table == table]
     for column, kind in catalog.table.fields.items():
         # These may be for people, or for the audit.
-        if type(kind) is Text or folded(column) in (*PRICES, "class", *(context.plan.unpriced or ())):
+        if type(kind) is Text or folded(column) in (*COSTS, "class", *(context.plan.unpriced or ())):
             continue
         seen = [catalog[name][column] for name in catalog.names]
         key, own = context.spec.schema.key(f"{table}.{held}.{column}"), catalog[held][column]
         values = _widened(key, own, other_values(context, kind, own, [v for v in seen if v is not None]))
-        lows, pairs = _lower(key, own, values), dict[Any, list[tuple[Case, Case]]]()
+        lows, pairs = _lower(key, own, values), dict[Any, list[tuple[Changes, Changes]]]()
         for value in [*values, *lows] if own is not None else ():
             for name in dict.fromkeys([held, *spread(catalog.names, 3)]):
                 cell, both = context.spec.schema.key(f"{table}.{name}.{column}"), dict.fromkeys(holders, name)
@@ -155,9 +156,10 @@ def _lower(key: Key, own: Any, tried: Sequence[Any]) -> list[Any]:
 
 def _is_read(context: Context, suspect: _Suspect, analysis: str) -> bool:
     stat = folded(suspect.name.removeprefix("fighter."))
-    return any(context.reads(key, analysis) for key in suspect.read_as) or stat in context.shared(_in_dice)
+    return any(context.reads(key, analysis) for key in suspect.read_as) or stat in _in_dice(context)
 
 
+@shared
 def _in_dice(context: Context) -> set[str]:
     return stats_in_dice(context.spec)
 
@@ -173,7 +175,7 @@ def _idle_when_lowered(context: Context, suspects: list[_Suspect]) -> list[_Susp
     return left
 
 
-def _is_accepted(context: Context, suspect: _Suspect, case: Case) -> bool:
+def _is_accepted(context: Context, suspect: _Suspect, case: Changes) -> bool:
     """Whether any analysis that reads the suspect has figures for this case."""
     for analysis in (name for name in _analyses(context) if _is_read(context, suspect, name)):
         with suppress(Unsupported):
@@ -208,7 +210,7 @@ def _turns(suspect: _Suspect, case: int, count: int, thorough: bool) -> range:
     return range(every) if thorough and not case else range(case * count, case * count + min(count, every))
 
 
-def _differences(context: Context, analysis: str, pairs: Sequence[Sequence[Case]]) -> Any:
+def _differences(context: Context, analysis: str, pairs: Sequence[Sequence[Changes]]) -> Any:
     """For each pair of cases, whether any figure differs."""
     grid = variations_of(context).grid(analysis, [case for pair in pairs for case in pair], _TRIALS, _TURNS)
     figures = grid.results.figures(grid.results.kinds)

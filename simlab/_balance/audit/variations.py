@@ -1,26 +1,26 @@
-"""Seeded cases from all over a game, with which a claim of "never" is put to the test."""
+"""Seeded cases from all over a game, with which a claim of "never" is put to the test.
+
+A case has the keys of a duel. A squad is made of copies of its side's fighter.
+"""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from simlab._analysis.spacing import spread
-from simlab._balance.audit.context import Context
+from simlab._balance.audit.context import Context, shared
 from simlab._balance.audit.distances import distances_of
 from simlab._balance.audit.grids import Grid
 from simlab._balance.audit.steps import stepped
+from simlab._balance.skirmishes import SKIRMISH
 from simlab._dice.die import Die
 from simlab._protocol.fields import Boolean, Entry, Field, Number, OneOf, SomeOf, Squad, Whole, Wholes
 from simlab._protocol.record import Record
-from simlab._study.audit_plan import ATTACK, CHECK, FIGHT, SIDES
+from simlab._study.audit_plan import ATTACK, CHECK, FIGHT, SIDES, Changes
 from simlab._study.axes import Axis
 from simlab._study.rows import Rows, shown_value
 from simlab._study.schema import Key
 
-Case = Mapping[Key, Any]
-"""Keys as a duel has them. A squad is made of copies of its side's fighter."""
-
-SQUADS = "skirmish"
 _CHANGED_SHARE = 0.3
 _MOST_VALUES = 12
 _SQUAD_SIZE = 3
@@ -75,7 +75,7 @@ class Variations:
                 context, key.field, self.own[key], [v for v in seen if v is not None]
             )
 
-    def cases(self, count: int, *, rules: bool = False, stats: bool = True) -> list[Case]:
+    def cases(self, count: int, *, rules: bool = False, stats: bool = True) -> list[Changes]:
         """The study's own, then some with other profiles and distances, then some with other stats too."""
         chance, context = random.Random(0), self.context
         fixed = [] if rules else [context.role("die")]
@@ -84,7 +84,7 @@ class Variations:
         broad = [key for key in free if key.setting.endswith(".profile") or key == context.role("range")]
         # Dealing from shuffled packs tries every value before any comes twice.
         packs = {key: chance.sample([None, *self.others[key]], len(self.others[key]) + 1) for key in broad}
-        found: list[Case] = [{}]
+        found: list[Changes] = [{}]
         for number in range(1, count):
             case = {key: pack[number % len(pack)] for key, pack in packs.items()}
             for key, pack in packs.items():
@@ -101,14 +101,16 @@ class Variations:
         members = [name for squad in schema.squads for name in getattr(schema.settings[squad], "members", ())]
         return key in (*schema.settings, *(f"{SIDES[0]}.{name}" for name in members))
 
-    def grid(self, analysis: str, cases: Sequence[Case], trials: int, max_turns: int | None = None) -> Grid:
+    def grid(
+        self, analysis: str, cases: Sequence[Changes], trials: int, max_turns: int | None = None
+    ) -> Grid:
         """Fights are sampled, and each case has the same luck."""
         context = self.context
-        spec = context.sampling(analysis, trials, max_turns, always=analysis in (FIGHT, SQUADS, "scenes"))
+        spec = context.sampling(analysis, trials, max_turns, always=analysis in (FIGHT, SKIRMISH, "scenes"))
         return context.grid(spec, [Axis.linked([row_of(context, analysis, case) for case in cases])])
 
 
-def row_of(context: Context, analysis: str, case: Case, squad_size: int = _SQUAD_SIZE) -> dict[Key, Any]:
+def row_of(context: Context, analysis: str, case: Changes, squad_size: int = _SQUAD_SIZE) -> dict[Key, Any]:
     schema, step = context.asking(analysis).schema, context.known_to(analysis, case)
     given = {**context.spec.values, **{key.setting: value for key, value in case.items()}}
     for side, squad in zip(SIDES, map(schema.key, schema.squads), strict=False):
@@ -118,5 +120,4 @@ def row_of(context: Context, analysis: str, case: Case, squad_size: int = _SQUAD
     return step
 
 
-def variations_of(context: Context) -> Variations:
-    return context.shared(Variations)
+variations_of = shared(Variations)

@@ -53,6 +53,15 @@ def default_profiles(spec: Spec) -> dict[Key, str]:
     return {key: DEFAULT_FIGHTER for schema in schemas for key in _profile_keys(schema)}
 
 
+def with_default_fighter(spec: Spec) -> Spec:
+    """A port keeps the usual fighter's numbers in a profile, so every die needs a row for them."""
+    table = profile_table(spec)
+    if table is None:
+        return spec
+    catalog = spec.catalogs[table].with_drafts([Draft(DEFAULT_FIGHTER, {})])
+    return replace(spec, catalogs={**spec.catalogs, table: catalog})
+
+
 def bare_game(study: Spec, analysis: str) -> Spec:
     """The study's rules, tables and scenario, with the default fighter in place of any that it describes."""
     spec, table = study.asking(analysis), profile_table(study)
@@ -63,8 +72,7 @@ def bare_game(study: Spec, analysis: str) -> Spec:
         for name, value in spec.values.items()
         if not spec.schema.settings[name].preset and name not in spec.schema.squads
     }
-    catalog = spec.catalogs[table].with_drafts([Draft(DEFAULT_FIGHTER, {})])
-    spec = replace(spec, values=values, catalogs={**spec.catalogs, table: catalog})
+    spec = with_default_fighter(replace(spec, values=values))
     return spec.with_changes(dict.fromkeys(_profile_keys(spec.schema), DEFAULT_FIGHTER))
 
 

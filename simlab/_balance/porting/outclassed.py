@@ -7,11 +7,12 @@ from itertools import permutations
 import numpy as np
 
 from simlab._analysis.results import Floats, kinds_of
+from simlab._analysis.sweeps import known_to
 from simlab._balance.costs import cost_of
-from simlab._balance.scenes import Scene, at_distances, figures_in, other_choices, role_key
+from simlab._balance.scenes import at_distances, figures_in, other_choices, role_key
 from simlab._protocol.fields import Entry
 from simlab._protocol.names import folded
-from simlab._study.audit_plan import ATTACK
+from simlab._study.audit_plan import ATTACK, Changes
 from simlab._study.axes import Axis
 from simlab._study.spec import Spec
 
@@ -32,16 +33,13 @@ class Outclassed:
     """Whether the rival is never ahead either."""
 
 
-def newly_outclassed(study: Spec, old: Scene, new: Scene) -> list[Outclassed]:
+def newly_outclassed(study: Spec, old: Changes, new: Changes) -> list[Outclassed]:
     """`old` and `new` are the keys to set for each die. Rivals are of one class, and cost no more."""
     spec = study.asking(ATTACK) if ATTACK in study.ruleset.analyses else None
     key = spec and role_key(spec, "weapon")
     if not spec or not key or not isinstance(key.field, Entry):
         return []
-    known = {*spec.schema.settings, *spec.catalogs}
-    before, after = (
-        spec.with_changes({k: v for k, v in it.items() if k.setting in known}) for it in (old, new)
-    )
+    before, after = (spec.with_changes(known_to(spec, changes)) for changes in (old, new))
     was, now = (side.catalogs[key.field.table] for side in (before, after))
     columns = dict.fromkeys(own.part[1] for own in new if own.setting == key.field.table)
     entries = {name: (was[name], now[name]) for name in now.names}
@@ -58,7 +56,7 @@ def newly_outclassed(study: Spec, old: Scene, new: Scene) -> list[Outclassed]:
     measures = [name for name in _MEASURES if name in kinds_of(spec)]
     places = [{}, *at_distances(spec, (cell for pair in suspects for cell in entries[pair[0]][1].values()))]
 
-    def leads(side: Spec, scenes: Sequence[Scene]) -> dict[tuple[str, str], Floats]:
+    def leads(side: Spec, scenes: Sequence[Changes]) -> dict[tuple[str, str], Floats]:
         """How far each suspect is ahead of its rival, as [case, measure]."""
         names = list(dict.fromkeys(name for pair in suspects for name in pair))
         figures = figures_in(side.with_axes([Axis.linked(places), Axis.of(key, names)]), scenes, measures)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from simlab._analysis.sweeps import has_key
 from simlab._balance.porting.situations import Situation
 from simlab._balance.tuning.space import present_value
 from simlab._errors import StudyError, located, quoted, unknown
@@ -187,10 +188,7 @@ class _Keys:
         return found[0]
 
     def value(self, key: Key) -> Any:
-        rows = next(
-            rows for rows in self._rows if key.setting in (*rows.spec.schema.settings, *rows.spec.catalogs)
-        )
-        return present_value(rows, key)
+        return present_value(next(rows for rows in self._rows if has_key(rows.spec, key)), key)
 
     def _expanded(self, name: str) -> list[Key]:
         errors = []

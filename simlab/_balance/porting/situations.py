@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from simlab._analysis.results import Floats, results_of
-from simlab._analysis.sweeps import with_candidates
+from simlab._analysis.sweeps import known_to, with_candidates
 from simlab._balance.tuning.candidates import batches
 from simlab._errors import unknown
 from simlab._study.schema import Key
@@ -43,12 +43,12 @@ class Situation:
         return replace(self, spec=self.spec.with_axes([it for it in self.spec.axes if key not in it.keys]))
 
     def figures(self, fixed: Mapping[Key, Any], candidates: Sequence[Mapping[Key, Any]] = ({},)) -> Figures:
-        spec = self.spec.with_changes(self._own(fixed))
+        spec = self.spec.with_changes(known_to(self.spec, fixed))
         names = [*self.metrics, *filter(None, [self.only])]
         parts = []
         for batch in batches(candidates, spec.row_count * max(len(self.take), 1)):
             steps = [
-                self._own(own)
+                known_to(spec, own)
                 | {
                     key: own.get(source, fixed.get(source, self.sources[source]))
                     for key, source in taken.items()
@@ -74,7 +74,3 @@ class Situation:
             errors = abs(new - old) / (1 if metric in wanted.rates else sizes)
         alike = (new == old) | (np.isnan(new) & np.isnan(old))
         return np.where(alike, 0, np.where(np.isnan(errors), np.inf, errors))
-
-    def _own(self, values: Mapping[Key, Any]) -> dict[Key, Any]:
-        known = {*self.spec.schema.settings, *self.spec.catalogs}
-        return {key: value for key, value in values.items() if key.setting in known}

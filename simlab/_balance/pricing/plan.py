@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from simlab import _limits as limits
-from simlab._balance.scenes import Scene
+from simlab._analysis.sweeps import known_to
 from simlab._balance.skirmishes import BLUE, RED, fighter_fields, names_a_side, plain_fighter, skirmish_of
 from simlab._combat.game import PROFILES
 from simlab._errors import StudyError, located, quoted, unknown
 from simlab._protocol.fields import Entry, Number, Text, Whole
 from simlab._protocol.names import folded
-from simlab._study.audit_plan import SIDES, plan_of
+from simlab._study.audit_plan import SIDES, Changes, plan_of
 from simlab._study.catalog import Catalog
 from simlab._study.spec import Spec
 
@@ -24,7 +24,7 @@ class Ground:
 
     name: str
     weight: float
-    scene: Scene
+    scene: Changes
     fighter: Mapping[str, Any]
 
 
@@ -88,14 +88,8 @@ def price_plan(study: Spec, anchor: Any, table: Any) -> PricePlan:
     for part in audit.situations:
         given = {it.setting: value for it, value in part.changes.items() if not it.part}
         fighter = plain_fighter(spec) | _fighter(spec, carrier) | _fighter(spec, given)
-        scene = {
-            it: value
-            for it, value in part.changes.items()
-            if it.setting in spec.schema.settings or it.setting in spec.catalogs
-        }
-        grounds.append(
-            Ground(part.name, part.weight, scene, {k: v for k, v in fighter.items() if k not in own})
-        )
+        fighter = {stat: value for stat, value in fighter.items() if stat not in own}
+        grounds.append(Ground(part.name, part.weight, known_to(spec, part.changes), fighter))
     return PricePlan(spec, own_table, key, names, anchor, bearer, size, grounds)
 
 

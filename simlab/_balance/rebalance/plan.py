@@ -130,7 +130,8 @@ def rebalance_plan(spec: Spec, context: Context) -> RebalancePlan:
     if "lever" in spec.audit:
         given.pop("change", None)
     with located(default_file(spec.ruleset)):
-        usual = _Reader(context, is_default=True).plan({k: v for k, v in given.items() if k not in own})
+        kept = {key: value for key, value in given.items() if key not in own}
+        usual = RebalancePlan(**_Reader(context, is_default=True).read(kept))
     with located(spec.path):
         plan = replace(usual, **_Reader(context, is_default=False).read(own))
         if "weapons" not in own:  # a designer's own weapons count too, if they are of a class in question
@@ -155,9 +156,6 @@ class _Reader:
     def __init__(self, context: Context, *, is_default: bool) -> None:
         self._context, self._is_default = context, is_default
         self._fields = context.armoury.table.fields
-
-    def plan(self, written: Mapping[str, Any]) -> RebalancePlan:
-        return RebalancePlan(**self.read(written))
 
     def read(self, written: Mapping[str, Any]) -> dict[str, Any]:
         readers: dict[str, Callable[[Any], Any]] = {

@@ -39,16 +39,13 @@ class Answer:
     is_cut_short: bool = False
 
 
-def _in_question(context: Context, plan: RebalancePlan) -> list[str]:
+def in_question(context: Context, plan: RebalancePlan, changes: Changes | None = None) -> Context:
     """The plan's weapons, those that its orders name, and their audited rivals."""
     named = [*plan.weapons, *(t.weapon for order in plan.keep for t in (order.left, order.right) if t.weapon)]
     everyone = narrowed(context, list(dict.fromkeys([*context.names, *named])))
     classes = {own for name, own in zip(everyone.names, everyone.classes, strict=True) if name in named}
-    return [name for name, own in zip(everyone.names, everyone.classes, strict=True) if own in classes]
-
-
-def in_question(context: Context, plan: RebalancePlan) -> Context:
-    return narrowed(context, _in_question(context, plan))
+    names = [name for name, own in zip(everyone.names, everyone.classes, strict=True) if own in classes]
+    return narrowed(context, names, changes)
 
 
 def smallest_change(
@@ -95,7 +92,7 @@ class _Search:
         """The real armoury after the change, where weapons may depend on one another and are fought with."""
         if picks not in self._audited:
             base, values = self._variants.base, self._variants.values(picks)
-            after = narrowed(base, _in_question(base, self._plan), values) if values else base
+            after = in_question(base, self._plan, values) if values else base
             found = faults(after, self._plan).items()
             places = [base.names.index(name) for name in after.names]
             left = {wish: [places[at] for at in own] for wish, own in found if wish not in self._ignored}

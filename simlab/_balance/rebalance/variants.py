@@ -8,7 +8,7 @@ import numpy as np
 
 from simlab._analysis.results import Floats
 from simlab._balance.audit.context import Context
-from simlab._balance.audit.lethality import KILLS, KillRates
+from simlab._balance.audit.lethality import KILLS, kill_rates_of
 from simlab._balance.audit.scores import Scores, scores_of
 from simlab._balance.rebalance.plan import Span
 from simlab._study.audit_plan import ATTACK, SelfHarm
@@ -54,7 +54,7 @@ class Variants:
         self.base, self.spans = base, spans
         levers, nearest = [base.lever] * len(base.weapons), _NEAREST
         if base.plan.best_use and KILLS in base.metrics(ATTACK):
-            rates, nearest = base.shared(KillRates), _NEAREST_IF_COSTLY
+            rates, nearest = kill_rates_of(base), _NEAREST_IF_COSTLY
             levers = [base.lever if is_out else None for is_out in rates.over | rates.under]
         self.forms = [
             _forms(w, spans.get(at, {}), most, levers[at], nearest) for at, w in enumerate(base.weapons)

@@ -11,7 +11,7 @@ import numpy as np
 from simlab._analysis.results import Floats, Marks
 from simlab._balance.audit.context import Context, Unsupported
 from simlab._balance.audit.dominance import counts_situations, covering, outclassed_of
-from simlab._balance.audit.lethality import KillRates, harmless
+from simlab._balance.audit.lethality import KillRates, harmless, kill_rates_of
 from simlab._balance.audit.rivalry import rivalry_of
 from simlab._balance.audit.scores import lead, scores_of
 from simlab._balance.rebalance.plan import ORDERS, Order, RebalancePlan, Term, size
@@ -32,7 +32,7 @@ def faults(context: Context, plan: RebalancePlan) -> dict[Wish, list[int]]:
     for each in outclassed_of(context).outclassed:
         found[Wish("outclassed", names[each.weapon])] = [each.weapon, each.rival]
     with suppress(Unsupported):
-        rates = context.shared(KillRates)
+        rates = kill_rates_of(context)
         for weapon in np.flatnonzero(rates.over | rates.under).tolist():
             if not context.is_intended("lethality", weapon):
                 found[Wish("lethality", names[weapon])] = [weapon]
@@ -116,7 +116,7 @@ class Wishes:
     def _outclassed(self, picks: Picks, skipped: set[Wish]) -> Iterator[tuple[Wish, int, int]]:
         base, places = self._base, self._variants.places(picks)
         classes = [
-            [weapon for weapon in members if weapon not in base.shared(harmless)]
+            [weapon for weapon in members if weapon not in harmless(base)]
             for members in base.by_class.values()
             if not self._variants.spans.keys().isdisjoint(members)
         ]
