@@ -10,9 +10,11 @@ from simlab._balance.porting.families import DEFAULT_FIGHTER
 from simlab._balance.tuning.rules_file import is_ours
 from simlab._errors import StudyError, located
 from simlab._output.files import user_path
+from simlab._protocol.record import Record
 from simlab._protocol.ruleset import Ruleset
 from simlab._rulesets.registry import BUILT_IN
 from simlab._study.games import GAME_FILE, named_ruleset, playing
+from simlab._study.layers import Layers
 from simlab._study.loading import Source, from_document, load
 from simlab._study.schema import Key, leaves
 from simlab._study.spec import Spec
@@ -33,7 +35,7 @@ def load_sides(old: Source, new: Source, new_game: Ruleset | None) -> tuple[Spec
             game = named_ruleset(rules, path.parent if path else Path()) if "game" in rules else None
         is_another = game and game.file != before.ruleset.file
         under = _played_by(before, game) if game and is_another else before
-        return before, _laid_over(under, rules, path), True
+        return before, laid_over(under, rules, path), True
     after = load(new)
     asked = [f"{spec.ruleset.name} {spec.schema.analysis}" for spec in (before, after)]
     are_files = all(map(_has_game_file, (before, after)))
@@ -95,23 +97,25 @@ def _overrides(study: Spec, written: str, value: Any) -> bool:
     return bool(value != DEFAULT_FIGHTER)
 
 
-def _including(study: Spec, path: Path) -> Spec:
-    own = study.document.get("include", [])
-    files = [*(own if isinstance(own, list | tuple) else [own]), str(path.resolve())]
-    document = {**study.document, "analysis": study.schema.analysis, "include": files}
-    with playing(study.ruleset):
-        return from_document(document, study.folder, path=study.path)
+def _beneath(study: Spec, scene: Mapping[str, Any], path: Path) -> Spec:
+    """The study with a file's scenario filling only what it leaves open, even within a squad."""
+    values = dict(Layers([]).add(study, {"scenario": scene}, path.parent, str(path)).values)
+    for name, own in study.values.items():
+        if name in study.schema.squads:
+            own = tuple(Record({**filled, **given}) for filled, given in zip(values[name], own, strict=True))
+        values[name] = own
+    return replace(study, values=values)
 
 
-def _laid_over(old: Spec, rules: Mapping[str, Any], path: Path | None) -> Spec:
+def laid_over(old: Spec, rules: Mapping[str, Any], path: Path | None, folder: Path = Path()) -> Spec:
+    """The same question under house rules. Those that are in no file name theirs from `folder`."""
     under, document = old, {**rules, "analysis": old.schema.analysis}
-    if path and isinstance(rules.get("scenario"), Mapping):
-        scene = {".".join(key): value for key, value in leaves(rules["scenario"])}
-        winning = {key: value for key, value in scene.items() if _overrides(old, key, value)}
-        if winning != scene:  # the rest counts as it would in an included file
-            under, document = _including(old, path), document | {"scenario": winning}
     with located(path):
-        new = from_document(document, path.parent if path else Path(), path=path, under=under)
+        if path and isinstance(rules.get("scenario"), Mapping):
+            scene = {".".join(key): value for key, value in leaves(rules["scenario"])}
+            document["scenario"] = {key: value for key, value in scene.items() if _overrides(old, key, value)}
+            under = _beneath(old, {key: scene[key] for key in scene if key not in document["scenario"]}, path)
+        new = from_document(document, path.parent if path else folder, path=path, under=under)
     return replace(new, axes=old.axes, method=old.method)
 
 

@@ -3,11 +3,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tomlkit
 
 import simlab
 from simlab._advice.compare.words import sentences
 from simlab._balance.compare import comparison_of
+from simlab._document.model import Table
 from tests.cli import helpers as cli
+from tests.report.helpers import blocks, built
 
 WORKED = Path(__file__).parents[2] / "experiments" / "comparing"
 PISTOL = {"analysis": "exchange", "scenario": {"die": "d6", "attacker": {"weapon": "pistol"}}}
@@ -291,3 +294,34 @@ def test_two_games_are_compared_at_a_changed_reach():
         "wargame", {"extends": "wargame", "weapons": {"repeater": {"shots": 4, "reach": 17}}}
     )
     assert changed_rows(frame, "attacker.weapon", "range") == {("repeater", 17)}
+
+
+@pytest.fixture(scope="module")
+def ported_d20(tmp_path_factory):
+    path = tmp_path_factory.mktemp("port") / "2d10.toml"
+    simlab.port({"game": "d20"}, "2d10", write=path)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("analysis", "metric", "scenario"),
+    [
+        ("exchange", "expected_wounds", {"attacker": {"profile": "knight"}}),
+        ("skirmish", "red_wins", {"red": [{"profile": "knight"}, {"count": 2}], "blue": [{"count": 4}]}),
+    ],
+)
+def test_a_port_keeps_the_profiles_that_a_study_includes(tmp_path, ported_d20, analysis, metric, scenario):
+    party = tmp_path / "party.toml"
+    party.write_text(tomlkit.dumps({"scenario": scenario}))
+    study = {"game": "d20", "analysis": analysis, "run": {"trials": 2000}}
+    wanted = simlab.run({**study, "include": str(ported_d20), "scenario": scenario})[metric][0]
+    for own in ({"scenario": scenario}, {"include": str(party)}):
+        assert by_metric(study | own, ported_d20)["new"][metric] == pytest.approx(wanted)
+
+
+def test_a_report_compares_with_a_port_as_compare_does(ported_d20):
+    knight = {"attacker.profile": "knight"}
+    wanted = by_metric({"game": "d20", "analysis": "exchange", "scenario": knight}, ported_d20)["new"]
+    section = {"kind": "compare", "analysis": "exchange", "new": str(ported_d20)}
+    *_, figures = blocks(built(section, game="d20", scenario=knight).sections[1], Table)
+    assert figures.frame.set_index("metric")["new"].to_dict() == pytest.approx(wanted.to_dict())

@@ -11,6 +11,7 @@ from simlab._advice.rulings import words as rulings_words
 from simlab._balance.compare import comparison_of
 from simlab._balance.compare_changes import Move, chosen_metrics
 from simlab._balance.compare_rows import match_rows
+from simlab._balance.compare_sides import laid_over
 from simlab._balance.rulings import rulings_of
 from simlab._balance.rulings_in_force import Choice
 from simlab._balance.rulings_result import Flip
@@ -37,7 +38,6 @@ from simlab._report.tables import text_table
 from simlab._report.words import Words
 from simlab._rulesets.registry import is_built_in
 from simlab._study.layers import STUDY_KEYS
-from simlab._study.loading import from_document
 from simlab._study.rows import Rows
 from simlab._study.schema import as_table, beside
 from simlab._study.spec import Spec
@@ -178,10 +178,7 @@ def _new_side(request: Request) -> Spec:
         if spec.schema.analysis != old.schema.analysis:
             raise StudyError(f"this asks for {spec.schema.analysis}; give both sides the same analysis")
         return spec
-    with located(path):
-        document = {**document, "analysis": old.schema.analysis}
-        spec = from_document(document, path.parent if path else request.folder, path=path, under=old)
-    return replace(spec, axes=old.axes, method=old.method)
+    return laid_over(old, document, path, request.folder)
 
 
 def _read_compare(request: Request) -> Job:
