@@ -16,6 +16,7 @@ from simlab._engine.estimates import estimates, metric_kinds, sampled_distributi
 from simlab._engine.evaluation import Answers, evaluate, trials_in
 from simlab._engine.intervals import Estimate
 from simlab._engine.scheduling import current_runner
+from simlab._engine.tasks import Cases
 from simlab._errors import located, unknown
 from simlab._protocol.fields import Dice, Entry, Field, Squad
 from simlab._protocol.model import Flag, Model
@@ -128,6 +129,11 @@ def distributions_in(model: Model) -> list[str]:
     return [*model.distributions, *([TURNS] if model.until else [])]
 
 
+def flags_in(cases: Cases) -> dict[str, Marks]:
+    """These follow from how each case starts, so nothing is solved."""
+    return {it.name: cases.starts.holds(it.value) for it in cases.model.metrics if isinstance(it, Flag)}
+
+
 def swept_columns(rows: Rows) -> dict[str, NDArray[Any]]:
     keys = [key for axis in rows.spec.axes for key in axis.keys]
     return {key.written: np.require(rows.flat(_typed(rows.shown(key))), requirements="W") for key in keys}
@@ -157,8 +163,8 @@ def _metric_columns(prepared: Prepared, kinds: dict[str, str], answers: Answers)
         for name in found.keys() & kinds.keys():
             figures[name][:, number] = found[name]
     for group in prepared.groups:
-        for flag in (metric for metric in group.model.metrics if isinstance(metric, Flag)):
-            figures[flag.name][:, group.numbers] = group.starts.holds(flag.value)
+        for name, holds in flags_in(group).items():
+            figures[name][:, group.numbers] = holds
     columns: dict[str, NDArray[Any]] = {}
     for name, kind in kinds.items():
         if kind in ("rate", "mean"):

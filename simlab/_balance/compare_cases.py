@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from simlab._analysis.cases import Prepared
-from simlab._analysis.results import kinds_in
+from simlab._analysis.results import flags_in, kinds_in
 from simlab._balance.compare_changes import Changes, exact_changes
 from simlab._engine.differences import Difference, Side, real_changes, unpaired_difference
 from simlab._engine.evaluation import Method, evaluate, needs_exact, solve_exactly, trials_in
@@ -18,7 +18,6 @@ from simlab._engine.scheduling import current_runner
 from simlab._engine.states import Index, spread_out
 from simlab._engine.tasks import Cases
 from simlab._errors import located
-from simlab._protocol.model import Flag
 
 RISK = 0.01
 """The chance that a whole comparison calls any luck a change."""
@@ -148,10 +147,9 @@ class _Pool:
 
     def _read_flags(self, numbers: Index) -> None:
         for _, cases in self._groups(numbers.tolist()):
-            for flag in cases.model.metrics:
-                if isinstance(flag, Flag) and flag.name in self.kinds:
-                    column = list(self.kinds).index(flag.name)
-                    self._values[cases.numbers, column] = cases.starts.holds(flag.value)
+            for name, holds in flags_in(cases).items():
+                if name in self.kinds:
+                    self._values[cases.numbers, list(self.kinds).index(name)] = holds
 
     def _arm(self, number: int) -> Arm:
         ((group, case),) = self._groups([number])

@@ -10,10 +10,9 @@ import numpy as np
 
 from simlab import _limits as limits
 from simlab._analysis.cases import prepare
-from simlab._analysis.results import results_of
+from simlab._analysis.results import flags_in, results_of
 from simlab._errors import StudyError
 from simlab._output.cells import is_number
-from simlab._protocol.model import Flag
 from simlab._protocol.record import Record
 from simlab._study.axes import Axis
 from simlab._study.rows import Rows
@@ -117,6 +116,5 @@ def _outcomes(spec: Spec) -> tuple[Any, Any]:
     prepared = prepare(spec)
     cases, usable = prepared.case_of_row.reshape(count, -1), np.ones(prepared.case_count, bool)
     for group in prepared.groups:
-        for flag in (m for m in group.model.metrics if isinstance(m, Flag) and m.name == "usable"):
-            usable[group.numbers] = group.starts.holds(flag.value)
+        usable[group.numbers] = flags_in(group).get("usable", True)
     return cases, usable[cases]
