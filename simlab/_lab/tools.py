@@ -71,9 +71,13 @@ def _rebalance(_: Project, study: Spec, weapons: Sequence[str] | None, die: Any)
 
 def _prices(_: Project, study: Spec, table: str, anchor: str | None) -> Json:
     from simlab._advice import price
+    from simlab._balance.costs import price_column
 
     found = price.prices_of(study, anchor, table)
-    changes = {f"{table}.{each.name}.cost": round(each.fair_cost) for each in found.entries if each.outlier}
+    column = price_column(study.ruleset, found.plan.table)
+    changes = {
+        f"{table}.{each.name}.{column}": round(each.fair_cost) for each in found.entries if each.outlier
+    }
     return {
         "blocks": [plain_table(price.readable_table(found))],
         "said": price.sentences(found),

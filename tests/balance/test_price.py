@@ -69,6 +69,14 @@ def test_a_twin_at_a_hundred_times_the_cost_is_the_only_outlier(prices):
     assert prices["fair_cost"]["gilded club"] == pytest.approx(10, rel=0.15)
 
 
+def test_a_cost_that_the_rules_read_is_no_price():
+    tiring = {"attack": {**GAME["actions"]["attack"], "when": "actor.weapon.cost < 5000"}}
+    table = {"names": ["club", "sword", "axe", "gilded club"], "size": 2}
+    found = simlab.price({"game": GAME | {"actions": tiring}, "price": table}, trials=100)
+    assert found["cost"].isna().all()
+    assert not found["outlier"].any()
+
+
 def test_costs_may_leave_out_the_fighter():
     totals, costs = np.array([100.0, 120, 140, 180, 260]), np.array([10.0, 20, 30, 5, 90])
     line = cost_line(totals, costs, None)

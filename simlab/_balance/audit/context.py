@@ -10,7 +10,7 @@ from simlab import _limits as limits
 from simlab._analysis.results import Floats
 from simlab._balance.audit.questions import Questions
 from simlab._balance.audit.questions import Unsupported as Unsupported
-from simlab._balance.costs import COSTS
+from simlab._balance.costs import COSTS, price_column
 from simlab._dice.die import Die
 from simlab._errors import located, unknown
 from simlab._protocol.fields import Dice, Entry, Whole
@@ -136,10 +136,7 @@ class Context(Questions):
 
     @cached_property
     def price_column(self) -> str | None:
-        """A cost that the rules read, such as one in action points, is no price."""
-        reads = {key for analysis in self.ruleset.analyses.values() for key in analysis.reads or ()}
-        columns = filter(None, map(self._column, COSTS))
-        return next((column for column in columns if f"{self.weapon_table}.{column}" not in reads), None)
+        return price_column(self.ruleset, self.weapon_table) if self.is_armed else None
 
     @cached_property
     def costs(self) -> Floats:

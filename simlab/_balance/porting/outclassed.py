@@ -8,7 +8,7 @@ import numpy as np
 
 from simlab._analysis.results import Floats, kinds_of
 from simlab._analysis.sweeps import known_to
-from simlab._balance.costs import cost_of
+from simlab._balance.costs import cost_of, price_column
 from simlab._balance.scenes import at_distances, figures_in, other_choices, role_key
 from simlab._protocol.fields import Entry
 from simlab._protocol.names import folded
@@ -43,7 +43,7 @@ def newly_outclassed(study: Spec, old: Changes, new: Changes) -> list[Outclassed
     was, now = (side.catalogs[key.field.table] for side in (before, after))
     columns = dict.fromkeys(own.part[1] for own in new if own.setting == key.field.table)
     entries = {name: (was[name], now[name]) for name in now.names}
-    suspects = {}
+    suspects, price = {}, price_column(spec.ruleset, key.field.table)
     for (name, (one, one_now)), (rival, (other, other_now)) in permutations(entries.items(), 2):
         levelled = {
             column: (one[column], other[column], one_now[column])
@@ -51,7 +51,7 @@ def newly_outclassed(study: Spec, old: Changes, new: Changes) -> list[Outclassed
             if one[column] != other[column] and one_now[column] == other_now[column]
         }
         is_alike = folded(str(one.get("class"))) == folded(str(other.get("class")))
-        if levelled and is_alike and (cost_of(other) or 0) <= (cost_of(one) or 0):
+        if levelled and is_alike and (cost_of(other, price) or 0) <= (cost_of(one, price) or 0):
             suspects[name, rival] = levelled
     measures = [name for name in _MEASURES if name in kinds_of(spec)]
     places = [{}, *at_distances(spec, (cell for pair in suspects for cell in entries[pair[0]][1].values()))]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simlab._balance.costs import cost_of
+from simlab._balance.costs import cost_of, price_column
 from simlab._balance.pricing.cycles import cycle_in
 from simlab._balance.pricing.fitting import bounds, checked, fitted
 from simlab._balance.pricing.matchups import Outcome
@@ -81,7 +81,8 @@ def prices_of(study: Spec, anchor: Any = None, table: Any = None) -> Prices:
         prices[plan.names.index(name)] = points
         totals = prices + bearer
         checks = checked(plan, totals, used)
-    costs = np.array([cost_of(plan.spec.catalogs[plan.table][each]) for each in plan.names], float)
+    column = price_column(plan.spec.ruleset, plan.table)
+    costs = np.array([cost_of(plan.spec.catalogs[plan.table][each], column) for each in plan.names], float)
     line = cost_line(totals, costs, plan.bearer if plan.is_carried else 0)
     worth = line.fair(totals) if line else costs * math.nan
     fair = [_rounded(each, each) for each in np.where((worth > 0) | (costs > 0), worth, math.nan)]
