@@ -79,8 +79,11 @@ class _Mass:
         self.moving[self._ends] = 0
         return self.by_start(self.moving) >= _SETTLED
 
-    def play(self, turn: Sequence[Transition], turns: int) -> Floats:
-        """So many turns, or until nothing moves. Gives how many are expected to begin in each state."""
+    def play(self, turn: Sequence[Transition], turns: int, is_last: bool) -> Floats:
+        """So many turns, or until nothing moves. Gives how many are expected to begin in each state.
+
+        A stalemate is final only under the last answers: best play puts off what it can as well do later.
+        """
         steps, followed, visits = _with_sizes(turn), self._starts, np.zeros(len(self.moving))
         for _ in range(turns):
             if not self.is_moving.any():
@@ -93,7 +96,7 @@ class _Mass:
             for moves, size in steps:
                 self.moving = moves.push(self.moving, size)
             self.is_moving = self._settle()
-            if (is_stuck := self.is_moving & (self.ended_on[-1] == 0)).any():
+            if is_last and (is_stuck := self.is_moving & (self.ended_on[-1] == 0)).any():
                 has_moved = abs(self.moving - before) > _SETTLED + _DRIFT * before
                 self.is_moving &= ~is_stuck | marked(self.start_of[has_moved], self._starts)
         return visits
@@ -103,7 +106,7 @@ def follow(model: Model, chain: Chain, turns: int) -> Course:
     mass, possible, visits = _Mass(chain), marked(chain.starts, chain.states.size), []
     for answers, length in _best_answers(model, chain, turns):
         turn = shortened(chain.moves(answers)) if length >= _WORTH_SHORTENING else chain.moves(answers)
-        visits.append((answers, mass.play(turn, length)))
+        visits.append((answers, mass.play(turn, length, is_last=length == turns)))
         # Once nothing moves, there is nothing to be gained by other answers.
         possible = _possible_after(chain, possible, turn, length if mass.is_moving.any() else turns)
         turns -= length

@@ -166,3 +166,13 @@ def test_a_game_refuses_a_study_in_its_own_words():
 )
 def test_mistakes(tables, said):
     assert said in refusal(lambda: game(**tables))
+
+
+@pytest.mark.parametrize("turns", [1, 2, 10])
+def test_best_play_breaks_a_stalemate_in_time(turns):
+    # Only the one point can hurt, on a 4 of a d4, and any turn is as good as another for it.
+    ruleset = game('if spend(actor, "reroll") and d4 == 4:\n    target.hp -= 1', **LUCK)
+    scenario = {"attacker": {"luck": 1, "luck_policy": "optimal"}}
+    study = {"ruleset": ruleset, "analysis": "duel", "scenario": scenario, "run": {"max_turns": turns}}
+    found = simlab.run(study).iloc[0]
+    assert (found.attacker_wins, found.unfinished) == pytest.approx((1 / 4, 3 / 4))
