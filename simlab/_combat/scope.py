@@ -7,7 +7,7 @@ from typing import Any
 
 from simlab import _limits as limits
 from simlab._combat.assigning import assign, assign_outer
-from simlab._combat.findings import COMING, OPENING, PHASE, TURN_NUMBER, Findings, Uses, column_of
+from simlab._combat.findings import ACTION, COMING, OPENING, PHASE, TURN_NUMBER, Findings, Uses, column_of
 from simlab._combat.game import ANALYSES
 from simlab._combat.lineup import Lineup, Parameter
 from simlab._combat.memory import Memory
@@ -254,7 +254,7 @@ class Scope:
         """A fighter's value in a column, or a shared column's, as the rule in hand has left it."""
         if self.is_buffered:
             self.findings.read_in_steps.add(column)
-        if not (fighter and fighter.is_actors_own) and column in self.findings.starts:
+        if not (fighter and fighter.is_actors_own) and (column in self.findings.starts or column == ACTION):
             self.uses.of_others.add(column)
         self.memory.trail.append((fighter, column, value := self.unseen(fighter, column)))
         return value

@@ -123,6 +123,12 @@ def test_a_declared_action_is_forgotten_once_it_is_taken():
     assert (found.defender_wins, found.turns_mean) == (1, 1)
 
 
+def test_a_lot_decides_which_simultaneous_fighter_has_yet_to_take_their_action():
+    fight = {"declared": True, "initiative_ties": "simultaneous"}
+    found = outcome(game('target.hp -= target.action == "attack"', fight))
+    assert (found.attacker_wins, found.defender_wins) == pytest.approx((1 / 2, 1 / 2))
+
+
 LUCK = {
     "state": {"luck": {"start": 0, "from": 0, "to": 9}},
     "spending": {"luck": {"uses": ["reroll"], "policies": {"never": {}, "always": {"reroll": True}}}},
