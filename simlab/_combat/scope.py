@@ -239,6 +239,7 @@ class Scope:
                 self.timeless,
                 place,
                 self.ranks,
+                *self._changing,
             ),
             work,
         )
@@ -309,9 +310,10 @@ class Scope:
             return Numbers(tuple(item.value for item in items))
         if name in game.stats and (name not in game.state or self.context.asks_if_given):
             source = Source(partial(self.stat, fighter), self.lineup.stats, self.group(fighter))
+            may_change = game.conditions and not self.context.asks_if_given
             with self.context.visiting(node.line):
                 stat = meaning_of(self, source, name, f"fighter.{name}", game.stats[name], node)
-                return self._as_changed(fighter, name, stat) if game.conditions else stat
+                return self._as_changed(fighter, name, stat) if may_change else stat
         return self._state(fighter, name, node)
 
     def _state(self, fighter: Fighter | None, name: str, node: Node) -> Number:

@@ -29,6 +29,9 @@ class Source(NamedTuple):
     parameters: Mapping[str, Parameter]
     wielder: Group | None = None
 
+    def label(self, key: str) -> str:
+        return f"{self.wielder.label if self.wielder else ''}.{key}"
+
 
 def rule_named(scope: "Scope", prefix: str, name: str, node: Node) -> Meaning:
     """A key of [rules]. One with dots in it is reached a part at a time, and _ stands for a hyphen."""
@@ -91,8 +94,8 @@ def _as_given(scope: "Scope", source: Source, key: str, setting: Field, node: No
         scope.findings.read.add(path := f"{setting.table}.{name}")
         return meaning_of(scope, source, f"{key}.{name}", path, table.fields[name], at)
 
-    label = f"{source.wielder.label if source.wielder else ''}.{key}"
-    return Group(label, column, word=context.word(options, value, frozenset([*table.entries, *options])))
+    word = context.word(options, value, frozenset([*table.entries, *options]))
+    return Group(source.label(key), column, word=word)
 
 
 def _with_band(scope: "Scope", source: Source, key: str, setting: fields.Distance, amount: Ratio) -> Group:
@@ -106,7 +109,7 @@ def _with_band(scope: "Scope", source: Source, key: str, setting: fields.Distanc
             raise at.error(unknown(f"part of {key}", name, parts))
         return parts[name]
 
-    return Group(key, part, word=band)
+    return Group(source.label(key), part, word=band)
 
 
 def _with_stats(scope: "Scope", choice: DieChoice, wielder: Group | None, node: Node) -> Dice:

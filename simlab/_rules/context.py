@@ -119,6 +119,7 @@ class Context:
     """How often something was read that may be otherwise in another place."""
     _terms: list[tuple[Node, Meaning]] = field(default_factory=list)
     _depth: int = 0
+    _labels: dict[Hashable, str] = field(default_factory=dict)
     _codes: dict[str, int] = field(default_factory=lambda: {"": 0})
 
     def begin(self, pool_needs: dict[str, set[Any]], teller: Teller | None, prunes: bool) -> None:
@@ -136,6 +137,9 @@ class Context:
             if done == self.passing_reads + self.graph.effects_made:
                 group.settled[name] = found
         return found
+
+    def label_of_either(self, test: Value, yes: Group, no: Group) -> str:
+        return self._labels.setdefault((test, yes.label, no.label), f"either {len(self._labels)}")
 
     def code_of(self, word: str) -> int:
         if (code := self._codes.setdefault(word, len(self.words))) == len(self.words):

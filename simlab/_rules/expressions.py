@@ -286,22 +286,24 @@ class Expressions:
 
         result = branched(context, test, partial(side, node.then), partial(side, node.otherwise))
         if len(sides) == 2 and all(isinstance(meaning, Group) for meaning in sides):
-            return self._either_group(node, test, *sides)  # type: ignore[arg-type]
+            return self._either_group(test, *sides)  # type: ignore[arg-type]
         if isinstance(result, Clash):
             raise node.error(f"{node.text} gives {' or '.join(result.kinds)}; make both sides the same kind")
         return result
 
-    def _either_group(self, node: Node, test: Value, yes: Group, no: Group) -> Group:
+    def _either_group(self, test: Value, yes: Group, no: Group) -> Group:
         def either(one: Meaning, other: Meaning) -> Meaning:
             if isinstance(one, Dice) and isinstance(other, Dice):
                 return dice.either(self.graph, test, one, other)
             if isinstance(one, Group) and isinstance(other, Group):
-                return self._either_group(node, test, one, other)
+                return self._either_group(test, one, other)
             return merged(self.context, one, other, partial(self.graph.select, test))
 
+        def member(name: str, at: Node) -> Meaning:
+            asks_if_given, first = self.context.asks_if_given, self.context.member(yes, name, at)
+            self.context.asks_if_given = asks_if_given  # answering for one side has cleared it
+            return either(first, self.context.member(no, name, at))
+
         word = either(yes.word, no.word) if yes.word and no.word else None
-        return Group(
-            self.context.address(node),
-            lambda name, at: either(*(self.context.member(side, name, at) for side in (yes, no))),
-            word=word if isinstance(word, Word) else None,
-        )
+        label = self.context.label_of_either(test, yes, no)
+        return Group(label, member, word=word if isinstance(word, Word) else None)

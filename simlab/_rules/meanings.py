@@ -113,6 +113,7 @@ class Group:
     """Something with members, such as a fighter, a weapon or the rules."""
 
     label: str
+    """Groups with the same label are taken for one another, in all of a model's programs."""
     member: Callable[[str, Node], "Meaning"] = field(compare=False)
     assign: Assigner | None = field(default=None, compare=False)
     word: Word | None = None

@@ -106,6 +106,7 @@ def _counted(context: Context, pool: UnrolledPool, cuts: Sequence[int]) -> dict[
 def rolled_to_keep(context: Context, pool: UnrolledPool) -> Pool:
     refuse_dice(context, pool.node)
     graph, needs = context.graph, context.pool_needs.setdefault(pool.address, set())
+    graph.effects_made += 1  # it rolls nothing until its needs are known, but must not be recalled even then
     cuts = sorted((need for need in needs if isinstance(need, int)), reverse=True)
     if by_face := is_told(context, pool) or _FACES in needs or (_SUM in needs and bool(cuts)):
         pool = replace(pool, size=context.limited(pool.node, pool.size, limits.POOL_FACES, len(pool.faces)))
