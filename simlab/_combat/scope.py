@@ -7,7 +7,7 @@ from typing import Any
 
 from simlab import _limits as limits
 from simlab._combat.assigning import assign, assign_outer
-from simlab._combat.findings import COMING, OPENING, PHASE, TURN_NUMBER, Findings, Uses, column_of
+from simlab._combat.findings import ACTION, COMING, OPENING, PHASE, TURN_NUMBER, Findings, Uses, column_of
 from simlab._combat.game import ANALYSES
 from simlab._combat.lineup import Lineup, Parameter
 from simlab._combat.memory import Memory
@@ -239,6 +239,7 @@ class Scope:
                 self.timeless,
                 place,
                 self.ranks,
+                *self._changing,
             ),
             work,
         )
@@ -254,7 +255,7 @@ class Scope:
         """A fighter's value in a column, or a shared column's, as the rule in hand has left it."""
         if self.is_buffered:
             self.findings.read_in_steps.add(column)
-        if not (fighter and fighter.is_actors_own) and column in self.findings.starts:
+        if not (fighter and fighter.is_actors_own) and (column in self.findings.starts or column == ACTION):
             self.uses.of_others.add(column)
         self.memory.trail.append((fighter, column, value := self.unseen(fighter, column)))
         return value
@@ -309,9 +310,10 @@ class Scope:
             return Numbers(tuple(item.value for item in items))
         if name in game.stats and (name not in game.state or self.context.asks_if_given):
             source = Source(partial(self.stat, fighter), self.lineup.stats, self.group(fighter))
+            may_change = game.conditions and not self.context.asks_if_given
             with self.context.visiting(node.line):
                 stat = meaning_of(self, source, name, f"fighter.{name}", game.stats[name], node)
-                return self._as_changed(fighter, name, stat) if game.conditions else stat
+                return self._as_changed(fighter, name, stat) if may_change else stat
         return self._state(fighter, name, node)
 
     def _state(self, fighter: Fighter | None, name: str, node: Node) -> Number:

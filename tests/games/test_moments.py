@@ -123,6 +123,12 @@ def test_a_declared_action_is_forgotten_once_it_is_taken():
     assert (found.defender_wins, found.turns_mean) == (1, 1)
 
 
+def test_a_lot_decides_which_simultaneous_fighter_has_yet_to_take_their_action():
+    fight = {"declared": True, "initiative_ties": "simultaneous"}
+    found = outcome(game('target.hp -= target.action == "attack"', fight))
+    assert (found.attacker_wins, found.defender_wins) == pytest.approx((1 / 2, 1 / 2))
+
+
 LUCK = {
     "state": {"luck": {"start": 0, "from": 0, "to": 9}},
     "spending": {"luck": {"uses": ["reroll"], "policies": {"never": {}, "always": {"reroll": True}}}},
@@ -166,3 +172,13 @@ def test_a_game_refuses_a_study_in_its_own_words():
 )
 def test_mistakes(tables, said):
     assert said in refusal(lambda: game(**tables))
+
+
+@pytest.mark.parametrize("turns", [1, 2, 10])
+def test_best_play_breaks_a_stalemate_in_time(turns):
+    # Only the one point can hurt, on a 4 of a d4, and any turn is as good as another for it.
+    ruleset = game('if spend(actor, "reroll") and d4 == 4:\n    target.hp -= 1', **LUCK)
+    scenario = {"attacker": {"luck": 1, "luck_policy": "optimal"}}
+    study = {"ruleset": ruleset, "analysis": "duel", "scenario": scenario, "run": {"max_turns": turns}}
+    found = simlab.run(study).iloc[0]
+    assert (found.attacker_wins, found.unfinished) == pytest.approx((1 / 4, 3 / 4))
