@@ -23,7 +23,6 @@ class Among:
     def __init__(self, scope: Scope, owner: Fighter | None, group: str, role: str = OTHER) -> None:
         self._scope, self._owner, self._group = scope, owner, group
         graph, ranks = scope.graph, scope.ranks
-        scope.context.passing_reads += 1  # even where no state is read, as in [state], for which all are in
         self._depth = (scope.context.axes | (owner.index.axes if owner else 0)).bit_length()
         self.is_one = owner is not None and ranks.count == 2
         if owner is None or not self.is_one:

@@ -228,7 +228,6 @@ class Scope:
 
     def recalled(self, key: Hashable, work: Callable[[], Meaning]) -> Meaning:
         context = self.context
-        context.passing_reads += 1
         place = context.prunes or context.no_dice  # where a rule is checked, that matters too
         return self.memory.recalled(
             (
@@ -263,7 +262,6 @@ class Scope:
     def unseen(self, fighter: Fighter | None, column: str) -> Value:
         """As `own`, for a value that the rule replaces without looking at it."""
         self.uses.all.add(column.removeprefix(COMING))
-        self.context.passing_reads += 1
         if self.cast and (fighter is None or fighter in self.cast):
             copy = self.context.names.get(self.key(fighter, column))
             if isinstance(copy, Number):
@@ -292,7 +290,6 @@ class Scope:
         if name in (ACTOR, TARGET):
             if name not in self.named:
                 raise node.error("there is no target here, only the fighter concerned; write actor")
-            self.context.passing_reads += 1
             return self.group(self.named[name])
         if name in self.game.scenario:
             self.findings.read.add(name)
@@ -334,7 +331,6 @@ class Scope:
         """A stat with what conditions add. In its own change, it stands for the plain stat."""
         context, graph = self.context, self.graph
         if (fighter, name) in self._changing:
-            context.passing_reads += 1
             return meaning
         self._changing.append((fighter, name))
         for condition, effects in self.game.conditions.items():

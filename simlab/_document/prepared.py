@@ -22,7 +22,7 @@ _PATH = re.compile(rb'<path d="[^"]*"')
 _SPARE_DIGITS = re.compile(rb"(?<=\.\d\d)\d+")  # a hundredth of a point is finer than any printer
 _FORMAT_OPTIONS: dict[str, dict[str, Any]] = {
     "svg": {"metadata": {"Date": None, "Creator": None}},
-    "png": {"dpi": _DPI, "metadata": {"Software": None}},
+    "png": {"dpi": _DPI, "metadata": {"Software": None}, "pil_kwargs": {"compress_level": 3}},
     "pdf": {"metadata": {"CreationDate": None, "Creator": None, "Producer": None}},
 }
 

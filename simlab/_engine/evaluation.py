@@ -185,7 +185,7 @@ def _sample_tasks(
             together = min(max(length * CHUNK // trials, 1), most)
         for cases in group.in_parts(together):
             for begin in range(0, len(chunks), length):
-                yield SampleTask(cases, sampling, chunks[begin : begin + length])
+                yield SampleTask(cases, sampling, chunks[begin : begin + length], method.wanted)
 
 
 def _played_sizes(group: Cases, trials: int) -> tuple[int, int]:

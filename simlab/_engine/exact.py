@@ -1,6 +1,6 @@
 """The exact engine: metrics, distributions and best choices. Each raises TooBig past its budget."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -24,16 +24,10 @@ def budget_for(insisting: bool) -> Budget:
     return Budget(600_000_000, 4_000_000_000) if insisting else Budget(25_000_000, 320_000_000)
 
 
-def solve(
-    model: Model, starts: States, turns: int, budget: Budget, wanted: Collection[str] = ()
-) -> dict[str, NDArray[np.float64]]:
-    """Each metric, or at least those `wanted`, for each start. A fight's starts each have their own CASE."""
+def solve(model: Model, starts: States, turns: int, budget: Budget) -> dict[str, NDArray[np.float64]]:
+    """Each metric, for each start. The starts of a fight must each have their own CASE."""
     if model.parts:
-        left = {
-            it.name
-            for it in model.metrics
-            if isinstance(it, Rate | Mean) and it.name in (wanted or [it.name])
-        }
+        left = {metric.name for metric in model.metrics if isinstance(metric, Rate | Mean)}
         figures: dict[str, NDArray[np.float64]] = {}
         for part in model.parts:
             if any(isinstance(it, Rate | Mean) and it.name in left for it in part.metrics):

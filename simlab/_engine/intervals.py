@@ -59,8 +59,8 @@ def mean_interval(counts: Mapping[int, int], bounds: tuple[float, float] | None 
 
 
 def _student(freedom: int) -> float:
-    if freedom > 1000:
-        return Z95 + (Z95**3 + Z95) / (4 * freedom)  # the series' first term, to 3e-6, without loading scipy
+    if freedom > 100:  # the series' first two terms, to 3e-6, without loading scipy
+        return Z95 + (Z95**3 + Z95) / (4 * freedom) + (5 * Z95**5 + 16 * Z95**3 + 3 * Z95) / (96 * freedom**2)
     from scipy.special import stdtrit
 
     return float(stdtrit(freedom, 0.975))

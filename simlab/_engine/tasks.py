@@ -11,7 +11,7 @@ from simlab._engine.montecarlo import Sampling
 from simlab._engine.states import States, starting
 from simlab._engine.threads import one_blas_thread
 from simlab._engine.transitions import TooBig
-from simlab._protocol.model import DEFAULT_FIGHT_TURNS, Clock, Model
+from simlab._protocol.model import DEFAULT_FIGHT_TURNS, Clock, Model, measuring
 from simlab._protocol.stages import CASE
 
 _DEFAULT_TTK_TURNS = 10_000
@@ -94,7 +94,7 @@ class ExactTask:
 
     def _parts(self, positions: Any) -> Iterator[dict[str, Any]]:
         cases = self.cases.some(positions) if len(positions) > 1 else self.cases.alone(positions[0])
-        model, starts = cases.model, cases.starts
+        model, starts = measuring(cases.model, self.wanted), cases.starts
         budget = exact.budget_for(self.insisting)
         figures: Any = None
         try:
@@ -104,7 +104,7 @@ class ExactTask:
                 found = exact.distributions(model, starts, self.distribution, self.max_turns, budget)
                 figures = [list(chances.items()) for chances in found]
             else:
-                solved = exact.solve(model, starts, self.max_turns, budget, self.wanted)
+                solved = exact.solve(model, starts, self.max_turns, budget)
                 figures = {name: values.tolist() for name, values in solved.items()}
         except TooBig:
             # Only a case that is too big alone counts as such, so `auto` chooses row by row.
@@ -120,8 +120,10 @@ class SampleTask:
     cases: Cases
     sampling: Sampling
     chunks: range
+    wanted: tuple[str, ...] = ()
 
     def __call__(self) -> list[dict[str, list[tuple[int, int]]]]:
         """Each case's tally, as pairs of value and count."""
-        tallies = montecarlo.tally(self.cases.model, self.cases.starts, self.sampling, self.chunks)
+        model = measuring(self.cases.model, self.wanted)
+        tallies = montecarlo.tally(model, self.cases.starts, self.sampling, self.chunks)
         return [{name: list(counts.items()) for name, counts in tally.items()} for tally in tallies]

@@ -1,7 +1,7 @@
 """A model: where one case starts, its stages, when it ends, and what is measured."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum
 from typing import Any, TypeAlias
 
@@ -128,6 +128,12 @@ class Model:
     @property
     def clock(self) -> Clock | None:
         return next((metric for metric in self.metrics if isinstance(metric, Clock)), None)
+
+
+def measuring(model: Model, wanted: Collection[str]) -> Model:
+    """Without the other rates and means, if any are `wanted`."""
+    kept = [it for it in model.metrics if not isinstance(it, Rate | Mean) or it.name in wanted]
+    return replace(model, metrics=kept) if wanted else model
 
 
 def narrowest(largest: int) -> type[np.signedinteger[Any]]:

@@ -115,8 +115,6 @@ class Context:
     carried: list[tuple[str, Exit]] = field(default_factory=list)
     """The numbers that loops take from round to round, by the keys of their names."""
     visits: int = 0
-    passing_reads: int = 0
-    """How often something was read that may be otherwise in another place."""
     _terms: list[tuple[Node, Meaning]] = field(default_factory=list)
     _depth: int = 0
     _labels: dict[Hashable, str] = field(default_factory=dict)
@@ -127,16 +125,6 @@ class Context:
         self.pool_needs, self.teller, self.prunes, self.is_by_place = pool_needs, teller, prunes, False
         self.names, self.additions, self.carried, self._terms, self.visits = {}, [], [], [], 0
         self.graph.begin()
-
-    def member(self, group: Group, name: str, node: Node) -> Meaning:
-        if self.asks_if_given or not self.prunes:
-            return group.member(name, node)
-        if (found := group.settled.get(name)) is None:
-            done = self.passing_reads + self.graph.effects_made
-            found = group.member(name, node)
-            if done == self.passing_reads + self.graph.effects_made:
-                group.settled[name] = found
-        return found
 
     def label_of_either(self, test: Value, yes: Group, no: Group) -> str:
         return self._labels.setdefault((test, yes.label, no.label), f"either {len(self._labels)}")

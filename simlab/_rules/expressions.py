@@ -156,7 +156,7 @@ class Expressions:
             return self._readers[type(node)](node)
 
     def _member(self, node: syntax.Member) -> Meaning:
-        return self.context.member(self.group(node.owner), node.name, node)
+        return self.group(node.owner).member(node.name, node)
 
     def _arithmetic(self, node: syntax.Arithmetic) -> Meaning:
         left, right = self.amount(node.left), self.amount(node.right)
@@ -180,9 +180,9 @@ class Expressions:
         if name in frame.local_names:
             return context.names.get(frame.key(name), Unset())
         if frame.own and name in world.own_names():
-            return context.member(frame.own, name, node)
+            return frame.own.member(name, node)
         if name in world.outer_names():
-            return context.member(world.outer, name, node)
+            return world.outer.member(name, node)
         if provided := world.provided(name, node, frame.own):
             return provided
         raise unknown_name(context, node)
@@ -300,9 +300,9 @@ class Expressions:
             return merged(self.context, one, other, partial(self.graph.select, test))
 
         def member(name: str, at: Node) -> Meaning:
-            asks_if_given, first = self.context.asks_if_given, self.context.member(yes, name, at)
+            asks_if_given, first = self.context.asks_if_given, yes.member(name, at)
             self.context.asks_if_given = asks_if_given  # answering for one side has cleared it
-            return either(first, self.context.member(no, name, at))
+            return either(first, no.member(name, at))
 
         word = either(yes.word, no.word) if yes.word and no.word else None
         label = self.context.label_of_either(test, yes, no)

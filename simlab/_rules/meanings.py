@@ -118,8 +118,6 @@ class Group:
     assign: Assigner | None = field(default=None, compare=False)
     word: Word | None = None
     """For an entry of a table, its name."""
-    settled: dict[str, "Meaning"] = field(default_factory=dict, compare=False)
-    """The members that have been read, and that are the same whenever they are."""
     kind: ClassVar = "a group of values"
 
 

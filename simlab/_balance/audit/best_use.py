@@ -120,12 +120,13 @@ class _Scout:
     ) -> list[list[tuple[Changes, int]]]:
         """For each cell, rows and the places of their ways. One that clearly loses gives way to the best."""
         climbs = list(product(range(len(cells)), metrics, range(len(ways))))
+        question = analysis, tuple(metrics)
         best = {climb: ways[climb[2]].changes for climb in climbs}
 
         def figures(climb: tuple[int, str, int], use: Changes) -> dict[str, tuple[float, float]]:
-            return self._seen[analysis, frozenset({**cells[climb[0]], **use}.items())]
+            return self._seen[question, frozenset({**cells[climb[0]], **use}.items())]
 
-        self._solve(analysis, ({**cells[climb[0]], **use} for climb, use in best.items()))
+        self._solve(question, ({**cells[climb[0]], **use} for climb, use in best.items()))
         for axis in self._context.plan.best_use:
             starts = {climb: use for climb, use in best.items() if figures(climb, use)["usable"][0]}
             changed = self._changed(starts.values(), axis)
@@ -137,7 +138,7 @@ class _Scout:
                     for climb, start in starts.items()
                     for use in filter(None, changed[tuple(start.items())][steps])
                 ]
-                self._solve(analysis, ({**cells[climb[0]], **use} for climb, use in tried))
+                self._solve(question, ({**cells[climb[0]], **use} for climb, use in tried))
                 for climb, use in tried:
                     if figures(climb, use)[climb[1]][0] > figures(climb, best[climb])[climb[1]][0] + ROUNDING:
                         best[climb] = use
@@ -178,13 +179,14 @@ class _Scout:
             for use, steps in ways.items()
         }
 
-    def _solve(self, analysis: str, rows: Iterable[Changes]) -> None:
-        known = {(analysis, frozenset(row.items())): row for row in rows}
+    def _solve(self, question: tuple[str, Sequence[str]], rows: Iterable[Changes]) -> None:
+        known = {(question, frozenset(row.items())): row for row in rows}
         new = {key: row for key, row in known.items() if key not in self._seen}
         if new:
+            analysis, metrics = question
             spec = self._context.sampling(analysis, _SCOUTING_TRIALS)
-            grid = self._context.grid(spec, [Axis.linked(list(new.values()))])
-            scores: dict[str, Any] = {name: grid.scores(name) for name in grid.figures}
+            grid = self._context.grid(spec, [Axis.linked(list(new.values()))], wanted=metrics)
+            scores: dict[str, Any] = {name: grid.scores(name) for name in metrics}
             scores["usable"] = grid.usable, grid.usable
             for at, key in enumerate(new):
                 self._seen[key] = {name: (value[at], margin[at]) for name, (value, margin) in scores.items()}

@@ -96,7 +96,7 @@ def _under(context: Context, spec: Spec, rows: Axis, tried: Sequence[Flip], metr
     """[no flip and then each, value or margin, metric, row]. One that the game refuses changes nothing."""
 
     def figures(steps: Sequence[Changes]) -> Any:
-        grid = context.grid(spec, [Axis.linked(steps), rows])
+        grid = context.grid(spec, [Axis.linked(steps), rows], wanted=metrics)
         return np.array([grid.estimates(metric) for metric in metrics], float).transpose(2, 1, 0, 3)
 
     steps = [{}, *(flip.changes if set(rows.keys).isdisjoint(flip.changes) else {} for flip in tried)]

@@ -59,10 +59,6 @@ class Grid:
         return self.results.columns[column].reshape(self.shape)
 
     @property
-    def figures(self) -> list[str]:
-        return [metric for metric, kind in self.results.kinds.items() if kind != "flag"]
-
-    @property
     def usable(self) -> Marks:
         return self.results.usable.reshape(self.shape)
 
