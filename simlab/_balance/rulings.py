@@ -20,6 +20,7 @@ from simlab._balance.rulings_result import Flip, Ranking, Skipped, are_points
 from simlab._engine.intervals import Estimate
 from simlab._errors import StudyError
 from simlab._protocol.ruleset import Ruleset
+from simlab._study.games import may_read
 from simlab._study.loading import Source, load
 from simlab._study.schema import Key
 from simlab._study.spec import Spec
@@ -76,7 +77,7 @@ def rulings_of(spec: Spec, metric: Metrics = None) -> Ranking:
     together = max(1, _BATCH_ROWS // base.rows.size)
     for begin in range(0, len(wanted), together):
         batch = wanted[begin : begin + together]
-        variants = _playable(spec, batch, skipped)
+        variants = _playable(base, batch, skipped)
         if not variants:
             continue
         matched = [Matched(variant, every, every) for *_, variant in variants]
@@ -113,13 +114,14 @@ def _overlaps(key: Key, other: Key) -> bool:
 
 
 def _playable(
-    spec: Spec, wanted: list[tuple[Choice, Any]], skipped: dict[str, Skipped | str]
+    base: Prepared, wanted: list[tuple[Choice, Any]], skipped: dict[str, Skipped | str]
 ) -> list[tuple[Choice, Any, Prepared]]:
     """The flips that the rules accept in this study. The others are added to `skipped`."""
-    found = []
+    spec, found = base.rows.spec, []
     for choice, value in wanted:
+        is_idle = choice.key.setting.startswith("rules.") and not may_read(spec, choice.key.setting)
         try:
-            found.append((choice, value, prepare(flipped(spec, choice, value))))
+            found.append((choice, value, base if is_idle else prepare(flipped(spec, choice, value))))
         except StudyError as error:
             skipped[f"{choice.key.written} = {choice.text(value)}"] = str(error)
     return found

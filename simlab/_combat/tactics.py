@@ -66,11 +66,20 @@ def optimiser(lineup: Lineup) -> int | None:
     return next(iter(found), None)
 
 
-def _by_option(scope: Scope, fighter: Fighter, key: str, among: Value, work: Callable[[Any], Value]) -> Value:
-    """`work` of the option that the fighter has for a stat. It is 0 unless `among` holds."""
+def _from_python(seen: Any) -> Any:
+    """Stands in for a designer's function while rules are checked. It is never called."""
+
+
+def _by_option(
+    scope: Scope, fighter: Fighter, key: str, among: Value, work: Callable[[Any], Value], every: Sequence[Any]
+) -> Value:
+    """`work` of the option that the fighter has for a stat. It is 0 unless `among` holds.
+
+    Where rules are being checked, `every` kind of option is followed too, though nobody has it.
+    """
     graph, found = scope.graph, []
     scope.findings.note_read(fighter.role, key)
-    for code, option in enumerate(scope.lineup.stats[key].options):
+    for code, option in enumerate([*scope.lineup.stats[key].options, *(() if scope.prunes else every)]):
         has_it = graph.both(graph.equal(scope.stat(fighter, key), graph.constant(code)), among)
         value = guarded(scope.context, has_it, lambda option=option: {"": work(option)}).get("", has_it)  # type: ignore[misc]
         found.append(graph.multiply(has_it, value))
@@ -106,7 +115,8 @@ def spend(scope: Scope, call: Call) -> Meaning:
         asked = partial(_asked, decide, use, {name: each.is_truth for name, each in situation.items()})
         return graph.applied(asked, [each.value for each in situation.values()], 0, 1)
 
-    spent = _by_option(scope, fighter, policy_key(state), graph.less(graph.constant(0), left), wants)
+    every = [*spending.policies, SimpleNamespace(**{use: _from_python})]
+    spent = _by_option(scope, fighter, policy_key(state), graph.less(graph.constant(0), left), wants, every)
     if spent.constant != 0:
         assign(scope, fighter, state, graph.subtract(left, spent), graph.negative(spent), call)
     return Number(spent, is_truth=True)
@@ -147,7 +157,8 @@ def preference(scope: Scope, actor: Fighter) -> Value:
         scored = partial(_scored, tactic, list(seen), ranks.sides)
         return graph.applied(scored, list(seen.values()), 1, ranks.count, 1)
 
-    return graph.larger(_by_option(scope, actor, TARGETING, graph.constant(1), rated), graph.constant(1))
+    one, every = graph.constant(1), [*targeting.tactics, _from_python]
+    return graph.larger(_by_option(scope, actor, TARGETING, one, rated, every), one)
 
 
 def _scored(

@@ -147,6 +147,19 @@ def test_best_play_spends_any_game_s_resource():
     assert (decision.use, decision.luck, decision.spend_rate) == ("reroll", 1, pytest.approx(3 / 4))
 
 
+def test_a_key_that_only_another_policy_or_tactic_reads_is_read():
+    policies = {"never": {}, "bold": {"reroll": "rules.daring > 0"}}
+    ruleset = game(
+        REROLLING,
+        rules=dict.fromkeys(["daring", "omen", "bulk", "smell", "idle"], 1),
+        state=LUCK["state"],
+        spending={"luck": {"uses": ["reroll"], "sees": {"omen": "rules.omen"}, "policies": policies}},
+        targeting={"tactics": {"any": "0", "biggest": "rules.bulk"}, "sees": {"smell": "rules.smell"}},
+    )
+    read = {key for key in ruleset.analyses["skirmish"].reads if key.startswith("rules.")}
+    assert read == {"rules.daring", "rules.omen", "rules.bulk", "rules.smell"}
+
+
 def test_a_game_refuses_a_study_in_its_own_words():
     ruleset = game(
         refusals={"frail": {"when": "max_hp < speed", "say": "{name} is too quick for {max_hp} hp"}}
