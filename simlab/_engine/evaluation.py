@@ -23,7 +23,7 @@ DEFAULT_TRIAL_CAP = 100_000_000
 # Task sizes follow from the study alone, so that saved work fits a later run with any number of workers.
 # A typical task takes a few tenths of a second, which keeps workers level and the progress bar moving.
 _EXACT_CASES = 4096
-_EXACT_CHAINS, _EXACT_FIGHTS = 512, 64
+_EXACT_CHAINS, _EXACT_FIGHTS = 512, 128
 _COUNTED_CASES, _COUNTED_CHUNKS = 256, 1024
 _PLAYED_CASES = 64
 _TOGETHER_BYTES, _FIGHTER_BYTES, _STAGES_A_FIGHTER = 40_000_000, 4, 8
