@@ -17,4 +17,4 @@ def price_column(ruleset: Ruleset, table: str) -> str | None:
 def cost_of(entry: Record, column: str | None) -> float | None:
     """A cost of 0 is how a game file leaves it out."""
     cost = entry.get(column or "")
-    return cost if type(cost) in (int, float) and cost > 0 else None
+    return cost if isinstance(cost, int | float) and not isinstance(cost, bool) and cost > 0 else None
