@@ -81,8 +81,7 @@ def figures_in(spec: Spec, scenes: Sequence[Changes], metrics: Sequence[str]) ->
     sampled = replace(spec, method=replace(spec.method, trials=_TRIALS, precision=None))
 
     def figures(some: Sequence[Changes]) -> Floats:
-        return (
-            results_of(with_candidates(sampled, some)).figures(metrics).reshape(len(some), spec.row_count, -1)
-        )
+        results = results_of(with_candidates(sampled, some))
+        return results.figures(metrics).reshape(len(some), spec.row_count, -1)
 
     return np.array(each_answer(figures, scenes, lambda _: np.full((spec.row_count, len(metrics)), np.nan)))

@@ -67,9 +67,8 @@ class Fight:
         return self._following.parts["measures"].changed[name]
 
     def measure(self, name: str) -> Measure:
-        program = self._compiler.program(
-            self._following.parts["measures"].trace.root, {name: self.value(name)}
-        )
+        root = self._following.parts["measures"].trace.root
+        program = self._compiler.program(root, {name: self.value(name)})
         return lambda state: program({column: state[column] for column in program.reads})[name]
 
     def begin(self, cases: State) -> State:

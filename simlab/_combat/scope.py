@@ -229,19 +229,8 @@ class Scope:
     def recalled(self, key: Hashable, work: Callable[[], Meaning]) -> Meaning:
         context = self.context
         place = context.prunes or context.no_dice  # where a rule is checked, that matters too
-        return self.memory.recalled(
-            (
-                key,
-                self.named.get(ACTOR),
-                self.named.get(TARGET),
-                context.axes,
-                self.timeless,
-                place,
-                self.ranks,
-                *self._changing,
-            ),
-            work,
-        )
+        who = self.named.get(ACTOR), self.named.get(TARGET), self.ranks, *self._changing
+        return self.memory.recalled((key, context.axes, self.timeless, place, *who), work)
 
     def standing(self) -> list[Value]:
         """For each side, whether anyone on it is in."""

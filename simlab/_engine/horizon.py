@@ -60,11 +60,8 @@ class _Mass:
     """Where the chance is, turn by turn."""
 
     def __init__(self, chain: Chain) -> None:
-        self._starts, self._ends, self.start_of = (
-            len(chain.starts),
-            chain.ended.nonzero()[0],
-            _start_of(chain),
-        )
+        self._starts, self._ends = len(chain.starts), np.flatnonzero(chain.ended)
+        self.start_of = _start_of(chain)
         self.at_rest, self.ended_on = np.zeros(chain.states.size), list[Floats]()
         self.moving = totals(chain.starts, np.ones(self._starts), chain.states.size)
         self.is_moving = self._settle()

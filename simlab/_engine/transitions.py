@@ -134,10 +134,9 @@ class Transition:
         if not len(self.source):
             return self
         parts, size = [], self.footprint + following.footprint
+        paths = self.paths_through(following)
         # SciPy's product would leave out an edge whose chance underflows.
-        if (
-            paths := self.paths_through(following)
-        ) >= _MANY_EDGES and self.chance.min() * following.chance.min():
+        if paths >= _MANY_EDGES and self.chance.min() * following.chance.min():
             budget.spend(paths // 4)
             for rows in self._source_blocks(following):
                 parts.append(self._times(following, rows))
@@ -186,10 +185,8 @@ class Transition:
     def _matrix(self) -> Any:
         from scipy.sparse import csr_array
 
-        places = (
-            self.target.astype(np.int32),
-            self._first_edge.astype(np.int32),
-        )  # the budget keeps them small
+        # The budget keeps these within 32 bits.
+        places = self.target.astype(np.int32), self._first_edge.astype(np.int32)
         return csr_array((self.chance, *places), (self.sources, int(self.target.max()) + 1))
 
     def only_from(self, wanted: NDArray[np.bool_]) -> "Transition":
