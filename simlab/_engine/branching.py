@@ -94,9 +94,7 @@ class Brancher:
     dtype: type[np.signedinteger[Any]]
     budget: Budget
 
-    def through(
-        self, steps: Sequence[Step], states: States, keep: Sequence[str] | None = None
-    ) -> tuple[Transition, States]:
+    def through(self, steps: Sequence[Step], states: States, keep: Keep = None) -> tuple[Transition, States]:
         """From `states` to where all the steps leave them."""
         if any(isinstance(step, Choice) for step in steps):
             raise StudyError("a ruleset's Choice must be one of the stages of a turn, outside any Routine")
@@ -135,9 +133,7 @@ class Brancher:
         columns = {**rest.take(kinds).columns, **outcomes.take(pairs - kinds * outcomes.size).columns}
         return replace(moves, target=target), States(columns, count)
 
-    def step(
-        self, segment: Segment, states: States, keep: Sequence[str] | None = None
-    ) -> tuple[Transition, States]:
+    def step(self, segment: Segment, states: States, keep: Keep = None) -> tuple[Transition, States]:
         """From `states` through one segment."""
         self.budget.spend(_STEP_COST)
         moves: list[Transition] = []
@@ -322,7 +318,7 @@ def _same(flow: Transition, states: States, other_flow: Transition, other_states
     )
 
 
-def _after_tail(tail: Sequence[Stage], block: States, keep: Sequence[str] | None) -> tuple[States, Index]:
+def _after_tail(tail: Sequence[Stage], block: States, keep: Keep) -> tuple[States, Index]:
     """The different states that diceless stages lead to, and where each of the block's went."""
     early = None
     for done, stage in enumerate(tail, 1):
