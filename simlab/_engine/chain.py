@@ -33,6 +33,9 @@ class Fork:
         asked, yes = map(np.concatenate, zip(*((part.asked, part.yes) for part in parts), strict=True))
         return cls(parts[0].name, asked, yes, joined([part.situations for part in parts]))
 
+    def among(self, places: Index) -> "Fork":
+        return Fork(self.name, self.asked.take(places), self.yes.take(places), self.situations.take(places))
+
 
 @dataclass(frozen=True)
 class Layer:

@@ -130,8 +130,7 @@ def _as_chances(possible: dict[float, float], has_unlisted: bool = False) -> dic
 
 def decisions(model: Model, start: States, turns: int, budget: Budget) -> Iterator[dict[str, Any]]:
     """For each Choice, the open states that best play meets: their description, and expected answers."""
-    chain = explore(model, start, budget, turns)
-    for fork, answers in answers_given(chain, follow(model, chain, turns)):
+    for fork, answers in answers_given(follow(model, explore(model, start, budget, turns), turns)):
         if len(met := np.flatnonzero(answers.sum(0))):
             described = fork.situations.take(met).columns
             columns = {name: np.broadcast_to(column, len(met)) for name, column in described.items()}

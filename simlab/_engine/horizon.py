@@ -1,4 +1,4 @@
-"""Following a chain turn by turn up to a limit, and making its choices by dynamic programming."""
+"""Following a chain turn by turn up to a limit."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from simlab._engine.best_play import Answers, Plan, best_play
 from simlab._engine.chain import Chain, Fork
 from simlab._engine.states import Index, spread_out
 from simlab._engine.transitions import Transition, marked, shortened, totals
@@ -18,17 +19,15 @@ from simlab._protocol.stages import CASE
 _SETTLED = 1e-16
 # Rounding alone moves the mass of a stalemate by up to this share in a turn.
 _DRIFT = 1e-14
-# A smaller gain is rounding error, and no reason to say yes.
-_WORTHWHILE = 1e-13
 _WORTH_SHORTENING = 8
 
-Answers: TypeAlias = list[NDArray[np.bool_]]
-"""For each fork, the answer in each state that is asked."""
 Floats: TypeAlias = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
 class Course:
+    chain: Chain
+    """With only the moves that its answers lead to."""
     final: Floats
     """The chance of each state at the end, or at the cut-off."""
     possible: NDArray[np.bool_]
@@ -100,8 +99,13 @@ class _Mass:
 
 
 def follow(model: Model, chain: Chain, turns: int) -> Course:
+    plan: Plan = [([], turns)]
+    if chain.forks:
+        if model.goal is None:
+            raise StudyError("a ruleset's model that has a Choice needs a goal")
+        chain, plan = best_play(chain, chain.states.measure(model.goal).astype(float), turns)
     mass, possible, visits = _Mass(chain), marked(chain.starts, chain.states.size), []
-    for answers, length in _best_answers(model, chain, turns):
+    for answers, length in plan:
         turn = shortened(chain.moves(answers)) if length >= _WORTH_SHORTENING else chain.moves(answers)
         visits.append((answers, mass.play(turn, length, is_last=length == turns)))
         # Once nothing moves, there is nothing to be gained by other answers.
@@ -114,11 +118,12 @@ def follow(model: Model, chain: Chain, turns: int) -> Course:
     if model.clock is Clock.FIGHT and (must_end := mass.by_start(final * ~chain.ended) < _SETTLED).any():
         must_end &= ~marked(mass.start_of[possible & chain.doomed(turn)], len(must_end))
         possible &= chain.ended | ~must_end.take(mass.start_of)
-    return Course(final * possible, possible, np.array(mass.ended_on), mass.start_of, visits)
+    return Course(chain, final * possible, possible, np.array(mass.ended_on), mass.start_of, visits)
 
 
-def answers_given(chain: Chain, course: Course) -> list[tuple[Fork, Floats]]:
+def answers_given(course: Course) -> list[tuple[Fork, Floats]]:
     """For each fork, the expected number of [no, yes] answers in each state that is asked."""
+    chain = course.chain
     counts = [np.zeros((2, len(fork.asked))) for fork in chain.forks]
     for answers, mass in course.visits:
         given = zip(counts, answers, strict=True)
@@ -146,29 +151,3 @@ def _possible_after(
         if since == stride:
             landmark, since, stride = here, 0, 2 * stride
     return here
-
-
-def _best_answers(model: Model, chain: Chain, turns: int) -> list[tuple[Answers, int]]:
-    """Answers in the order in which they are given, each with the number of turns for which they hold."""
-    if not chain.forks:
-        return [([], turns)]
-    if model.goal is None:
-        raise StudyError("a ruleset's model that has a Choice needs a goal")
-    worth = reward = chain.states.measure(model.goal).astype(float)
-    plan: list[tuple[Answers, int]] = []
-    for earlier in reversed(range(turns)):
-        answers: Answers = []
-        values: Floats = worth
-        for layer in reversed(chain.layers):
-            for fork in reversed(layer.forks):
-                gained, kept = values.take(fork.yes), values.take(fork.asked)
-                answers.insert(0, gained > kept + _WORTHWHILE)
-                values[fork.asked] = np.where(answers[0], gained, kept)
-            values = layer.moves.pull_again(values)
-        previous, worth = worth, np.where(chain.ended, reward, values)
-        has_settled = np.abs(worth - previous).max() < 10 * _SETTLED
-        later = plan.pop()[1] if plan and all(map(np.array_equal, answers, plan[-1][0])) else 0
-        plan.append((answers, 1 + later + (earlier if has_settled else 0)))
-        if has_settled:
-            break
-    return plan[::-1]

@@ -195,24 +195,24 @@ class Transition:
             self.source.take(kept), self.target.take(kept), self.chance.take(kept), self.sources
         )
 
+    def leaving(self, chosen: Index) -> "Transition":
+        """The edges from some sources, each numbered by its place among them."""
+        first = self._first_edge.take(chosen)
+        counts = self._first_edge.take(chosen + 1) - first
+        owner = np.arange(len(chosen)).repeat(counts)
+        edge = np.arange(len(owner)) + (first - counts.cumsum() + counts).take(owner)
+        return Transition(owner, self.target.take(edge), self.chance.take(edge), len(chosen))
+
     def push(self, mass: NDArray[np.float64], targets: int) -> NDArray[np.float64]:
         """Where probability mass on the sources goes."""
         if len(self.source) >= _MANY_EDGES:
             moved = mass @ self._matrix
             return np.pad(moved, (0, targets - len(moved))) if len(moved) < targets else moved
-        return totals(self.target, mass.take(self.source) * self.chance, targets)
+        return totals(self.target, _weighed(mass, self.source, self.chance), targets)
 
     def pull(self, values: NDArray[Any]) -> NDArray[np.float64]:
         """Each source's expectation of `values` on the targets."""
-        return totals(self.source, values.take(self.target) * self.chance, self.sources)
-
-    def pull_again(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
-        """As `pull`, for a caller that will ask many times."""
-        return (
-            self.pull(values)
-            if len(self.source) < _MANY_EDGES
-            else self._matrix @ values[: self._matrix.shape[1]]
-        )
+        return totals(self.source, _weighed(values, self.target, self.chance), self.sources)
 
     def reached_from(self, possible: NDArray[np.bool_], targets: int) -> NDArray[np.bool_]:
         """The targets that an edge, however unlikely, leads to from the `possible` sources."""
@@ -235,6 +235,11 @@ def shortened(turn: Sequence[Transition]) -> list[Transition]:
         else:
             found.append(moves.only_from(marked(last.target, moves.sources)))
     return found
+
+
+def _weighed(values: NDArray[Any], places: Index, chances: NDArray[np.float64]) -> NDArray[np.float64]:
+    found = values.astype(float, copy=False).take(places, mode="clip")
+    return np.multiply(found, chances, out=found)
 
 
 def marked(positions: Index, count: int) -> NDArray[np.bool_]:
