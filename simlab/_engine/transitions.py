@@ -19,7 +19,7 @@ BLOCK = 1 << 19
 """How many edges are worked on at once."""
 # Three numbers, and the copy of them that joining or following edges makes.
 _EDGE_BYTES = 48
-_MANY_EDGES = 100_000
+_MANY_EDGES = 1_000_000
 LEAST_CHANCE = float(np.finfo(float).tiny)
 
 
@@ -212,6 +212,9 @@ class Transition:
 
     def pull(self, values: NDArray[Any]) -> NDArray[np.float64]:
         """Each source's expectation of `values` on the targets."""
+        if len(self.source) >= _MANY_EDGES:
+            expected: NDArray[np.float64] = self._matrix @ values[: self._matrix.shape[1]]
+            return expected
         return totals(self.source, _weighed(values, self.target, self.chance), self.sources)
 
     def reached_from(self, possible: NDArray[np.bool_], targets: int) -> NDArray[np.bool_]:
