@@ -5,6 +5,7 @@ from contextvars import Context
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import prod
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -38,7 +39,7 @@ class Segment:
 
     def at_head(self, states: States) -> States:
         for stage in self.lead:
-            states = States(stage.after(states.columns, {}), states.size)
+            states = _after(stage, states)
         return states
 
     @cached_property
@@ -98,7 +99,8 @@ class Brancher:
         """From `states` to where all the steps leave them."""
         if any(isinstance(step, Choice) for step in steps):
             raise StudyError("a ruleset's Choice must be one of the stages of a turn, outside any Routine")
-        return self._through(segments(steps), states, keep)
+        flow, states = self._through(segments(steps), states, keep)
+        return flow, states.read()
 
     def _through(self, parts: Sequence[Segment], states: States, keep: Keep) -> tuple[Transition, States]:
         flow: Transition | None = None
@@ -130,8 +132,11 @@ class Brancher:
         self.budget.hold(size + count * states.footprint // states.size)
         pairs = moves.target.take(examples(target, count))
         kinds = pairs // outcomes.size
-        columns = {**rest.take(kinds).columns, **outcomes.take(pairs - kinds * outcomes.size).columns}
-        return replace(moves, target=target), States(columns, count)
+        rest, outcomes = (
+            rest.take(kinds, deferring=True),
+            outcomes.take(pairs - kinds * outcomes.size, deferring=True),
+        )
+        return replace(moves, target=target), States({**rest.columns, **outcomes.columns}, count)
 
     def step(self, segment: Segment, states: States, keep: Keep = None) -> tuple[Transition, States]:
         """From `states` through one segment."""
@@ -149,9 +154,13 @@ class Brancher:
         )
         for fan in self._fans(head, states):
             for edge, owner in fan.chances.edges_from(fan.group, self.budget):
-                outcomes = fan.outcomes.take(fan.chances.target.take(edge))
-                columns = head.after(lasting.take(owner).columns, outcomes.columns)
-                block, target = _after_tail(segment.tail, States(columns, len(edge)), keep)
+                block = lasting.take(owner, deferring=True)
+                outcomes = fan.outcomes.take(fan.chances.target.take(edge), deferring=True)
+                if isinstance(head, Stage):
+                    block = _after(head, block, outcomes)
+                else:
+                    block = States(head.after(block.columns, outcomes.columns), len(edge))
+                block, target = _after_tail(segment.tail, block, keep)
                 target += sum(part.size for part in reached)
                 edges = Transition(owner, target, fan.chances.chance.take(edge), states.size)
                 in_order = in_order and not (moves and owner[0] <= moves[-1].source[-1])
@@ -161,7 +170,7 @@ class Brancher:
                 self.budget.hold(size * (1 if in_order else 2) + fan.chances.footprint // 2)
         if len(reached) == 1:
             return moves[0], reached[0]
-        everywhere, renamed = joined(reached).distinct()
+        everywhere, renamed = joined([part.read() for part in reached]).distinct()
         whole = Transition.stacked(moves, states.size).renamed(targets=renamed)
         return whole if in_order else whole.merged(), everywhere
 
@@ -172,15 +181,16 @@ class Brancher:
         """
         choice, states = segment.head, segment.at_head(states)
         assert isinstance(choice, Choice)
+        states = states.read(choice.reads)
         (asked,) = states.holds(choice.open).nonzero()
         size = states.size + len(asked)
         self.budget.spend(_STEP_COST + size)
         self.budget.hold(3 * states.footprint)
-        both = joined([states, states.take(asked)]) if len(asked) else states
-        columns = choice.after(both.columns, {choice.column: np.arange(size) >= states.size})
+        both = states.take(np.r_[: states.size, asked], deferring=True) if len(asked) else states
+        both = States(choice.after(both.columns, {choice.column: np.arange(size) >= states.size}), size)
         for stage in segment.tail:
-            columns = stage.after(columns, {})
-        return asked, States(choice.describe(states.columns), states.size).take(asked), States(columns, size)
+            both = _after(stage, both)
+        return asked, States(choice.describe(states.columns), states.size).take(asked), both
 
     def _fans(self, step: Stage | Routine | Branch, states: States) -> Iterator[_Fan]:
         if isinstance(step, Routine):
@@ -190,7 +200,7 @@ class Brancher:
                     solved = self.through(step.stages, inputs, step.keeps)
                 else:
                     with counting_rounds(step.written_at) as another:
-                        solved = self._repeated(step, inputs, another)
+                        solved = self._repeated(step, inputs.read(), another)
             yield _Fan(group, *solved)
         elif isinstance(step, Branch):
             yield self._branch_fan(step, states)
@@ -200,10 +210,10 @@ class Brancher:
     def _branch_fan(self, branch: Branch, states: States) -> _Fan:
         """The states that do not take it form a last group, with an outcome of its own."""
         test, untaken = branch.test, States(branch.keeps, 1)
-        (taken,) = states.holds(lambda state: state[test] if test else True).nonzero()
+        (taken,) = (states.read([test]).holds(itemgetter(test)) if test else np.ones(states.size)).nonzero()
         if not len(taken):
             return _Fan(np.zeros(states.size, np.intp), Transition.certain(np.arange(1)), untaken)
-        inputs, taking = states.only(branch.reads).take(taken).distinct()
+        inputs, taking = states.only(branch.reads).take(taken, deferring=True).distinct()
         with self.budget.keeping(states.footprint):
             chances, outcomes = self.through(branch.stages, inputs, list(branch.keeps))
         if len(taken) == states.size:
@@ -318,11 +328,16 @@ def _same(flow: Transition, states: States, other_flow: Transition, other_states
     )
 
 
+def _after(stage: Stage, states: States, faces: States | None = None) -> States:
+    columns = states.read(stage.reads).columns
+    return States(stage.after(columns, faces.read().columns if faces else {}), states.size)
+
+
 def _after_tail(tail: Sequence[Stage], block: States, keep: Keep) -> tuple[States, Index]:
     """The different states that diceless stages lead to, and where each of the block's went."""
     early = None
     for done, stage in enumerate(tail, 1):
-        block = States(stage.after(block.columns, {}), block.size)
+        block = _after(stage, block)
         # Forgetting a roll makes most states equal, and merging them spares the remaining stages.
         if early is None and stage.forget and len(tail) - done > 1 and block.size > _STEP_COST:
             block, early = block.distinct()

@@ -94,7 +94,7 @@ class _Register:
     """Numbers states in the order in which they are first seen."""
 
     def __init__(self, is_searched: bool) -> None:
-        self._is_searched, self._known, self._numbers = is_searched, list[States](), list[Index]()
+        self.is_searched, self._known, self._numbers = is_searched, list[States](), list[Index]()
         self.size = self.footprint = 0
 
     @property
@@ -111,7 +111,7 @@ class _Register:
     def add(self, arrivals: States) -> Index:
         """Number them all as new. Within a turn, a state that has two numbers only costs some work."""
         numbers = self.reserve(arrivals.size)
-        if self._is_searched and arrivals.size:
+        if self.is_searched and arrivals.size:
             self._known.append(arrivals)
             self._numbers.append(numbers)
             self.footprint += arrivals.footprint
@@ -145,6 +145,7 @@ class _Growing:
     def extend(self, brancher: Brancher, sources: Index, states: States) -> tuple[Index, States]:
         """From some new states to those of the next layer that are new."""
         moves, states = brancher.step(self._segment, states)
+        states = states.read() if self.arrivals.is_searched else states
         if self._is_last or self.arrivals.is_worth_searching(states):
             brancher.budget.spend(self.arrivals.size // 2)
             numbers, fresh, states = self.arrivals.enter(states)
@@ -163,7 +164,8 @@ class _Growing:
 
     def layer(self, sources: int) -> Layer:
         forks = [Fork.stacked(parts) for parts in self._forks if parts]
-        return Layer(Transition.stacked(self._moves, sources), self.arrivals.size, forks)
+        moves, self._moves = Transition.stacked(self._moves, sources), []  # not to hold every edge twice
+        return Layer(moves, self.arrivals.size, forks)
 
 
 def _layers_of(model: Model) -> list[_Growing]:

@@ -17,10 +17,27 @@ from simlab._protocol.stages import Column, State
 Index: TypeAlias = NDArray[np.intp]
 
 _FEW_STATES = 2048
+_WORTH_DEFERRING = 20_000
 _MERGING_BYTES = 48
 _WORD = 1 << 16
 _CONSTANT_ENDS = (), (1,)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+@dataclass(frozen=True, eq=False)
+class Deferred:
+    """Some places of another column, not copied until they are read. Most pass through most steps unread."""
+
+    whole: NDArray[Any]
+    index: Index
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return *self.whole.shape[:-1], len(self.index)
+
+    @property
+    def nbytes(self) -> int:
+        return prod(self.shape) * self.whole.itemsize
 
 
 def is_constant(column: Column) -> bool:
@@ -52,8 +69,29 @@ class States:
             2 * sum([getattr(it, "nbytes", 0) for it in self.columns.values()]) + _MERGING_BYTES * self.size
         )
 
-    def take(self, index: Index) -> "States":
-        return States({name: picked(column, index) for name, column in self.columns.items()}, len(index))
+    def take(self, index: Index, *, deferring: bool = False) -> "States":
+        """Only many states have Deferred columns: those that already were, or all if `deferring`."""
+        found, composed, are_many = {}, dict[int, Index](), len(index) >= _WORTH_DEFERRING
+        for name, column in self.columns.items():
+            if type(column) is Deferred:
+                if (key := id(column.index)) not in composed:
+                    composed[key] = column.index.take(index, mode="clip")
+                found[name] = (Deferred if are_many else picked)(column.whole, composed[key])
+            elif deferring and are_many and not is_constant(column):
+                found[name] = Deferred(column, index)
+            else:
+                found[name] = picked(column, index)
+        return States(found, len(index))
+
+    def read(self, names: Iterable[str] | None = None) -> "States":
+        """With these columns, or all, no longer Deferred."""
+        if self.size < _WORTH_DEFERRING:
+            return self
+        columns = dict(self.columns)
+        for name in columns.keys() if names is None else columns.keys() & names:
+            if type(column := columns[name]) is Deferred:
+                columns[name] = picked(column.whole, column.index)
+        return States(columns, self.size)
 
     def one(self, position: int) -> "States":
         return self.take(np.array([position]))
@@ -90,14 +128,23 @@ class States:
 
     def _varying_rows(self) -> list[NDArray[Any]]:
         """Blocks of [row, state]."""
-        blocks = []
+        blocks, deferred = [], dict[int, dict[str, Deferred]]()
         for name in sorted(self.columns) if self.size else ():
-            if not is_constant(column := self.columns[name]):
+            if type(column := self.columns[name]) is Deferred:
+                deferred.setdefault(id(column.index), {})[name] = column
+            elif not is_constant(column):
                 if column.dtype.kind not in "biu":
                     raise StudyError(
                         f"the ruleset's state column {name!r} must hold whole numbers or booleans"
                     )
                 blocks.append(column.reshape(-1, self.size))
+        for group in deferred.values():
+            first = next(iter(group.values()))
+            wholes = States({name: it.whole for name, it in group.items()}, first.whole.shape[-1])
+            if len(group) > 2 and wholes.size < self.size:
+                blocks.append(wholes.numbered()[0].take(first.index, mode="clip")[None])
+            else:
+                blocks += wholes.take(first.index)._varying_rows()
         return blocks
 
 

@@ -115,6 +115,8 @@ class Choice:
     column: str
     open: Callable[[State], Column]
     describe: Callable[[State], Mapping[str, Column]]
+    reads: Sequence[str] | None = None
+    """If given, `open` and `describe` need no other column."""
 
     def after(self, state: State, answer: State) -> State:
         return {**state, **answer}

@@ -169,7 +169,7 @@ def _choice(decision: Decision, tests: Sequence[str]) -> Choice:
         values = zip(decision.labels, decision.operands, strict=True)
         return {label: state.get(value.name, np.full(1, value.low)) for label, value in values}
 
-    return Choice(decision.name, _ANSWER, is_open, describe)
+    return Choice(decision.name, _ANSWER, is_open, describe, [*tests, *(it.name for it in decision.operands)])
 
 
 def _entered(test: str, columns: Columns) -> Column:

@@ -8,7 +8,7 @@ from simlab import plugin
 from simlab._combat import analyses
 from simlab._combat.findings import Findings
 from simlab._combat.memory import Memory
-from simlab._engine import branching, horizon, transitions
+from simlab._engine import best_play, branching, horizon, states, transitions
 from tests.games.random_games import RandomGame
 
 
@@ -25,7 +25,13 @@ def test_a_random_game_plays_alike_with_every_shortcut_and_with_none(seed, monke
     made = RandomGame(seed)
     study = {"ruleset": plugin.game(made.game()), **made.study()}
     # These wait for larger problems than a test can afford.
-    thresholds = (branching, "_FEW_TO_SHARE"), (horizon, "_WORTH_SHORTENING"), (transitions, "_MANY_EDGES")
+    thresholds = [
+        (best_play, "_WORTH_NARROWING"),
+        (branching, "_FEW_TO_SHARE"),
+        (horizon, "_WORTH_SHORTENING"),
+        (states, "_WORTH_DEFERRING"),
+        (transitions, "_MANY_EDGES"),
+    ]
     for module, name in thresholds:
         monkeypatch.setattr(module, name, 2)
     quick = figures(study)
