@@ -44,7 +44,7 @@ def lineups(
     stats = _coded(_leaves_of_each(game, fighters, rows))
     settings = _coded([dict(_leaves(game, shared, given, rows))])
     own_keys = (*options, "max_turns")
-    deciding = [given[key] for key in _shaping_keys(game) if key in given and analysis in FIGHTS]
+    deciding = [given[key] for key in _shaping_keys(game, analysis) if key in given]
     for state in game.spending:
         deciding += [_mapped(lambda policy: policy == OPTIMAL, own[policy_key(state)]) for own in fighters]
     kinds = _mapped(lambda *parts: parts, *members, *(_plain(rows[key]) for key in own_keys), *deciding)
@@ -77,9 +77,11 @@ def _mapped(function: Callable[..., Any], *columns: Any) -> Any:
     )
 
 
-def _shaping_keys(game: Game) -> Iterator[str]:
-    """The settings that decide how a turn is laid out."""
-    for formula in (game.fight.initiative_ties, game.fight.lots) if game.fight else ():
+def _shaping_keys(game: Game, analysis: str) -> Iterator[str]:
+    """The settings that decide how a turn is laid out. A time-to-kill has no initiative."""
+    if not game.fight or analysis not in FIGHTS:
+        return
+    for formula in [game.fight.lots] if analysis == "ttk" else [game.fight.lots, game.fight.initiative_ties]:
         nodes = syntax.nodes_in(formula)
         yield from (node.text for node in nodes if isinstance(node, syntax.Name | syntax.Member))
 

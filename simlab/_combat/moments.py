@@ -1,7 +1,8 @@
 """One moment of a fight in phases: all who act in it are played together, as a row for each of them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ FOE, GOES, STANDING, MORE, PASSED = "foe", "goes", "standing", "more targets ", 
 """Whom a fighter is set on; who acts now; who is in; and what an action leaves for its splash."""
 # So many rows stay in the cache.
 _ROWS_AT_ONCE = 1 << 15
+_WORTH_SIFTING = 4_000
 
 Index = NDArray[np.intp]
 
@@ -120,17 +122,22 @@ class Moment:
     ) -> State:
         given = {name: passed[name] if name in passed else rows.read(state, name) for name in program.reads}
         done = play(program.steps, given, rows.trials, list(rows.fighters.values()))
-        for name in program.results:
-            role, _, change = name.partition("|")
-            if change:
-                whole, cells, values = found[change].reshape(-1), rows.cells[role], done[name]
-                if values.size > 1:
-                    (changed,) = (values != 0).nonzero()
-                    cells, values = cells.take(changed), values.take(changed)
-                (np.add if change.startswith(ADDED) else np.maximum).at(
-                    whole, cells, values.astype(whole.dtype)
-                )
+        for name, role, change, combine in _changes_among(tuple(program.results)):
+            whole, cells, values = found[change], rows.cells[role], done[name]
+            if len(values) > _WORTH_SIFTING:
+                (changed,) = (values != 0).nonzero()
+                cells, values = cells.take(changed), values.take(changed)
+            combine(whole.ravel(), cells, values.astype(whole.dtype, copy=False))
         return done
+
+
+@lru_cache(maxsize=64)
+def _changes_among(results: tuple[str, ...]) -> list[tuple[str, str, str, Callable[..., None]]]:
+    parts = ((name, *name.split("|", 1)) for name in results if "|" in name)
+    return [
+        (name, role, change, (np.add if change.startswith(ADDED) else np.maximum).at)
+        for name, role, change in parts
+    ]
 
 
 def _whole(column: Column, shape: tuple[int, int]) -> Column:

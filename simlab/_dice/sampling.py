@@ -75,9 +75,9 @@ def roll(bits: np.random.BitGenerator, die: Die, count: int, dtype: DTypeLike) -
 
 def _fair_numbers(bits: np.random.BitGenerator, bound: int, count: int) -> NDArray[Any]:
     """As `uniform_below`, but small numbers share a draw, as its digits."""
-    digits = next(digits for digits in range(8, 0, -1) if bound**digits <= 256 or digits == 1)
-    if digits == 1 or count < _WORTH_SHARING:
+    if bound**2 > 256 or count < _WORTH_SHARING:
         return uniform_below(bits, bound, count)
+    digits = next(digits for digits in range(8, 1, -1) if bound**digits <= 256)
     numbers = np.empty((digits, -(-count // digits)), np.uint8)
     numbers[0] = uniform_below(bits, bound**digits, numbers.shape[1])
     for rest, higher in pairwise(numbers):

@@ -52,6 +52,17 @@ def _look_up(table: tuple[int, ...]) -> Callable[[Column], Column]:
     return looking_up(np.array(table))
 
 
+def _is_truth(value: Value) -> bool:
+    return value.low == 0 and value.high == 1
+
+
+def _is_product_of(factor: Value, value: Value) -> bool:
+    made = value.source
+    return value is factor or (
+        isinstance(made, Operation) and made.function is np.multiply and factor in made.operands
+    )
+
+
 class Arithmetic(Tabulating):
     def add(self, left: Value, right: Value) -> Value:
         if left.constant == 0 or right.constant == 0:
@@ -80,8 +91,11 @@ class Arithmetic(Tabulating):
         return self.subtract(self.constant(0), value)
 
     def multiply(self, left: Value, right: Value) -> Value:
-        if left.constant == 1 or right.constant == 1 or (left is right and (left.low, left.high) == (0, 1)):
+        if left.constant == 1 or right.constant == 1:
             return right if left.constant == 1 else left
+        for truth, other in ((left, right), (right, left)):
+            if _is_truth(truth) and _is_product_of(truth, other):
+                return other
         ends = left.low * right.low, left.low * right.high, left.high * right.low, left.high * right.high
         return self.operation(np.multiply, (left, right), min(ends), max(ends))
 
@@ -100,7 +114,8 @@ class Arithmetic(Tabulating):
     def larger(self, left: Value, right: Value) -> Value:
         if left.low >= right.high or right.low >= left.high or left is right:
             return left if left.low >= right.high else right
-        return self.operation(_larger, (left, right), max(left.low, right.low), max(left.high, right.high))
+        larger = np.bitwise_or if _is_truth(left) and _is_truth(right) else _larger
+        return self.operation(larger, (left, right), max(left.low, right.low), max(left.high, right.high))
 
     def smaller(self, left: Value, right: Value) -> Value:
         if left.high <= right.low or right.high <= left.low or left is right:
@@ -172,7 +187,10 @@ class Arithmetic(Tabulating):
         low, high = max(low, value.low), min(high, value.high)
         if value.known or (low, high) == (value.low, value.high):
             return value
-        return self.applied(_same, (value,), low, high)
+        narrower = self.applied(_same, (value,), low, high)
+        if narrower.constant is None and narrower.dtype is value.dtype:
+            narrower.name = value.name
+        return narrower
 
     def checked(
         self, value: Value, low: int, high: int, witnesses: Sequence[Value], refusal: Callable[..., Any]

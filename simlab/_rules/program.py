@@ -120,7 +120,8 @@ class _Needs:
             elif isinstance(effect, Decision) and effect in self.live:
                 found.append(decided(effect))
             for operation, value in sorted(self._operations[block, position], key=lambda pair: pair[0].order):
-                found.append(applied(operation.function, operation.operands, value))
+                if not operation.operands or value.name != operation.operands[0].name:  # else it is that one
+                    found.append(applied(operation.function, operation.operands, value))
         return found
 
     def _exits(self, block: Block) -> list[Exit]:
