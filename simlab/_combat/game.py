@@ -1,10 +1,11 @@
 """A game as it is declared, before any study gives it numbers."""
 
+import pickle
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, fields
+from functools import cached_property, lru_cache
 from hashlib import sha256
-from typing import Any
+from typing import Any, SupportsIndex
 
 from simlab._protocol.fields import Field
 from simlab._protocol.ruleset import Table
@@ -197,6 +198,14 @@ class Game:
     def _digest(self) -> bytes | None:
         return sha256(ascii(self.source).encode()).digest() if self.source else None
 
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        """A worker gets the same object with each task, and so finds the models that it has compiled."""
+        return (_unpickled, (self._pickled,)) if self.source else super().__reduce_ex__(protocol)
+
+    @cached_property
+    def _pickled(self) -> bytes:
+        return pickle.dumps([getattr(self, part.name) for part in fields(self)])
+
     @cached_property
     def changing(self) -> list[str]:
         """A fighter's conditions and state."""
@@ -234,6 +243,11 @@ class Game:
         yield from self.everyone.values()
         if fight := self.fight:
             yield from (fight.start_of_fight, fight.each_action, fight.end_of_turn, fight.rest)
+
+
+@lru_cache(maxsize=4)
+def _unpickled(parts: bytes) -> Game:
+    return Game(*pickle.loads(parts))
 
 
 def policy_key(state: str) -> str:

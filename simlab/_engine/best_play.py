@@ -66,7 +66,7 @@ class _Appraisal:
         return has_changed
 
     def spread_back(self, arrivals: Marks) -> Marks:
-        """Marks the arrivals, too, that a yes would lead to a marked one. Gives the sources that lead to any."""
+        """The sources that lead to a marked arrival. Those that a yes would lead to one are marked too."""
         for it in reversed(self.questions):
             arrivals[it.asked.compress(arrivals.take(it.yes))] = True
         sources = np.zeros(len(self.worth), bool)
