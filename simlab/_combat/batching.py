@@ -24,7 +24,7 @@ from simlab._rules import syntax
 
 _LARGEST_BOTTOM = 1_000_000
 # A lineup goes to a worker whole, so a long sweep is cut into several.
-_MOST_CASES = 1 << 15
+_MOST_CASES = 1 << 16
 
 Coded = dict[str, tuple[list[Any], tuple[Any, ...]]]
 """For each key, every owner's number or column of numbers, and the dice or words that they stand for."""
@@ -78,10 +78,9 @@ def _mapped(function: Callable[..., Any], *columns: Any) -> Any:
 
 
 def _shaping_keys(game: Game, analysis: str) -> Iterator[str]:
-    """The settings that decide how a turn is laid out. A time-to-kill has no initiative."""
-    if not game.fight or analysis not in FIGHTS:
-        return
-    for formula in [game.fight.lots] if analysis == "ttk" else [game.fight.lots, game.fight.initiative_ties]:
+    """The settings that decide how a turn is laid out. In a time-to-kill, only one fighter acts."""
+    has_order = game.fight and analysis in FIGHTS and analysis != "ttk"
+    for formula in (game.fight.initiative_ties, game.fight.lots) if game.fight and has_order else ():
         nodes = syntax.nodes_in(formula)
         yield from (node.text for node in nodes if isinstance(node, syntax.Name | syntax.Member))
 

@@ -5,6 +5,7 @@ A column that no rule changes is a table of its starts. Rules are followed until
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from numpy.typing import NDArray
@@ -27,6 +28,7 @@ def column_of(name: str, is_shared: bool = False) -> str:
     return _SHARED + name if is_shared else f"state {name}"
 
 
+@lru_cache(maxsize=4096)
 def is_shared(column: str) -> bool:
     return column.removeprefix(COMING).startswith(_SHARED)
 
@@ -49,16 +51,20 @@ class Findings:
     changed_in_steps: set[str] = field(default_factory=set)
     read_in_steps: set[str] = field(default_factory=set)
     """Both are of steps that may be simultaneous."""
+    _start_spans: dict[str, Span] = field(default_factory=dict)
     _reached: dict[str, Span] = field(default_factory=dict)
     _signs: dict[str, set[bool]] = field(default_factory=lambda: defaultdict(set))
     _growths: Counter[str] = field(default_factory=Counter)
 
     def note_read(self, role: str, name: str) -> None:
         self.read.add(f"{role}.{name}")
-        self.read.update(key.replace("everyone.", f"{role}.") for key in self.read_to_start.get(name, ()))
+        for key in self.read_to_start.get(name, ()):
+            self.read.add(key.replace("everyone.", f"{role}."))
 
     def span_of(self, column: str) -> Span:
-        return self.spans.get(column) or (int(self.starts[column].min()), int(self.starts[column].max()))
+        if column not in self._start_spans:
+            self._start_spans[column] = int(self.starts[column].min()), int(self.starts[column].max())
+        return self.spans.get(column) or self._start_spans[column]
 
     def coming_span(self, column: str) -> Span:
         """Until a moment is over, a two-way column may pass its bounds: a fatal wound outweighs first aid."""

@@ -28,7 +28,6 @@ SLOT, RANK, LEVEL_WITH, WAITS = "slot", "rank", "level with", "waits"
 """A fighter's next step; their place in the order; how many act with them; whether the next does."""
 KEPT_LEVEL, KEPT_LOT = "kept level", "kept lot"
 STEP, STEPS_TAKEN, LEFT, HAD, ACTED = "step", "steps taken", "actions left", "had ", "acted"
-_VARIES = "this has to be the same for the whole fight; give a word, or a key of [rules]"
 
 
 class Kept(NamedTuple):
@@ -159,13 +158,15 @@ def _ways_with_ties(scope: Scope) -> tuple[str, bool]:
     """What those who tie in initiative do, and whether other ties go by lot."""
     rules = scope.game.fight
     assert rules
-    ties = scope.meaning(rules.initiative_ties, no_dice="[fight]")
-    if (lots := scope.holds(rules.lots, no_dice="[fight]")).constant is None:
-        raise rules.lots.error(_VARIES)
+    ties, lots = (
+        scope.meaning(rules.initiative_ties, no_dice="[fight]"),
+        scope.holds(rules.lots, no_dice="[fight]"),
+    )
     if scope.lineup.analysis == "ttk":
-        return BY_LOT, bool(lots.low)
-    if not isinstance(ties, Word) or ties.code.constant is None:
-        raise rules.initiative_ties.error(_VARIES)
+        return BY_LOT, bool(lots.high)
+    if not isinstance(ties, Word) or ties.code.constant is None or lots.constant is None:
+        node = rules.lots if lots.constant is None else rules.initiative_ties
+        raise node.error("this has to be the same for the whole fight; give a word, or a key of [rules]")
     if (way := scope.context.words[ties.code.low]) not in TIES:
         raise rules.initiative_ties.error(unknown("way with ties", way, TIES))
     return way, bool(lots.low)

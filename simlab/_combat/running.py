@@ -15,7 +15,7 @@ from simlab._combat.roles import ACTOR, TARGET, Fighter
 from simlab._combat.scope import Scope
 from simlab._rules.context import Frame
 from simlab._rules.graph import NeedsOneFighter, Value
-from simlab._rules.meanings import Number
+from simlab._rules.meanings import Meaning, Number
 from simlab._rules.merging import guarded
 from simlab._rules.syntax import Body
 
@@ -34,17 +34,15 @@ Work = Callable[[], Mapping[str, Value] | None]
 
 def cast(scope: Scope, fighters: Sequence[Fighter], *, with_shared: bool = True) -> list[Change]:
     """Give a rule its own copies of these fighters' state. Each comes back with its value as the `amount`."""
-    scope.cast, found = [], []
+    found, names = [], dict[str, Meaning]()
     for column, whole in scope.columns.items():
-        if column.removeprefix(COMING) in scope.findings.starts or column == ACTION:
-            owners: Sequence[Fighter | None] = (
-                ([None] if with_shared else []) if is_shared(column) else fighters
-            )
-            found += [
-                Change(it, column, scope.ranks.of(whole, it.index, it.mask) if it else whole) for it in owners
-            ]
-    scope.context.names = {scope.key(owner, column): Number(value) for owner, column, value in found}
-    scope.cast = list(fighters)
+        if column.removeprefix(COMING) not in scope.findings.starts and column != ACTION:
+            continue
+        for owner in ([None] if with_shared else []) if is_shared(column) else fighters:
+            own = scope.ranks.of(whole, owner.index, owner.mask) if owner and whole.axes else whole
+            found.append(Change(owner, column, own))
+            names[scope.key(owner, column)] = Number(own)
+    scope.context.names, scope.cast = names, list(fighters)
     scope.count_size(len(found))
     return found
 

@@ -48,9 +48,10 @@ class Scope:
         self._tables: dict[Hashable, Value] = {}
         self._fighters: dict[Hashable, Fighter] = {}
         self._groups: dict[Fighter, Group] = {}
+        self._sources: dict[Fighter, Source] = {}
         self._changing: list[tuple[Fighter, str]] = []
         self.all = self.fighter("everyone", self._ranks.everyone)
-        self.settings = Source(partial(self._parameter, lineup.settings, None), lineup.settings)
+        self.settings = Source(partial(self._parameter, lineup.settings, None), lineup.settings, {})
         self.timeless = ""
         """In a formula that cannot depend on how the fight stands, the name of its place."""
         self.may_be_one = False
@@ -295,7 +296,9 @@ class Scope:
             items = (self._state(fighter, f"{name}[{at}]", node) for at in range(game.lists[name]))
             return Numbers(tuple(item.value for item in items))
         if name in game.stats and (name not in game.state or self.context.asks_if_given):
-            source = Source(partial(self.stat, fighter), self.lineup.stats, self.group(fighter))
+            source = self._sources.get(fighter) or self._sources.setdefault(
+                fighter, Source(partial(self.stat, fighter), self.lineup.stats, {}, self.group(fighter))
+            )
             may_change = game.conditions and not self.context.asks_if_given
             with self.context.visiting(node.line):
                 stat = meaning_of(self, source, name, f"fighter.{name}", game.stats[name], node)

@@ -27,6 +27,8 @@ class Source(NamedTuple):
 
     number: Callable[[str], Value]
     parameters: Mapping[str, Parameter]
+    known: dict[str, Meaning]
+    """What each key that has been read means, where that cannot change."""
     wielder: Group | None = None
 
     def label(self, key: str) -> str:
@@ -48,12 +50,18 @@ def rule_named(scope: "Scope", prefix: str, name: str, node: Node) -> Meaning:
 def meaning_of(scope: "Scope", source: Source, key: str, path: str, setting: Field, node: Node) -> Meaning:
     """`key` is its parameter's, and `path` is where it is declared."""
     context, graph = scope.context, scope.graph
+    if not context.asks_if_given and (known := source.known.get(key)):
+        return known
     is_given = graph.constant(1) if setting.default is not None else source.number(f"{key} {GIVEN}")
     if context.asks_if_given:
         context.asks_if_given = False
         return Number(is_given, is_truth=True)
-    own = _as_given(scope, source, key, setting, node)
-    if not (otherwise := scope.game.otherwise.get(path)) or (context.prunes and is_given.constant == 1):
+    effects, own = graph.effects_made, _as_given(scope, source, key, setting, node)
+    otherwise = scope.game.otherwise.get(path)
+    # Dice may name stats, which conditions change.
+    if not otherwise and not isinstance(own, Dice) and effects == graph.effects_made:
+        source.known[key] = own
+    if not otherwise or (context.prunes and is_given.constant == 1):
         return own
     reader = scope.rules.reader
     with (

@@ -59,8 +59,9 @@ def opening(scope: Scope, layout: Layout) -> None:
         tell(scope, lambda _, is_opening, *numbers: is_opening and text(*numbers), columns[OPENING], *values)
     tell_news(scope)
     if layout.by_lot:
-        line = guarded(scope.context, columns[OPENING], lambda: {"": shuffled(scope, PLACE)})[""]
-        columns[PLACE] = graph.select(columns[OPENING], line, columns[PLACE])
+        draws = graph.both(columns[OPENING], scope.holds(rules.lots, no_dice="[fight]"))
+        line = guarded(scope.context, draws, lambda: {"": shuffled(scope, PLACE)}).get("", columns[PLACE])
+        columns[PLACE] = graph.select(draws, line, columns[PLACE])
     for number in range(scope.ranks.count if rules.start_of_fight else 0):
         fighter = scope.at(number)
         with scope.context.within(Frame(f"start of {number}")):
