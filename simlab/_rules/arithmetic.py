@@ -56,11 +56,14 @@ def _is_truth(value: Value) -> bool:
     return value.low == 0 and value.high == 1
 
 
-def _is_product_of(factor: Value, value: Value) -> bool:
+def _factors(value: Value) -> Sequence[Value]:
     made = value.source
-    return value is factor or (
-        isinstance(made, Operation) and made.function is np.multiply and factor in made.operands
-    )
+    return made.operands if isinstance(made, Operation) and made.function is np.multiply else ()
+
+
+def _is_product_of(factor: Value, value: Value, depth: int = 3) -> bool:
+    parts = _factors(value) if depth else ()
+    return value is factor or any(_is_product_of(factor, part, depth - 1) for part in parts)
 
 
 class Arithmetic(Tabulating):
@@ -160,6 +163,10 @@ class Arithmetic(Tabulating):
         return self.multiply(left, right)
 
     def either(self, left: Value, right: Value) -> Value:
+        if _is_truth(left) and _is_truth(right) and (factors := _factors(right)):
+            first, second = factors
+            if first is self.not_(left) and _is_truth(second):  # a or (not a and b)
+                right = second
         return self.larger(left, right)
 
     def select(self, test: Value, yes: Value, no: Value) -> Value:
