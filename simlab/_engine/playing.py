@@ -19,7 +19,7 @@ from simlab._engine.states import Index, States, picked
 from simlab._errors import StudyError
 from simlab._protocol.model import Event, Measure, Model
 from simlab._protocol.rounds import counting_rounds
-from simlab._protocol.stages import Branch, Choice, Column, DieFor, Roll, Routine, Rows, Several, State, Step
+from simlab._protocol.stages import Branch, Column, DieFor, Roll, Routine, Rows, Several, Stage, State, Step
 
 CUT_OFF = -1
 NEVER = -2
@@ -114,26 +114,24 @@ class Player:
 
     def _advance(self, steps: Sequence[Step], state: State, draws: Draws) -> State:
         for step in steps:
-            if isinstance(step, Choice):
-                raise StudyError('best play is worked out by the exact engine only; use engine = "exact"')
-            if isinstance(step, Routine):
-                state = step.after(state, self._routine(step, {n: state[n] for n in step.reads}, draws))
-                continue
-            if isinstance(step, Branch):
+            if isinstance(step, Stage):
+                if step.begins:
+                    self._within = f"{step.begins}/"
+                faces = {}
+                for name, roll in step.dice.items():
+                    purpose = f"{self._turn}/{self._within}{step.name}/{name}"
+                    faces[name] = self._roll(purpose, roll, state, draws)
+                before, state = state, step.after(state, faces)
+                if self.record:
+                    self.record(Event(self._turn, step.name, before, faces, state))
+            elif isinstance(step, Branch):
                 state = step.after(state, self._branch(step, state, draws))
-                continue
-            if isinstance(step, Rows):
+            elif isinstance(step, Routine):
+                state = step.after(state, self._routine(step, {n: state[n] for n in step.reads}, draws))
+            elif isinstance(step, Rows):
                 state = step.after(state, step.apply(state, draws.size, partial(self._rows, draws)))
-                continue
-            if step.begins:
-                self._within = f"{step.begins}/"
-            faces = {
-                name: self._roll(f"{self._turn}/{self._within}{step.name}/{name}", roll, state, draws)
-                for name, roll in step.dice.items()
-            }
-            before, state = state, step.after(state, faces)
-            if self.record:
-                self.record(Event(self._turn, step.name, before, faces, state))
+            else:
+                raise StudyError('best play is worked out by the exact engine only; use engine = "exact"')
         return state
 
     def _rows(

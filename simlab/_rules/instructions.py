@@ -61,6 +61,18 @@ def taken_in(value: Value, source: str) -> Instruction:
     return Instruction((source,), (value.name,), Call(typed, source, None))
 
 
+def all_taken_in(values: Sequence[Value]) -> Instruction:
+    """Columns that come from outside, each in its own type. Most already are."""
+    kinds = [(value.name, np.dtype(value.dtype)) for value in values]
+
+    def run(columns: Columns) -> None:
+        for name, kind in kinds:
+            if columns[name].dtype is not kind:
+                columns[name] = columns[name].astype(kind)
+
+    return Instruction([name for name, _ in kinds], [name for name, _ in kinds], run)
+
+
 def assigned(sources: Mapping[str, tuple[Value, Any]]) -> Instruction:
     """Give names to values, each in a type. All are read before any is set, since one may replace another."""
     fixed = {
@@ -68,12 +80,14 @@ def assigned(sources: Mapping[str, tuple[Value, Any]]) -> Instruction:
         for name, (value, kind) in sources.items()
         if value.constant is not None
     }
-    rest = [(name, value.name, kind) for name, (value, kind) in sources.items() if name not in fixed]
+    rest = [(name, it.name, np.dtype(kind)) for name, (it, kind) in sources.items() if name not in fixed]
 
     def run(columns: Columns) -> None:
-        columns.update(
-            {name: columns[source].astype(kind, copy=False) for name, source, kind in rest}, **fixed
-        )
+        found = fixed.copy()
+        for name, source, kind in rest:
+            column = columns[source]
+            found[name] = column if column.dtype is kind else column.astype(kind)
+        columns.update(found)
 
     return Instruction([source for _, source, _ in rest], list(sources), run)
 
