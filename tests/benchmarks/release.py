@@ -36,21 +36,20 @@ def _duel(scenario, **rest):
     return {"analysis": "duel", "scenario": scenario, "run": {"engine": "exact"}, **rest}
 
 
-_FLAMES = {"weapon": "flamethrower"}
+def _best_play(weapon, metres, against, policy):
+    sides = {"attacker": (weapon, "optimal"), "defender": (against, policy)}
+    return _duel({"range": metres, **{s: {"weapon": w, "edge_policy": p} for s, (w, p) in sides.items()}})
+
+
+_FLAMES, _NAPALM = "flamethrower", "napalm grenade"
 DUELS = {
     "All 484 exact duels at 20 m": _duel(
         {"range": 20}, sweep={"attacker.weapon": "*", "defender.weapon": "*"}
     ),
-    "Best play with flamethrowers": _duel(
-        {"range": 10, "attacker": _FLAMES | {"edge_policy": "optimal"}, "defender": _FLAMES}
-    ),
-    "The same at 25 m, against Edge spent on defence": _duel(
-        {
-            "range": 25,
-            "attacker": _FLAMES | {"edge_policy": "optimal"},
-            "defender": _FLAMES | {"edge_policy": "defend"},
-        }
-    ),
+    "Best play with flamethrowers": _best_play(_FLAMES, 10, _FLAMES, "never"),
+    "The same at 25 m, against Edge spent on defence": _best_play(_FLAMES, 25, _FLAMES, "defend"),
+    "The same with napalm grenades": _best_play(_NAPALM, 25, _NAPALM, "defend"),
+    "A flamethrower against those at 20 m": _best_play(_FLAMES, 20, _NAPALM, "defend"),
 }
 SKIRMISHES = {
     "`centennial`, 10 against 10, 20,000 trials": _centennial(10, 20_000),

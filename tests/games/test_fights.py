@@ -1,6 +1,7 @@
 """The combat layer against by_hand.py: exactly where dice are rolled, and fight by fight where none are."""
 
 import math
+import pickle
 from collections import defaultdict
 from pathlib import Path
 from random import Random
@@ -10,6 +11,7 @@ import pytest
 import simlab
 from simlab import plugin
 from simlab._analysis.cases import prepare
+from simlab._engine import shipping
 from simlab._engine.fingerprints import Fingerprints
 from simlab._engine.tasks import ExactTask
 from simlab._study.loading import load
@@ -222,6 +224,13 @@ def test_workers_change_no_figure():
     asked = {**study(game(), [{"count": 2}], [{"count": 2}]), "sweep": {"range": [0, 2]}}
     here, there = (simlab.run(asked, "montecarlo", 2000, jobs=jobs) for jobs in (1, 2))
     assert here.equals(there)
+
+
+def test_a_worker_compiles_a_model_once_however_many_tasks_bring_it():
+    (cases,) = prepare(load({"analysis": "skirmish"})).groups
+    sent = shipping.pack([ExactTask(cases, TURNS, False)])[1]
+    (first,), (second,) = pickle.loads(sent), pickle.loads(sent)
+    assert first.cases.model is second.cases.model
 
 
 def test_a_fight_has_distributions_on_both_engines():

@@ -37,6 +37,17 @@ def test_without_lots_the_first_listed_takes_a_tie():
     assert outcome(game(fight={"lots": False})).attacker_wins == 1
 
 
+def test_each_row_of_a_time_to_kill_has_its_own_way_with_lots():
+    # Whoever stands first in line decides the damage: the attacker always, or by lot one time in two.
+    ruleset = game("target.hp -= best(everyone, 0).speed", {"lots": "rules.draws"}, rules={"draws": True})
+    asked = {
+        "analysis": "ttk",
+        "scenario": {"attacker": {"speed": 1}},
+        "sweep": {"rules.draws": [False, True]},
+    }
+    assert list(simlab.run({"ruleset": ruleset, **asked}, "exact").never_killed) == [0, 1 / 2]
+
+
 def test_a_fatal_wound_outweighs_simultaneous_healing_by_its_whole_size():
     heal = {"mend": {"on": "self", "when": "actor.mends", "rule": "actor.hp += 2"}}
     for blow, survives in ((3, True), (4, False)):  # from 2 hp of 6: 2 + 2 - blow
