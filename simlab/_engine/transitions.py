@@ -241,8 +241,9 @@ def shortened(turn: Sequence[Transition]) -> list[Transition]:
 
 
 def _weighed(values: NDArray[Any], places: Index, chances: NDArray[np.float64]) -> NDArray[np.float64]:
-    found = values.astype(float, copy=False).take(places, mode="clip")
-    return np.multiply(found, chances, out=found)
+    found: NDArray[np.float64] = values.astype(float, copy=False).take(places, mode="clip")
+    found *= chances
+    return found
 
 
 def marked(positions: Index, count: int) -> NDArray[np.bool_]:
