@@ -48,6 +48,13 @@ def test_each_row_of_a_time_to_kill_has_its_own_way_with_lots():
     assert list(simlab.run({"ruleset": ruleset, **asked}, "exact").never_killed) == [0, 1 / 2]
 
 
+def test_a_condition_gained_in_a_go_lasts_until_the_end_of_the_next():
+    rage = {"rage": {"on": "self", "when": "not actor.raging", "rule": "actor.raging = 1"}}
+    ruleset = game(actions=rage, conditions={"raging": {"changes": {"speed": 1}}})
+    # Rage, strike, rage, strike.
+    assert outcome(ruleset, "ttk", defender={"max_hp": 2}).ttk_mean == 4
+
+
 def test_a_fatal_wound_outweighs_simultaneous_healing_by_its_whole_size():
     heal = {"mend": {"on": "self", "when": "actor.mends", "rule": "actor.hp += 2"}}
     for blow, survives in ((3, True), (4, False)):  # from 2 hp of 6: 2 + 2 - blow
