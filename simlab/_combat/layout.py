@@ -22,7 +22,7 @@ from simlab._rules.context import Frame
 from simlab._rules.graph import Value
 from simlab._rules.meanings import Number, Word
 from simlab._rules.program import inputs_of
-from simlab._rules.syntax import Literal
+from simlab._rules.syntax import Literal, Node
 
 SLOT, RANK, LEVEL_WITH, WAITS = "slot", "rank", "level with", "waits"
 """A fighter's next step; their place in the order; how many act with them; whether the next does."""
@@ -162,14 +162,21 @@ def _ways_with_ties(scope: Scope) -> tuple[str, bool]:
         scope.meaning(rules.initiative_ties, no_dice="[fight]"),
         scope.holds(rules.lots, no_dice="[fight]"),
     )
-    if scope.lineup.analysis == "ttk":
-        return BY_LOT, bool(lots.high)
-    if not isinstance(ties, Word) or ties.code.constant is None or lots.constant is None:
-        node = rules.lots if lots.constant is None else rules.initiative_ties
+    is_ttk = scope.lineup.analysis == "ttk"  # its cases may differ in both
+
+    def fixed(node: Node, value: Value | None) -> list[int]:
+        if value and value.constant is not None:
+            return [value.constant]
+        if value and is_ttk and value.known and not value.known.index:
+            return sorted(set(value.known.numbers.ravel().tolist()))
         raise node.error("this has to be the same for the whole fight; give a word, or a key of [rules]")
-    if (way := scope.context.words[ties.code.low]) not in TIES:
-        raise rules.initiative_ties.error(unknown("way with ties", way, TIES))
-    return way, bool(lots.low)
+
+    by_lot = any(fixed(rules.lots, lots))
+    codes = fixed(rules.initiative_ties, ties.code if isinstance(ties, Word) else None)
+    for way in (ways := [scope.context.words[code] for code in codes]):
+        if way not in TIES:
+            raise rules.initiative_ties.error(unknown("way with ties", way, TIES))
+    return BY_LOT if is_ttk else ways[0], by_lot
 
 
 def order_matters(step: Trace, changed: Mapping[str, Value], fighters: int) -> bool:

@@ -15,7 +15,7 @@ from simlab._engine.states import Index, States, examples, is_constant, joined, 
 from simlab._engine.transitions import BLOCK, Budget, TooBig, Transition
 from simlab._errors import StudyError
 from simlab._protocol.rounds import counting_rounds
-from simlab._protocol.stages import Branch, Choice, DieFor, Roll, Routine, Rows, Several, Stage, Step
+from simlab._protocol.stages import Branch, Choice, DieFor, Roll, Routine, Rows, Several, Stage, Step, updated
 
 # What one step costs however few its states, in rows; it stops chains that are long and thin.
 _STEP_COST = 2_000
@@ -49,7 +49,7 @@ class Segment:
         for step in (*self.lead, self.head, *self.tail):
             if isinstance(step, Choice | Rows) or step.reads is None:
                 return None
-            found.update(step.reads)
+            found.update(step.reads, _deciding(step) if isinstance(step, Stage) else ())
         return found
 
     @cached_property
@@ -227,8 +227,7 @@ class Brancher:
 
     def _dice_fans(self, stage: Stage, states: States) -> Iterator[_Fan]:
         """Every combination of the stage's faces, a block or so at a time."""
-        deciding = {name for roll in stage.dice.values() if isinstance(roll, DieFor) for name in roll.columns}
-        keys, group = states.only(deciding).distinct()
+        keys, group = states.only(_deciding(stage)).distinct()
         waiting: list[tuple[int, States, Any]] = []
 
         def fan() -> _Fan:
@@ -329,8 +328,11 @@ def _same(flow: Transition, states: States, other_flow: Transition, other_states
 
 
 def _after(stage: Stage, states: States, faces: States | None = None) -> States:
-    columns = states.read(stage.reads).columns
-    return States(stage.after(columns, faces.read().columns if faces else {}), states.size)
+    """A stage sees only what it says that it reads, since the rest may be Deferred."""
+    states = states.read(stage.reads)
+    seen = states if stage.reads is None else states.only(states.columns.keys() & stage.reads)
+    changes = stage.apply(seen.columns, **(faces.read().columns if faces else {}))
+    return States(updated(states.columns, changes, stage.forget), states.size)
 
 
 def _after_tail(tail: Sequence[Stage], block: States, keep: Keep) -> tuple[States, Index]:
@@ -343,6 +345,11 @@ def _after_tail(tail: Sequence[Stage], block: States, keep: Keep) -> tuple[State
             block, early = block.distinct()
     block, target = (block if keep is None else block.only(block.columns.keys() & keep)).distinct()
     return block, target if early is None else target.take(early)
+
+
+def _deciding(stage: Stage) -> set[str]:
+    """The columns that say which dice it rolls."""
+    return {name for roll in stage.dice.values() if isinstance(roll, DieFor) for name in roll.columns}
 
 
 def _dice_of(roll: Roll, key: States) -> list[Die]:

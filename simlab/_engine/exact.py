@@ -57,6 +57,7 @@ def _start_of(part: Model, whole: Model, starts: States) -> States:
 def _whole(course: Course) -> Transition:
     """From each start to each state in which play can stop."""
     (possible,) = course.possible.nonzero()
+    possible = possible.take(course.start_of.take(possible).argsort(kind="stable"))
     return Transition(course.start_of[possible], possible, course.final[possible], course.ended_on.shape[1])
 
 

@@ -296,6 +296,7 @@ def _stage(instructions: Sequence[Instruction], kept: Sequence[str], forgotten: 
     written = {name for instruction in instructions for name in instruction.writes}
     new = [name for name in kept if name in written]
     reads = [name for instruction in instructions for name in instruction.reads]
+    reads += [_ANSWER] if instructions and instructions[0].decides else []
 
     def apply(state: State, **faces: Column) -> State:
         columns = run({**state, **faces})

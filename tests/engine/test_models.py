@@ -112,6 +112,24 @@ def test_a_choice_is_made_for_the_best_and_only_by_the_exact_engine():
         row_of(model, engine="montecarlo")
 
 
+def after_two_rolls(last):
+    rolls = [Stage(name, lambda _, face, name=name: {name: face}, {"face": D6}) for name in "ab"]
+    return Model([*rolls, last], [Mean("mean", total)])
+
+
+def test_a_stage_need_not_list_the_columns_that_choose_its_die(monkeypatch):
+    monkeypatch.setattr(branching, "_FEW_TO_SHARE", 2)
+    die = DieFor(lambda sides: parse_die(f"d{2 * sides}"), ("b",))
+    last = Stage("c", lambda state, face: {"total": state["a"] + face}, {"face": die}, reads=["a"])
+    assert_agrees(after_two_rolls(last), mean=3.5 + 3.5 + 0.5)
+
+
+def test_a_stage_that_reads_more_than_it_lists_is_refused_by_the_exact_engine():
+    last = Stage("c", lambda state, face: {"total": face * (state["a"] == 1)}, {"face": D4}, reads=["b"])
+    with pytest.raises(simlab.StudyError, match="column 'a'"):
+        row_of(after_two_rolls(last), engine="exact")
+
+
 def test_time_to_kill_is_negative_binomial():
     assert_agrees(until_hit(D6, needs=5, hits=3), ttk_mean=3 / (1 / 3))
 

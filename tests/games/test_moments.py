@@ -4,6 +4,7 @@ import pytest
 
 import simlab
 from simlab import plugin
+from simlab._engine import transitions
 from simlab.tactics import best_policy, edge_worth
 from tests.study.helpers import refusal
 
@@ -46,6 +47,25 @@ def test_each_row_of_a_time_to_kill_has_its_own_way_with_lots():
         "sweep": {"rules.draws": [False, True]},
     }
     assert list(simlab.run({"ruleset": ruleset, **asked}, "exact").never_killed) == [0, 1 / 2]
+
+
+def test_an_unknown_way_with_ties_is_refused_in_any_row_of_a_time_to_kill():
+    ruleset = game(
+        fight={"initiative_ties": "rules.ties"},
+        rules={"ties": {"default": "by lot", "options": ["by lot", "coin"]}},
+    )
+    with pytest.raises(simlab.StudyError, match="unknown way with ties 'coin'"):
+        simlab.run({"ruleset": ruleset, "analysis": "ttk", "sweep": {"rules.ties": ["by lot", "coin"]}})
+
+
+def test_rows_keep_their_own_endings_when_there_are_very_many(monkeypatch):
+    monkeypatch.setattr(transitions, "_MANY_EDGES", 2)
+    ruleset = game("target.hp -= d10 <= actor.skill", {"lots": False}, fighter={"skill": 5, "max_hp": 2})
+    asked = {"analysis": "duel", "sweep": {"attacker.skill": [1, 8]}, "run": {"max_turns": 3}}
+    # They need two hits before the defender has two, and strike first in each turn.
+    expected = [p * p + 2 * p * (1 - p) * p * (1 - 1 / 4) for p in (0.1, 0.8)]
+    found = simlab.run({"ruleset": ruleset, **asked}, "exact")
+    assert list(found.attacker_wins) == pytest.approx(expected)
 
 
 def test_a_condition_gained_in_a_go_lasts_until_the_end_of_the_next():
