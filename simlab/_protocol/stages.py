@@ -55,7 +55,7 @@ class Stage:
     begins: str = ""
     """The part of the turn that starts here. Its name tells its rolls from other uses of the same stages."""
     reads: Sequence[str] | None = None
-    """If given, the exact engine shows `apply` no other column, and solves states that agree on these once."""
+    """If given, the exact engine shows `apply` no other column, and solves states that agree on them once."""
 
     def after(self, state: State, faces: State) -> State:
         return updated(state, self.apply(state, **faces), self.forget)
