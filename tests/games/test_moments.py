@@ -75,6 +75,18 @@ def test_a_condition_gained_in_a_go_lasts_until_the_end_of_the_next():
     assert outcome(ruleset, "ttk", defender={"max_hp": 2}).ttk_mean == 4
 
 
+def test_a_lot_decides_which_of_two_simultaneous_settings_stays():
+    # Each paints both fighters, and whoever ends up in the other's colour is out.
+    ruleset = game(
+        "actor.paint = actor.colour\ntarget.paint = actor.colour",
+        {"initiative_ties": "simultaneous", "out": "paint == 3 - colour"},
+        fighter={"colour": 1},
+        state={"paint": {"start": 0, "from": 0, "to": 2}},
+    )
+    found = outcome(ruleset, defender={"colour": 2})
+    assert (found.attacker_wins, found.defender_wins) == (1 / 2, 1 / 2)
+
+
 def test_a_fatal_wound_outweighs_simultaneous_healing_by_its_whole_size():
     heal = {"mend": {"on": "self", "when": "actor.mends", "rule": "actor.hp += 2"}}
     for blow, survives in ((3, True), (4, False)):  # from 2 hp of 6: 2 + 2 - blow
