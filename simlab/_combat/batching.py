@@ -79,8 +79,9 @@ def _mapped(function: Callable[..., Any], *columns: Any) -> Any:
 
 def _shaping_keys(game: Game, analysis: str) -> Iterator[str]:
     """The settings that decide how a turn is laid out. In a time-to-kill, only one fighter acts."""
-    has_order = game.fight and analysis in FIGHTS and analysis != "ttk"
-    for formula in (game.fight.initiative_ties, game.fight.lots) if game.fight and has_order else ():
+    if not game.fight or analysis not in FIGHTS or analysis == "ttk":
+        return
+    for formula in (game.fight.initiative_ties, game.fight.lots):
         nodes = syntax.nodes_in(formula)
         yield from (node.text for node in nodes if isinstance(node, syntax.Name | syntax.Member))
 

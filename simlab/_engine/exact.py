@@ -41,9 +41,10 @@ def solve(model: Model, starts: States, turns: int, budget: Budget) -> dict[str,
         return time_to_kill(model, starts, budget)
     chain = explore(model, starts, budget, turns)
     course = follow(model, chain, turns)
-    figures = _metrics(model, _whole(course), chain.states)
+    flow = _whole(course)
+    figures = _metrics(model, flow, chain.states)
     if model.clock is Clock.FIGHT:
-        figures["unfinished"] = _chance(_whole(course), ~chain.ended, np.ones_like(chain.ended))
+        figures["unfinished"] = _chance(flow, ~chain.ended, np.ones_like(chain.ended))
         figures["turns_mean"] = _ratio(
             np.arange(len(course.ended_on)) @ course.ended_on, course.ended_on.sum(0)
         )
@@ -57,7 +58,7 @@ def _start_of(part: Model, whole: Model, starts: States) -> States:
 def _whole(course: Course) -> Transition:
     """From each start to each state in which play can stop."""
     (possible,) = course.possible.nonzero()
-    possible = possible.take(course.start_of.take(possible).argsort(kind="stable"))
+    possible = possible.take(course.start_of.take(possible).argsort(kind="stable"))  # edges go by source
     return Transition(course.start_of[possible], possible, course.final[possible], course.ended_on.shape[1])
 
 

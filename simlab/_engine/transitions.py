@@ -112,19 +112,21 @@ class Transition:
         example, chance = examples(pair, count), totals(pair, self.chance, count)
         return Transition(self.source.take(example), self.target.take(example), chance, self.sources)
 
+    def _runs_of(self, chosen: Index) -> tuple[Index, Index]:
+        """The first edge of each of some sources, and how many it has."""
+        first = self._first_edge.take(chosen)
+        return first, self._first_edge.take(chosen + 1) - first
+
     def edges_from(self, chosen: Index, budget: Budget, cost: float = 1) -> Iterator[tuple[Index, Index]]:
         """In blocks of bounded size: the edges that leave each chosen state, and its place in `chosen`."""
-        first = self._first_edge.take(chosen)
-        counts = self._first_edge.take(chosen + 1) - first
+        first, counts = self._runs_of(chosen)
         ends = counts.cumsum()
         budget.spend(int(counts.sum() * cost))
         begin = 0
         while begin < len(chosen):
             done = ends[begin] - counts[begin]
             end = max(begin + 1, int(np.searchsorted(ends, done + BLOCK, side="right")))
-            block = slice(begin, end)
-            shift = (first[block] - ends[block] + counts[block]).repeat(counts[block])
-            edge, owner = np.arange(done, ends[end - 1]) + shift, np.arange(begin, end).repeat(counts[block])
+            edge, owner = _listed(first[begin:end], counts[begin:end], begin)
             for part in range(0, len(edge), BLOCK):
                 yield edge[part : part + BLOCK], owner[part : part + BLOCK]
             begin = end
@@ -197,10 +199,7 @@ class Transition:
 
     def leaving(self, chosen: Index) -> "Transition":
         """The edges from some sources, each numbered by its place among them."""
-        first = self._first_edge.take(chosen)
-        counts = self._first_edge.take(chosen + 1) - first
-        owner = np.arange(len(chosen)).repeat(counts)
-        edge = np.arange(len(owner)) + (first - counts.cumsum() + counts).take(owner)
+        edge, owner = _listed(*self._runs_of(chosen))
         return Transition(owner, self.target.take(edge), self.chance.take(edge), len(chosen))
 
     def push(self, mass: NDArray[np.float64], targets: int) -> NDArray[np.float64]:
@@ -238,6 +237,12 @@ def shortened(turn: Sequence[Transition]) -> list[Transition]:
         else:
             found.append(moves.only_from(marked(last.target, moves.sources)))
     return found
+
+
+def _listed(first: Index, counts: Index, begin: int = 0) -> tuple[Index, Index]:
+    """Every edge of some runs, and the number of its run, counting from `begin`."""
+    owner = np.arange(begin, begin + len(counts)).repeat(counts)
+    return np.arange(len(owner)) + (first - counts.cumsum() + counts).repeat(counts), owner
 
 
 def _weighed(values: NDArray[Any], places: Index, chances: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -196,7 +196,7 @@ class Arithmetic(Tabulating):
             return value
         narrower = self.applied(_same, (value,), low, high)
         if narrower.constant is None and narrower.dtype is value.dtype:
-            narrower.name = value.name
+            narrower.name = value.name  # one column serves both, so nothing has to run
         return narrower
 
     def checked(

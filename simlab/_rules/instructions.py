@@ -61,18 +61,6 @@ def taken_in(value: Value, source: str) -> Instruction:
     return Instruction((source,), (value.name,), Call(typed, source, None))
 
 
-def all_taken_in(values: Sequence[Value]) -> Instruction:
-    """Columns that come from outside, each in its own type. Most already are."""
-    kinds = [(value.name, np.dtype(value.dtype)) for value in values]
-
-    def run(columns: Columns) -> None:
-        for name, kind in kinds:
-            if columns[name].dtype is not kind:
-                columns[name] = columns[name].astype(kind)
-
-    return Instruction([name for name, _ in kinds], [name for name, _ in kinds], run)
-
-
 def assigned(sources: Mapping[str, tuple[Value, Any]]) -> Instruction:
     """Give names to values, each in a type. All are read before any is set, since one may replace another."""
     fixed = {

@@ -15,7 +15,6 @@ from simlab._rules.graph import Act, Block, Decision, Effect, Exit, Operation, R
 from simlab._rules.instructions import (
     Instruction,
     acted,
-    all_taken_in,
     applied,
     assigned,
     conditional,
@@ -61,7 +60,8 @@ def program_of(root: Block, results: Mapping[str, Value], *, keeps_reads: bool =
     instructions.append(assigned({name: (value, value.dtype) for name, value in results.items()}))
     reads = [value.name for value in needs.inputs]
     kept = {**results, **dict.fromkeys(reads if keeps_reads else ())}
-    steps = steps_of([all_taken_in(needs.inputs), *instructions], reads, kept)
+    typed = assigned({value.name: (value, value.dtype) for value in needs.inputs})
+    steps = steps_of([typed, *instructions], reads, kept)
     return Program(reads, results, steps, needs.largest_face, needs.tables)
 
 
